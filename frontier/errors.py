@@ -1,0 +1,62 @@
+"""What frontier raises, and how it tells a user something that is no error."""
+
+import difflib
+import warnings
+from collections.abc import Collection
+from numbers import Integral, Real
+from pathlib import Path
+
+
+class FrontierError(Exception):
+    """The base of every error that frontier raises."""
+
+
+class InputError(FrontierError, ValueError):
+    """Bad input. The message names the cause and the remedy."""
+
+
+class SolverError(FrontierError, RuntimeError):
+    """A solver failed, or its bounds contradict each other. It never means "no"."""
+
+
+class Notice(UserWarning):
+    """Something that the user should know before she relies on a result."""
+
+
+def notify(message: str) -> None:
+    warnings.warn(message, Notice, stacklevel=3)
+
+
+def one_of(name: object, known: Collection[str], what: str) -> str:
+    """Return `name` if it is known, and otherwise refuse it with the nearest known name."""
+    if isinstance(name, str) and name in known:
+        return name
+    nearest = difflib.get_close_matches(str(name), known, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    raise InputError(f"Unknown {what} {name!r}.{hint} Choose from: {', '.join(known)}.")
+
+
+def number_within(value: object, what: str, low: float = 0.0, high: float = float("inf")) -> float:
+    """Return `value` as a finite float in [low, high], or refuse it."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if low <= number <= high and abs(number) != float("inf"):
+            return number
+        value = number
+    span = f"between {low:g} and {high:g}" if high < float("inf") else f"of at least {low:g}"
+    raise InputError(f"{what} must be a finite number {span}, not {value!r}.")
+
+
+def whole_number(value: object, what: str, low: int, high: int | None = None) -> int:
+    """Return `value` as an int in [low, high], or refuse it. A float such as 1e6 will do."""
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if whole and not isinstance(value, bool):
+        value = number = int(value)  # type: ignore[call-overload]
+        if low <= number and (high is None or number <= high):
+            return number
+    span = f"of at least {low:,}" if high is None else f"between {low:,} and {high:,}"
+    raise InputError(f"{what} must be a whole number {span}, not {value!r}.")
+
+
+def file_error(verb: str, path: Path, error: OSError) -> InputError:
+    return InputError(f"Cannot {verb} {path}: {error.strerror or error}. Check the path.")
