@@ -1,0 +1,50 @@
+"""Cutting a numeric feature into bins.
+
+Edges e₁ < … < e_m make m + 1 bins, closed on the right and unbounded at both ends, so that a
+value never seen before still has a bin.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from frontier.data.labels import label_text
+
+Edges = tuple[float, ...]
+
+
+def bin_label(edges: Edges, position: int) -> str:
+    low = label_text(edges[position - 1]) if position else "-inf"
+    return f"({low}, {label_text(edges[position])}]" if position < len(edges) else f"({low}, inf)"
+
+
+def bin_labels(edges: Edges) -> tuple[str, ...]:
+    return tuple(bin_label(edges, position) for position in range(len(edges) + 1))
+
+
+def quantile_edges(values: np.ndarray, masses: np.ndarray, bins: int) -> Edges:
+    """Edges at the quantiles of `values`. Tied quantiles merge, so no bin is empty."""
+    values, masses = values[masses > 0], masses[masses > 0]
+    if not values.size:
+        return ()
+    order = np.argsort(values)
+    values, cumulative = values[order], np.cumsum(masses[order])
+    # The slack keeps a quantile that falls exactly on a value from moving with rounding.
+    levels = cumulative[-1] * np.arange(1, bins) / bins * (1 - 1e-12)
+    edges = values[np.searchsorted(cumulative, levels)]
+    # A quantile at the largest value cuts just below it, or a mostly-1 column would be one bin.
+    below_top = values[values < values[-1]]
+    return tuple(np.unique(np.minimum(edges, below_top[-1])).tolist()) if below_top.size else ()
+
+
+def mixture_edges(laws: Sequence[Any], bins: int) -> Edges:
+    """Edges near the quantiles of the even mixture of frozen SciPy laws."""
+    levels = np.linspace(0, 1, 4 * bins + 1)[1:-1]
+    grid = np.unique([law.ppf(levels) for law in laws])
+    mixture = np.mean([law.cdf(grid) for law in laws], axis=0)
+    edges = np.unique(np.interp(np.arange(1, bins) / bins, mixture, grid))
+    if edges.size > 1:  # as few digits as tell the edges well apart, for readable labels
+        edges = edges.round(2 - math.floor(math.log10(np.diff(edges).min())))
+    return tuple(edges.tolist())
