@@ -32,6 +32,14 @@ def check_size(contexts: int, groups: int) -> None:
         )
 
 
+def too_many_groups(names: Sequence[str], count: str) -> InputError:
+    return InputError(
+        f"The group column {listing(names)} gives {count} groups, and the limit is {MAX_GROUPS}. "
+        "Is it an ID or a measurement? Name a column with a few labels, such as sex, or keep some "
+        "groups with --only-group (only_group= in Python)."
+    )
+
+
 def real_array(values: Any, what: str) -> np.ndarray:
     """`values` as an array of real numbers, not copied if it is one already."""
     try:
@@ -127,7 +135,7 @@ def distinct_labels(labels: Iterable[Any] | None, size: int, what: str) -> Seque
 
 
 def check_groups_have_mass(masses: np.ndarray, groups: Sequence[Label]) -> None:
-    empty = [groups[s] for s in np.flatnonzero(~masses.any(axis=0))]
+    empty = [groups[s] for s in np.flatnonzero(~masses.any(axis=0)).tolist()]
     if empty:
         raise InputError(
             f"Group {listing(empty)} has no mass, so it has no law over contexts. Leave it out."

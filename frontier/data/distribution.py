@@ -11,6 +11,7 @@ import numpy as np
 
 from frontier.data import checks
 from frontier.data.binning import Edges, bin_label, bin_labels, mixture_edges
+from frontier.data.columns import positions_of, require_columns
 from frontier.data.labels import (
     EVERYONE,
     NO_NUMBER,
@@ -166,6 +167,100 @@ class Distribution:
         Q = cls.from_conditionals(binned, shares, contexts=bin_labels(edges))
         return replace(Q, features=("x",), _edges=(edges,))
 
+    @classmethod
+    def from_data(
+        cls,
+        X: Any,
+        *,
+        sensitive_features: Any,
+        y_true: Any = None,
+        sample_weight: Any = None,
+        counts: Any = None,
+        positive: Any = None,
+        bins: Bins | None = None,
+        drop_missing: bool = False,
+        keep_case: bool = False,
+        only_group: Any = None,
+    ) -> "Distribution":
+        """Q from rows in memory: pandas, Polars, NumPy, lists or dicts, paired by position.
+
+        Each distinct row of `X` is a context; with `X=None` there is one context. Several
+        columns of `sensitive_features` give their intersections. `y_true` holds the outcomes,
+        `sample_weight` each row's mass, and `counts` how many records it stands for. The other
+        options are those of `from_file`.
+        """
+        from frontier.data.records import records_from_data
+
+        return records_from_data(
+            X,
+            sensitive_features=sensitive_features,
+            y_true=y_true,
+            sample_weight=sample_weight,
+            counts=counts,
+            positive=positive,
+            bins=bins,
+            drop_missing=drop_missing,
+            keep_case=keep_case,
+            only_group=only_group,
+        ).distribution
+
+    @classmethod
+    def from_file(
+        cls,
+        path: PathLike,
+        *,
+        group: Names,
+        features: Names | None = None,
+        count: str | None = None,
+        weight: str | None = None,
+        outcome: str | None = None,
+        positive: Any = None,
+        only_group: Any = None,
+        bins: Bins | None = None,
+        columns: Names | None = None,
+        drop_missing: bool = False,
+        keep_case: bool = False,
+        encoding: str | None = None,
+        separator: str | None = None,
+        decimal: str | None = None,
+        sheet: str | int | None = None,
+    ) -> "Distribution":
+        """Q from a CSV or TSV file (compressed or not), or from a Parquet or Excel file.
+
+        Args:
+            group: the sensitive column. Several give their intersections.
+            features: what the Player sees. Each distinct combination is a context.
+            count: a column with the number of records that each row stands for.
+            weight: a column with each row's mass. It gives no sampling interval.
+            outcome: a column of numbers in [0, 1], or of labels with `positive` naming the 1.
+            only_group: the group, or list of groups, to keep.
+            bins: how many quantile bins to cut numeric features into, or a dict by feature.
+            columns: the names for a file with no header.
+            drop_missing: drop rows with no group or outcome, which are otherwise refused.
+            keep_case: keep labels apart that differ only in case.
+            encoding, separator, decimal, sheet: how to read the file. Text is UTF-8 unless told.
+        """
+        from frontier.data.records import records_from_file
+
+        return records_from_file(
+            path,
+            group=group,
+            features=features,
+            count=count,
+            weight=weight,
+            outcome=outcome,
+            positive=positive,
+            only_group=only_group,
+            bins=bins,
+            columns=columns,
+            drop_missing=drop_missing,
+            keep_case=keep_case,
+            encoding=encoding,
+            separator=separator,
+            decimal=decimal,
+            sheet=sheet,
+        ).distribution
+
     @cached_property
     def shares(self) -> np.ndarray:
         """γ_s, the probability of each group."""
@@ -212,12 +307,10 @@ class Distribution:
 
     def _feature_values(self, row: Any) -> list[Any]:
         if hasattr(row, "keys"):
-            names = LabelFinder(plain := {plain_label(key): key for key in row.keys()})  # noqa: SIM118
-            wanted = [names.find(feature) for feature in self.features]
-            absent = [name for name in wanted if name not in plain]
-            if absent:
-                raise InputError(f"The row has no value for the feature {listing(absent)}.")
-            return [row[plain[name]] for name in wanted]
+            cells = list(dict(row).items())
+            header = [str(name) for name, _ in cells]
+            require_columns(self.features, header)
+            return [cells[positions_of(feature, header)[0]][1] for feature in self.features]
         values = list(np.asarray(row, dtype=object).ravel())
         if len(values) != len(self.features):
             raise InputError(

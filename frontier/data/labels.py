@@ -70,7 +70,8 @@ def clean_label(value: Any) -> Label:
     """A cell's label: stray spaces are dropped, accents composed, and empty text is missing."""
     label = plain_label(value)
     if isinstance(label, str):
-        return unicodedata.normalize("NFC", " ".join(label.split())) or None
+        words = label.strip("\ufeff\u200b").split()  # zero-width spaces, which split() keeps
+        return unicodedata.normalize("NFC", " ".join(words)) or None
     return label
 
 

@@ -1,0 +1,209 @@
+"""Reading a column's values as labels, numbers or outcomes."""
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from frontier.data.columns import Column
+from frontier.data.labels import (
+    NO_NUMBER,
+    Label,
+    LabelFinder,
+    clean_label,
+    label_key,
+    label_number,
+    label_order,
+    listing,
+)
+from frontier.errors import InputError
+
+_COMMA_NUMBER = re.compile(r"[+-]?\d+(,\d+)?")
+_MARKED = re.compile(r"\s*[+-]?[\d.,]*\d([eE][+-]?\d+)?\s*")  # a number, whatever its marks mean
+_IN_THOUSANDS = {
+    mark: re.compile(rf"\s*[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d*)?\s*")
+    for mark, other in (".,", ",.")
+}
+_TRUTH = {"false": 0.0, "true": 1.0}
+_NAME_THE_MARK = "Name the decimal mark with --decimal (decimal= in Python)."
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Row i has the label `labels[codes[i]]`. The labels are distinct and in order."""
+
+    labels: list[Label]
+    codes: np.ndarray
+
+    def missing(self) -> np.ndarray:
+        return np.array([label is None for label in self.labels])[self.codes]
+
+
+def read_labels(column: Column, keep_case: bool, notices: list[str]) -> Labelled:
+    """Clean labels. Spellings that differ only in case merge into the commonest, unless kept."""
+    if column.values.dtype.kind in "biuf":  # nothing to clean, and NumPy sorts far faster
+        distinct, positions = np.unique(column.values, return_inverse=True)
+        labels = [clean_label(value) for value in distinct.tolist()]
+        return Labelled(labels, positions.astype(np.int32)[column.codes])
+
+    cleaned = [clean_label(value) for value in column.values.tolist()]
+    if (column.decimal or column.usual_decimal) == "," and all(
+        label_key(label) in NO_NUMBER or _COMMA_NUMBER.fullmatch(str(label)) for label in cleaned
+    ):
+        cleaned = [x.replace(",", ".") if isinstance(x, str) else x for x in cleaned]
+
+    rows: dict[Label, int] = defaultdict(int)
+    for label, count in zip(cleaned, np.bincount(column.codes).tolist(), strict=True):
+        rows[label] += count
+    spelling: dict[str, Label] = {}
+    merged: list[Label] = []
+    for label in sorted(sorted(rows, key=label_order), key=rows.__getitem__, reverse=True):
+        if spelling.setdefault(label_key(label, keep_case), label) != label:
+            merged.append(label)
+    if merged and not keep_case:
+        into = [spelling[label_key(label)] for label in merged]
+        notices.append(
+            f"In column {column.name!r}, labels that differ only in case are merged: "
+            f"{listing(merged, 4)} into {listing(into, 4)}. To keep them apart, pass --keep-case "
+            "(keep_case=True in Python)."
+        )
+    twins = [x for key, x in spelling.items() if key.endswith(".0") and key[:-2] in spelling]
+    if twins:
+        notices.append(
+            f"In column {column.name!r}, {listing(twins, 4)} and the same without '.0' are "
+            "different labels. If they mean the same, write them one way."
+        )
+
+    labels = sorted(spelling.values(), key=label_order)
+    position = {label_key(label, keep_case): at for at, label in enumerate(labels)}
+    positions = np.array([position[label_key(label, keep_case)] for label in cleaned], np.int32)
+    return Labelled(labels, positions[column.codes])
+
+
+def read_numbers(column: Column, *, whole: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's finite number or else NaN, and a mask of the NaNs that are not just missing."""
+    values = column.values
+    if values.dtype.kind in "biuf":
+        numbers = values.astype(float)
+        unreadable = np.isinf(numbers)
+    else:
+        if values.dtype.kind == "T":  # text from a file
+            values = _with_decimal_points(column, whole)
+        numbers = np.fromiter(map(_number, values), float, len(values))
+        unreadable = ~np.isfinite(numbers)
+        unreadable[unreadable] = [
+            label_key(clean_label(value)) not in NO_NUMBER for value in values[unreadable]
+        ]
+    numbers[unreadable] = np.nan
+    return numbers[column.codes], unreadable[column.codes]
+
+
+def required_numbers(column: Column, what: str, *, whole: bool = False) -> np.ndarray:
+    numbers, _ = read_numbers(column, whole=whole)
+    if (bad := np.isnan(numbers)).any():
+        raise InputError(
+            f"{column.first(bad)}, but {what} must be a finite number. Correct or remove "
+            f"such rows ({bad.sum():,} in all)."
+        )
+    return numbers
+
+
+def read_outcomes(column: Column, positive: Any, keep_case: bool, notices: list[str]) -> np.ndarray:
+    """Each row's outcome in [0, 1], or NaN where it is missing."""
+    if positive is not None:
+        return _labelled_outcomes(column, positive, keep_case, notices)
+    outcomes, unreadable = read_numbers(column)
+    bad = unreadable | (outcomes < 0) | (outcomes > 1)
+    if not bad.any():
+        return outcomes
+    seen = read_labels(column, False, [])
+    keys = [label_key(label) for label in seen.labels]
+    if all(key in _TRUTH or key in NO_NUMBER for key in keys):
+        return np.array([_TRUTH.get(key, np.nan) for key in keys])[seen.codes]
+    raise InputError(
+        f"{column.first(bad)}, but an outcome must be a number between 0 and 1. The labels seen "
+        f"are {listing(seen.labels)}. Name the one that counts as 1 with --positive "
+        "(positive= in Python), or rescale the column."
+    )
+
+
+def _labelled_outcomes(
+    column: Column, positive: Any, keep_case: bool, notices: list[str]
+) -> np.ndarray:
+    seen = read_labels(column, keep_case, notices)
+    label = LabelFinder(seen.labels, keep_case).find(positive)
+    number = label_number(label)
+    ones = [x for x in seen.labels if x == label or (label_number(x) == number is not None)]
+    if not ones:
+        raise InputError(
+            f"No row of column {column.name!r} has the outcome {positive!r}. The labels seen are "
+            f"{listing(seen.labels)}. Name one of them with --positive (positive= in Python)."
+        )
+    others = [x for x in seen.labels if x is not None and x not in ones]
+    # "None" is a usual name for the negative outcome. NA and its like say that nobody knows.
+    zeros = [x for x in others if label_key(x) not in NO_NUMBER - {"none", "-"}]
+    if len(zeros) > 1:
+        stem = label_key(label).rstrip(".")
+        if alike := [x for x in zeros if label_key(x).rstrip(".") == stem and not keep_case]:
+            raise InputError(
+                f"Column {column.name!r} has both {listing(ones)} and {listing(alike)}, and only "
+                "the first would count as 1. Write the positive outcome one way."
+            )
+        notices.append(
+            f"In column {column.name!r}, {listing(ones)} counts as 1, and all of "
+            f"{listing(zeros)} count as 0."
+        )
+    outcome = dict.fromkeys(zeros, 0.0) | dict.fromkeys(ones, 1.0)
+    return np.array([outcome.get(x, np.nan) for x in seen.labels])[seen.codes]
+
+
+def _number(value: Any) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+def _with_decimal_points(column: Column, whole: bool) -> np.ndarray:
+    """The column's text with its numbers as Python writes them."""
+    text = column.values
+    decimal = column.decimal or _decimal_mark(column, whole)
+    other = "," if decimal == "." else "."
+    if (marked := np.strings.find(text, other) >= 0).any():
+        text = text.copy()
+        text[marked] = [_without_thousands(value, other) for value in text[marked]]
+    return np.strings.replace(text, ",", ".") if decimal == "," else text
+
+
+def _without_thousands(text: str, mark: str) -> str:
+    if _IN_THOUSANDS[mark].fullmatch(text):
+        return text.replace(mark, "")
+    # With the wrong decimal mark, it must not be read as a number.
+    return text if label_key(clean_label(text)) in NO_NUMBER else "unreadable"
+
+
+def _decimal_mark(column: Column, whole: bool) -> str:
+    """The mark that the column's numbers use. One that may separate thousands is not guessed."""
+    text = column.values
+    marked = {mark: np.strings.find(text, mark) >= 0 for mark in ".,"}
+    marked = {mark: has for mark, has in marked.items() if any(map(_MARKED.fullmatch, text[has]))}
+    if not marked:
+        return column.usual_decimal
+    if len(marked) == 2:
+        raise InputError(
+            f"{column.first(marked[','][column.codes])}, and the column's numbers have both "
+            f"points and commas. {_NAME_THE_MARK}"
+        )
+    ((mark, has_mark),) = marked.items()
+    doubtful = whole or mark != column.usual_decimal
+    if doubtful and all(
+        _IN_THOUSANDS[mark].fullmatch(value) for value in text[has_mark] if _MARKED.fullmatch(value)
+    ):
+        raise InputError(
+            f"{column.first(has_mark[column.codes])}, where {mark!r} may mark decimals or "
+            f"thousands. {_NAME_THE_MARK}"
+        )
+    return mark

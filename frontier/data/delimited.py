@@ -1,0 +1,168 @@
+"""Reading CSV and TSV files, compressed or not.
+
+The csv module does the parsing. pandas is quicker, but when it reads only some columns it pads
+short rows and cuts long ones without a word, and it does not know a row's line.
+"""
+
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from frontier.data.columns import Column, require_columns
+from frontier.data.rows import Chunk, Request, Row, collect, header_score, is_blank
+from frontier.errors import InputError
+
+HEAD = 200  # lines in which the header is sought
+CHUNK = 512  # rows; few enough to stay in the processor's cache
+NO_HEADER = "If the file has no header, name its columns with --columns (columns= in Python)."
+
+_SEPARATORS = ",;\t|"
+_DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_LINE_BREAK = re.compile(r"\r\n|\r|\n")
+
+
+def read_delimited(
+    path: Path,
+    request: Request,
+    names: list[str] | None,
+    encoding: str | None,
+    separator: str | None,
+    notices: list[str],
+) -> dict[str, Column]:
+    """Read the requested columns. `names` stands in for a header that the file lacks."""
+    separators = _SEPARATORS if separator is None else _one_character(separator)
+    encoding = encoding or "utf-8"
+    try:
+        with ExitStack() as stack:
+            text = stack.enter_context(_as_text(_open_bytes(path, stack), encoding))
+            head = [line.removeprefix("\ufeff") for line in islice(text, HEAD)]
+            if is_blank(head):
+                raise InputError(f"{path} is empty. Check that it is the right file.")
+            if names is None:
+                header, start, separator = _find_header(head, request, separators, notices)
+            else:
+                require_columns(request.names, names)
+                header, (start, separator) = names, _find_data(head, len(names), separators)
+            chunks = _chunks(chain(head[start:], text), start, separator)
+            columns = collect(chunks, header, request, "line", notices)
+    except UnicodeError as error:
+        raise InputError(
+            f"{path} is not {encoding} text ({error}). Name its encoding with --encoding "
+            "(encoding= in Python), such as cp1252 or utf-16."
+        ) from error
+    except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile) as error:
+        raise InputError(
+            f"Cannot decompress {path}: {error}. It may be truncated or have the wrong extension."
+        ) from error
+    usual = "," if separator == ";" else "."
+    return {name: replace(column, usual_decimal=usual) for name, column in columns.items()}
+
+
+def _one_character(separator: str) -> str:
+    character = "\t" if separator in ("\\t", "tab") else separator
+    if not isinstance(character, str) or len(character) != 1 or character in '"\r\n':
+        raise InputError(f"The separator must be one character or 'tab', not {separator!r}.")
+    return character
+
+
+def _open_bytes(path: Path, stack: ExitStack) -> IO[bytes]:
+    suffix = path.suffix.lower()
+    if suffix != ".zip":
+        return stack.enter_context(_DECOMPRESSORS.get(suffix, open)(path, "rb"))
+    archive = stack.enter_context(zipfile.ZipFile(path))
+    members = [
+        member
+        for member in archive.infolist()
+        if not member.is_dir() and not member.filename.startswith("__MACOSX/")
+    ]
+    if len(members) != 1:
+        raise InputError(f"{path} holds {len(members)} files. Extract the table and name it.")
+    try:
+        return stack.enter_context(archive.open(members[0]))
+    except RuntimeError as error:  # a password, or a method that Python lacks
+        raise InputError(f"Cannot decompress {path}: {error}. Extract it first.") from error
+
+
+def _as_text(stream: IO[bytes], encoding: str) -> io.TextIOWrapper:
+    try:
+        return io.TextIOWrapper(stream, encoding=encoding, newline="")
+    except LookupError as error:
+        raise InputError(f"Unknown encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from error
+
+
+def _first_row(lines: list[str], separator: str) -> tuple[Row, int]:
+    """The row that starts `lines`, and how many lines it takes."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        return next(reader), reader.line_num
+    except csv.Error:
+        return [], 1
+
+
+def _find_header(
+    head: list[str], request: Request, separators: str, notices: list[str]
+) -> tuple[Row, int, str]:
+    """The header, the number of lines before the data, and the separator."""
+    candidates = [
+        (*_first_row(head[start:], separator), start, separator)
+        for start in range(len(head))
+        for separator in separators
+    ]
+    header, length, start, separator = max(
+        candidates, key=lambda candidate: header_score(candidate[0], request.names)
+    )
+    hint = f"{NO_HEADER} If its separator is unusual, name it with --separator (separator=)."
+    if "\0" in head[0]:
+        hint = "If the file is UTF-16, say so with --encoding (encoding= in Python)."
+    require_columns(request.names, header, hint)
+    above = (_first_row([line], separator)[0] for line in head[:start])
+    if any(len(row) == len(header) and all(row) for row in above):
+        notices.append(f"The header is on line {start + 1}, and the rows above it are skipped.")
+    return header, start + length, separator
+
+
+def _find_data(head: list[str], width: int, separators: str) -> tuple[int, str]:
+    """For a file with no header: the number of lines of title, and the separator."""
+    widths = {sep: [len(_first_row([line], sep)[0]) for line in head] for sep in separators}
+    separator = max(separators, key=lambda sep: (widths[sep].count(width), sum(widths[sep])))
+    start = next((at for at, cells in enumerate(widths[separator]) if cells >= min(width, 2)), 0)
+    return start, separator
+
+
+def _chunks(lines: Iterable[str], skipped: int, separator: str) -> Iterator[Chunk]:
+    # Strict, or a quote that never closes would swallow the rest of the file.
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        before = reader.line_num
+        rows: list[Row] = []
+        try:
+            rows.extend(islice(reader, CHUNK))
+        except csv.Error as error:
+            line = skipped + before + sum(map(_height, rows)) + 1
+            raise InputError(
+                f"The row on line {line} has a misplaced quote ({error}). Close each quote just "
+                "before the separator, and double any quote inside a quoted value."
+            ) from error
+        if not rows:
+            return
+        offsets = np.arange(len(rows))
+        if reader.line_num - before > len(rows):
+            offsets = np.cumsum([0, *map(_height, rows[:-1])])
+        yield skipped + before + 1 + offsets, rows
+
+
+def _height(row: Row) -> int:
+    return 1 + len(_LINE_BREAK.findall(" ".join(row)))
