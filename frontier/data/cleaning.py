@@ -2,8 +2,11 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -70,11 +73,12 @@ def read_labels(column: Column, keep_case: bool, notices: list[str]) -> Labelled
             f"{listing(merged, 4)} into {listing(into, 4)}. To keep them apart, pass --keep-case "
             "(keep_case=True in Python)."
         )
-    twins = [x for key, x in spelling.items() if key.endswith(".0") and key[:-2] in spelling]
+    twins = [x for key, x in spelling.items() if key != _stem(key) and _stem(key) in spelling]
     if twins:
+        stems = [spelling[_stem(label_key(label, keep_case))] for label in twins]
         notices.append(
-            f"In column {column.name!r}, {listing(twins, 4)} and the same without '.0' are "
-            "different labels. If they mean the same, write them one way."
+            f"In column {column.name!r}, {listing(twins, 4)} and {listing(stems, 4)} look alike "
+            "but are different labels. If they mean the same, write them one way."
         )
 
     labels = sorted(spelling.values(), key=label_order)
@@ -146,8 +150,8 @@ def _labelled_outcomes(
     # "None" is a usual name for the negative outcome. NA and its like say that nobody knows.
     zeros = [x for x in others if label_key(x) not in NO_NUMBER - {"none", "-"}]
     if len(zeros) > 1:
-        stem = label_key(label).rstrip(".")
-        if alike := [x for x in zeros if label_key(x).rstrip(".") == stem and not keep_case]:
+        stem = _stem(label_key(label, keep_case))
+        if alike := [x for x in zeros if _stem(label_key(x, keep_case)) == stem]:
             raise InputError(
                 f"Column {column.name!r} has both {listing(ones)} and {listing(alike)}, and only "
                 "the first would count as 1. Write the positive outcome one way."
@@ -158,6 +162,11 @@ def _labelled_outcomes(
         )
     outcome = dict.fromkeys(zeros, 0.0) | dict.fromkeys(ones, 1.0)
     return np.array([outcome.get(x, np.nan) for x in seen.labels])[seen.codes]
+
+
+def _stem(key: str) -> str:
+    """A label's key without what is seldom meant: full-width forms and a closing "." or ".0"."""
+    return unicodedata.normalize("NFKC", key).removesuffix(".0").removesuffix(".") or key
 
 
 def _number(value: Any) -> float:
@@ -187,9 +196,12 @@ def _without_thousands(text: str, mark: str) -> str:
 
 def _decimal_mark(column: Column, whole: bool) -> str:
     """The mark that the column's numbers use. One that may separate thousands is not guessed."""
-    text = column.values
-    marked = {mark: np.strings.find(text, mark) >= 0 for mark in ".,"}
-    marked = {mark: has for mark, has in marked.items() if any(map(_MARKED.fullmatch, text[has]))}
+
+    def numbers(flagged: np.ndarray) -> Iterator[str]:  # lazily, as there may be millions
+        return filter(_MARKED.fullmatch, compress(column.values, flagged))
+
+    marked = {mark: np.strings.find(column.values, mark) >= 0 for mark in ".,"}
+    marked = {mark: flagged for mark, flagged in marked.items() if any(numbers(flagged))}
     if not marked:
         return column.usual_decimal
     if len(marked) == 2:
@@ -199,9 +211,7 @@ def _decimal_mark(column: Column, whole: bool) -> str:
         )
     ((mark, has_mark),) = marked.items()
     doubtful = whole or mark != column.usual_decimal
-    if doubtful and all(
-        _IN_THOUSANDS[mark].fullmatch(value) for value in text[has_mark] if _MARKED.fullmatch(value)
-    ):
+    if doubtful and all(map(_IN_THOUSANDS[mark].fullmatch, numbers(has_mark))):
         raise InputError(
             f"{column.first(has_mark[column.codes])}, where {mark!r} may mark decimals or "
             f"thousands. {_NAME_THE_MARK}"

@@ -56,6 +56,8 @@ def read_delimited(
             else:
                 require_columns(request.names, names)
                 header, (start, separator) = names, _find_data(head, len(names), separators)
+                if not is_blank(head[:start]):
+                    notices.append(f"The data starts on line {start + 1}, under a title.")
             chunks = _chunks(chain(head[start:], text), start, separator)
             columns = collect(chunks, header, request, "line", notices)
     except UnicodeError as error:

@@ -70,7 +70,7 @@ def clean_label(value: Any) -> Label:
     """A cell's label: stray spaces are dropped, accents composed, and empty text is missing."""
     label = plain_label(value)
     if isinstance(label, str):
-        words = label.strip("\ufeff\u200b").split()  # zero-width spaces, which split() keeps
+        words = label.strip("\ufeff\u200b\0").split()  # invisible padding that split() keeps
         return unicodedata.normalize("NFC", " ".join(words)) or None
     return label
 
