@@ -64,6 +64,8 @@ def column_of(name: str, cells: Any, lines: np.ndarray, unit: str) -> Column:
 def _split(data: Any, argument: str) -> list[tuple[str, Any]]:
     """An argument's columns, with their names. Unnamed features are x0, x1, …"""
     stem = "x" if argument == "X" else argument
+    if isinstance(data, pd.MultiIndex):
+        data = data.to_frame(index=False)
     if isinstance(data, pd.DataFrame):
         named = list(data.items())
     elif hasattr(data, "get_columns"):  # Polars

@@ -25,17 +25,18 @@ def bin_labels(edges: Edges) -> tuple[str, ...]:
 
 
 def quantile_edges(values: np.ndarray, masses: np.ndarray, bins: int) -> Edges:
-    """Edges at the quantiles of `values`. Tied quantiles merge, so no bin is empty."""
-    values, masses = values[masses > 0], masses[masses > 0]
-    if not values.size:
-        return ()
+    """Edges at the quantiles of the values that are not NaN. Tied quantiles merge their bins."""
     order = np.argsort(values)
-    values, cumulative = values[order], np.cumsum(masses[order])
+    order = order[((masses > 0) & ~np.isnan(values))[order]]
+    if not order.size:
+        return ()
+    cumulative = np.cumsum(masses[order])
+    values = values[order]
     # The slack keeps a quantile that falls exactly on a value from moving with rounding.
     levels = cumulative[-1] * np.arange(1, bins) / bins * (1 - 1e-12)
     edges = values[np.searchsorted(cumulative, levels)]
     # A quantile at the largest value cuts just below it, or a mostly-1 column would be one bin.
-    below_top = values[values < values[-1]]
+    below_top = values[: np.searchsorted(values, values[-1])]
     return tuple(np.unique(np.minimum(edges, below_top[-1])).tolist()) if below_top.size else ()
 
 

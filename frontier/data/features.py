@@ -90,9 +90,9 @@ def _numbers_to_bin(column: Column, by_name: bool, notices: list[str]) -> np.nda
 
 
 def _cut(numbers: np.ndarray, mass: np.ndarray, bins: int) -> tuple[Labelled, Edges]:
-    known = ~np.isnan(numbers)
-    edges = quantile_edges(numbers, mass * known, bins)
+    edges = quantile_edges(numbers, mass, bins)
     labels: list[Label] = [*bin_labels(edges), None]
-    positions = np.where(known, np.searchsorted(edges, numbers), len(labels) - 1)
+    positions = np.searchsorted(edges, numbers)
+    positions[np.isnan(numbers)] = len(labels) - 1
     used, codes = renumber(positions, len(labels))
     return Labelled([labels[at] for at in used], codes), edges

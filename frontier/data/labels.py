@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -33,8 +34,12 @@ def plain_label(value: Any) -> Label:
         return float(value) if math.isfinite(value) else str(value)
     if isinstance(value, np.integer | np.bool_):
         return value.item()
-    # pandas' own missing values, recognised without importing it.
-    return None if type(value).__name__ in ("NAType", "NaTType") else str(value)
+    if isinstance(value, np.datetime64):
+        return plain_label(value.astype("datetime64[us]").item())
+    if type(value).__name__ in ("NAType", "NaTType"):  # pandas' own, known without importing it
+        return None
+    # A date has one label, whether or not its type also holds a time.
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)
 
 
 def label_to_json(label: Label) -> Any:

@@ -1,9 +1,10 @@
 """From rows of text to columns: the header, and the rows that are blank, ragged or no data."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from operator import itemgetter
 
 import numpy as np
@@ -69,9 +70,8 @@ class _Encoder:
 
     def __init__(self, numeric: bool) -> None:
         self._numeric = numeric
-        self._next_code = count().__next__
-        self._code_of: dict[str, int] = defaultdict(self._next_code)
-        self._values: list[np.ndarray] = []
+        self._code_of: dict[str, int] = defaultdict(count().__next__)
+        self._packed: list[str] = []  # JSON lists of the values with earlier codes
         self._codes: list[np.ndarray] = []
 
     def size(self) -> int:
@@ -80,16 +80,19 @@ class _Encoder:
     def add(self, cells: list[str]) -> None:
         # A dict of millions of distinct numbers would take gigabytes; packed, they take little.
         if self._numeric and self.size() > _MANY_VALUES:
-            self._pack()
+            self._packed.append(json.dumps(list(self._code_of)))
+            self._code_of.clear()
         self._codes.append(np.fromiter(map(self._code_of.__getitem__, cells), np.int32, len(cells)))
 
     def finish(self) -> tuple[np.ndarray, np.ndarray]:
-        self._pack()
-        return np.concatenate(self._values), np.concatenate(self._codes)
-
-    def _pack(self) -> None:
-        self._values.append(np.array(list(self._code_of), dtype=np.dtypes.StringDType()))
-        self._code_of.clear()
+        """The values and the codes."""
+        codes = np.concatenate(self._codes)
+        values = np.empty(codes.max() + 1, dtype=np.dtypes.StringDType())
+        start = 0
+        for batch in chain(map(json.loads, self._packed), [list(self._code_of)]):
+            values[start : start + len(batch)] = batch
+            start += len(batch)
+        return values, codes
 
 
 def _data_rows(

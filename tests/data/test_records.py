@@ -149,3 +149,10 @@ def test_counts_agree_with_pandas_on_random_rows():
     expected = pd.crosstab([frame.a, frame.b, frame.c], frame.s)
     assert list(Q.contexts) == list(expected.index)
     np.testing.assert_allclose(Q.masses * 500, expected)
+
+
+def test_a_date_has_one_label_in_every_type():
+    dates = np.array(["2020-01-31", "NaT"], dtype="datetime64[D]")
+    Q = Distribution.from_data(dates, sensitive_features=[0, 1])
+    assert Q.contexts == ("2020-01-31", None) == tuple(map(Q.context_of, dates))
+    assert Q.context_of(pd.Timestamp("2020-01-31")) == Q.context_of(dates[0].item()) == "2020-01-31"
