@@ -1,0 +1,1 @@
+"""What users call: solve, compare, check, simulate, audit and the cross-check."""

@@ -1,0 +1,184 @@
+"""solve and compare: the frontier ε*(δ) of one Nature, or of several."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from frontier.analysis import formulas
+from frontier.analysis.points import Point
+from frontier.analysis.results import Comparison, Frontier
+from frontier.data.distribution import Distribution
+from frontier.errors import InputError, notify, number_within
+from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY
+from frontier.game.game import Game
+from frontier.game.levels import Levels, checked_levels
+from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
+from frontier.solver.brackets import (
+    DEFAULT_GAP,
+    DEFAULT_SECONDS,
+    EXACT,
+    Bracket,
+    Goal,
+    bracket,
+    last_binding_level,
+)
+from frontier.solver.deadline import Deadline
+
+EVEN_STEPS = [step / 20 for step in range(21)]
+
+
+def solve(
+    Q: Distribution,
+    *,
+    nature: str = "aware",
+    actions: Actions = 101,
+    tau: Levels = None,
+    delta: Levels = None,
+    minimize: CriterionLike = GROUP_CALIBRATION,
+    subject_to: CriterionLike | None = PARITY,
+    also: Also = None,
+    radius: float | None = None,
+    reward: Reward | None = None,
+    outcomes: Iterable[Any] | None = None,
+    gap: float | None = None,
+    time_limit: float | None = None,
+) -> Frontier:
+    """Bound the least violation of one criterion that can be guaranteed, given another's level:
+
+        ε*(δ) = max over q of  min over p { minimize(p, q) : subject_to(p, q) ≤ δ }
+
+    Nature's q gives the outcomes' chances, and the Player's p the actions'. The levels are `delta`,
+    or `tau` with δ = τ·TV. `actions` is the size of an even grid, or a list. With `gap` or
+    `time_limit`, SCIP narrows each interval to `gap`; Ctrl-C then returns what is proved.
+
+    Two groups that the contexts tell apart, and a Nature that cannot see them:
+
+    >>> Q = Distribution.from_conditionals([[1, 0], [0, 1]])
+    >>> solve(Q, nature="unaware", actions=11, tau=[0, 0.5, 1]).upper.round(6).tolist()
+    [1.0, 0.5, 0.1]
+    """
+    if not isinstance(nature, str):
+        raise InputError("solve takes one Nature. Use compare for several.")
+    return compare(
+        Q,
+        nature=[nature],
+        actions=actions,
+        tau=tau,
+        delta=delta,
+        minimize=minimize,
+        subject_to=subject_to,
+        also=also,
+        radius=radius,
+        reward=reward,
+        outcomes=outcomes,
+        gap=gap,
+        time_limit=time_limit,
+    )[nature]
+
+
+def compare(
+    Q: Distribution,
+    *,
+    nature: str | Sequence[str] | None = None,
+    tau: Levels = None,
+    delta: Levels = None,
+    gap: float | None = None,
+    time_limit: float | None = None,
+    **game: Any,
+) -> Comparison:
+    """Solve for several Natures at the same levels. The options are those of `solve`.
+
+    The Natures default to aware and unaware, and observed too when Q has outcomes.
+    """
+    games = games_of(Q, nature, game)
+    held_fixed, levels = checked_levels(games[0].rules, tau, delta)
+    goal, deadline = effort(gap, time_limit)
+    if games[0].rules.subject_to is None:
+        wanted: Sequence[float | None] = [None]
+    elif levels is None and held_fixed == "delta":
+        searching = deadline.share(4)
+        last = max(last_binding_level(one, searching) for one in games) or 1.0
+        wanted = [last * step for step in EVEN_STEPS]
+    else:
+        wanted = levels or EVEN_STEPS
+    frontiers = {}
+    # A Nature with no choice is quick, so it goes first and leaves its time to the others.
+    for done, one in enumerate(sorted(games, key=lambda one: not one.nature.is_fixed)):
+        share = deadline if one.nature.is_fixed else deadline.share(len(games) - done)
+        frontiers[one] = solve_game(one, held_fixed, wanted, goal, share)
+        _notify_if_wide(frontiers[one], goal)
+    return Comparison(tuple(frontiers[one] for one in games))
+
+
+def games_of(
+    Q: Distribution, nature: str | Sequence[str] | None, options: dict[str, Any]
+) -> list[Game]:
+    """A game for each Nature. Only the observed one takes the radius."""
+    if nature is None:
+        criteria = [
+            options.get("minimize"),
+            options.get("subject_to"),
+            *(options.get("also") or ()),
+        ]
+        fixed = any(BUILT_IN[name].needs_fixed_outcomes for name in BUILT_IN if name in criteria)
+        has_rates = (
+            getattr(Q, "outcome_rates", None) is not None and options.get("outcomes") is None
+        )
+        observed = ["observed"] if fixed or has_rates or options.get("radius") else []
+        nature = observed if fixed else ["aware", "unaware", *observed]
+    natures = list(dict.fromkeys(nature.split(",") if isinstance(nature, str) else nature))
+    if not natures:
+        raise InputError("Name at least one Nature: aware, unaware or observed.")
+    free = options | {"radius": None} if "observed" in natures else options
+    all_rules = [Rules.checked(nature=n, **(options if n == "observed" else free)) for n in natures]
+    return [Game(Q, rules) for rules in all_rules]
+
+
+def effort(gap: float | None, time_limit: float | None) -> tuple[Goal, Deadline]:
+    if gap is None and time_limit is None:
+        return Goal(), Deadline(allowance=DEFAULT_SECONDS)
+    width = DEFAULT_GAP if gap is None else max(number_within(gap, "The gap"), EXACT)
+    seconds = DEFAULT_SECONDS if time_limit is None else number_within(time_limit, "The time limit")
+    return Goal(width, tighten=True), Deadline(seconds)
+
+
+def solve_game(
+    game: Game, held_fixed: str, wanted: Sequence[float | None], goal: Goal, deadline: Deadline
+) -> Frontier:
+    Q, rules = game.distribution, game.rules
+    deltas = [level * Q.tv if level and held_fixed == "tau" else level for level in wanted]
+    distinct = sorted(set(deltas), key=lambda delta: delta or 0.0)
+    found = bracket(game, [rules.levels(delta) for delta in distinct], goal, deadline)
+    brackets = dict(zip(distinct, found, strict=True))
+
+    def point(level: float | None, delta: float | None, ends: Bracket) -> Point:
+        tau = level if held_fixed == "tau" else None
+        if held_fixed == "delta" and delta is not None and rules.subject_to == PARITY:
+            tau = formulas.tau_of(delta, Q.tv)
+        return Point(
+            tau,
+            delta,
+            ends.lower,
+            ends.upper,
+            formulas.published(Q, rules, tau),
+            formulas.sampling_interval(Q, rules, held_fixed, level),
+            ends.timed_out,
+            ends,
+            Q,
+            rules,
+        )
+
+    points = (
+        point(level, delta, brackets[delta]) for level, delta in zip(wanted, deltas, strict=True)
+    )
+    return Frontier(Q, tuple(points), rules, held_fixed)
+
+
+def _notify_if_wide(frontier: Frontier, goal: Goal) -> None:
+    """A missed gap is marked when time ran out; this covers the other reasons."""
+    wide = [p for p in frontier.points if p.upper > p.lower + goal.gap and not p.timed_out]
+    if goal.tighten and wide:
+        notify(
+            f"{len(wide)} of the {frontier.nature} intervals stay wider than {goal.gap:g}, and "
+            "more time would not help: the game is too large for SCIP, or no response keeps the "
+            "constraint with room to spare. Try fewer actions, or a slightly larger level."
+        )

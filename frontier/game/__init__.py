@@ -1,0 +1,1 @@
+"""The game: criteria, their measures, Nature, and the stage-game kernel."""

@@ -1,0 +1,81 @@
+"""A game: rules played on a distribution Q."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from frontier.data.distribution import Distribution
+from frontier.errors import InputError
+from frontier.game.kinds import Kinds
+from frontier.game.nature import Nature
+from frontier.game.rules import Rules
+from frontier.limits import MAX_SWEEP
+
+
+class Game:
+    """Criterion 0 is the objective, and the others are constraints."""
+
+    def __init__(self, distribution: Distribution, rules: Rules) -> None:
+        _check(distribution, rules)
+        self.distribution, self.rules = distribution, rules
+        self.masses = distribution.masses
+        self.contexts, self.groups = self.masses.shape
+        self.actions = len(rules.actions)
+        kinds = Kinds(rules, distribution.groups)
+        self.kinds = kinds.of_all(distribution.contexts)
+        self.payoffs = kinds.payoffs()
+        outcome_shares = None
+        if rules.nature == "observed":
+            rates = distribution.outcome_rates
+            assert rates is not None
+            self.nature = Nature.near(rates, rules.radius)
+            outcome_shares = self.outcome_masses(np.stack([1 - rates, rates], axis=-1)).sum(axis=0)
+        else:
+            cells = 1 if rules.nature == "unaware" else self.groups
+            self.nature = Nature.free(cells, len(rules.outcomes))
+        divisors = self.payoffs.conditioning_masses(distribution.shares, outcome_shares)
+        for empty in np.flatnonzero(divisors == 0):
+            raise InputError(
+                f"Group {distribution.groups[self.payoffs.given_group[empty]]!r} has no outcome "
+                f"{self.payoffs.given_outcome[empty]}, so its mean forecast given that outcome is "
+                "undefined. Leave the group out with --only-group, or use another criterion."
+            )
+        self.scale = 1 / divisors
+
+    def costs(self, direction: np.ndarray) -> np.ndarray:
+        """⟨λ, m⟩ for each (kind, group, outcome, action)."""
+        return self.payoffs.costs(direction * self.scale)
+
+    def outcome_masses(self, strategy: np.ndarray) -> np.ndarray:
+        """P(x, s, y) under a strategy of Nature's."""
+        return self.masses[:, :, None] * strategy
+
+    @cached_property
+    def table(self) -> sparse.csr_array:
+        """m, with a row for each (kind, group, outcome, action)."""
+        return sparse.csr_array(self.payoffs.table @ sparse.diags_array(self.scale))
+
+
+def _check(distribution: Distribution, rules: Rules) -> None:
+    if not isinstance(distribution, Distribution):
+        raise InputError(
+            f"Q must be a frontier.Distribution, not a {type(distribution).__name__}. "
+            "Make one with Distribution.from_joint, from_data or from_file."
+        )
+    size = distribution.masses.size * len(rules.actions)
+    if size > MAX_SWEEP:
+        raise InputError(
+            f"Contexts × groups × actions is {size:,}, and the limit is {MAX_SWEEP:,}. "
+            "Use fewer actions, or bin the features."
+        )
+    if rules.nature == "observed" and distribution.outcome_rates is None:
+        raise InputError(
+            "The observed Nature needs outcomes, and this Q has none. Name their column with "
+            "--outcome (in Python: outcome=, y_true= or outcome_rates=)."
+        )
+    if distribution.fractional_outcomes and (names := rules.non_affine()):
+        raise InputError(
+            f"{names[0]} is not affine in the outcome, so it needs outcomes that are 0 or 1, and "
+            "these are fractional. Use calibration, parity or regret, or threshold the outcomes."
+        )

@@ -1,0 +1,178 @@
+"""The criteria's payoffs, concatenated, in the forms that the solver and the learner need."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from frontier.game.compiled import kernel
+from frontier.game.criteria import EVERY, OWN, RIVALS, SINGLE, Definition, Tables
+
+
+class Terms(NamedTuple):
+    """All the terms, as plain arrays for compiled code."""
+
+    forms: np.ndarray  # (terms,)
+    starts: np.ndarray  # (terms, groups)
+    weights: np.ndarray  # (kinds, terms, groups, outcomes, actions)
+
+
+class Factors(NamedTuple):
+    """m = played[:, :d] + played[:, d:]·spread + baseline, which keeps regret sparse."""
+
+    played: sparse.csr_array  # a row for each (kind, group, outcome, action)
+    spread: sparse.csr_array
+    baseline: sparse.csr_array  # a row for each (kind, group, outcome)
+
+
+class Payoffs:
+    """Undivided payoffs: they hold no probability, so a learner may see them whatever it knows.
+
+    A mean payoff is the mean of these times `scale`.
+    """
+
+    def __init__(
+        self, criteria: Sequence[Definition], tables: Tables, *, kinds: int, outcomes: int
+    ) -> None:
+        payoffs = [criterion.payoff(tables) for criterion in criteria]
+        ends = np.cumsum([0] + [len(payoff.given_group) for payoff in payoffs]).tolist()
+        placed = [(t, end) for p, end in zip(payoffs, ends, strict=False) for t in p.terms]
+        self.shape = (kinds, tables.groups, outcomes, tables.actions)
+        self.size: int = ends[-1]
+        self.slices = [slice(*ends[index : index + 2]) for index in range(len(payoffs))]
+        self.measures = [criterion.measure for criterion in criteria]
+        self.given_group = np.concatenate([payoff.given_group for payoff in payoffs])
+        self.given_outcome = np.concatenate([payoff.given_outcome for payoff in payoffs])
+        weights = np.empty((kinds, len(placed), *self.shape[1:]))
+        for index, (term, _) in enumerate(placed):
+            weights[:, index] = term.weights
+        self.terms = Terms(
+            forms=np.array([term.form for term, _ in placed], dtype=np.int64),
+            starts=np.array([term.starts + end for term, end in placed], dtype=np.int64),
+            weights=weights,
+        )
+
+    def conditioning_masses(
+        self, group_shares: np.ndarray, outcome_shares: np.ndarray | None = None
+    ) -> np.ndarray:
+        """What each coordinate is divided by; `outcome_shares` is P(S = s, Y = y)."""
+        masses = np.where(self.given_group >= 0, group_shares[self.given_group], 1.0)
+        if outcome_shares is None:
+            return masses
+        joint = outcome_shares[self.given_group, self.given_outcome]
+        return np.where(self.given_outcome >= 0, joint, masses)
+
+    def violations(self, mean: np.ndarray) -> np.ndarray:
+        pairs = zip(self.measures, self.slices, strict=True)
+        return np.array([measure.violation(mean[part]) for measure, part in pairs])
+
+    def costs(self, direction: np.ndarray) -> np.ndarray:
+        """⟨direction, m⟩ for each (kind, group, outcome, action)."""
+        costs = np.empty(self.shape)
+        _fill_all_costs(self.terms, direction, costs)
+        return costs
+
+    def total(self, masses: np.ndarray) -> np.ndarray:
+        """Σ mass·m, for masses on each (kind, group, outcome, action)."""
+        played, spread, baseline = self.factors
+        sums = masses.ravel() @ played
+        return sums[: self.size] + sums[self.size :] @ spread + masses.sum(3).ravel() @ baseline
+
+    @cached_property
+    def factors(self) -> Factors:
+        kinds, groups, outcomes, actions = self.shape
+        rows = np.arange(np.prod(self.shape)).reshape(self.shape)
+        steps = np.arange(actions)
+        played, spread, baseline = [], [], []
+        extra = 0
+        for index, form in enumerate(self.terms.forms):
+            weights, starts = self.terms.weights[:, index], self.terms.starts[index, :, None, None]
+            if form == EVERY:
+                sums = extra + np.arange(groups)[:, None, None]
+                played.append((weights, rows, self.size + sums))
+                spread.append((np.ones(1), sums, starts + steps))
+                extra += groups
+            elif form == RIVALS:
+                baseline.append((weights, rows // actions, starts + steps))
+            else:
+                played.append((weights, rows, starts + steps * (form == OWN)))
+        return Factors(
+            _matrix(played, (rows.size, self.size + extra)),
+            _matrix(spread, (extra, self.size)),
+            _matrix(baseline, (kinds * groups * outcomes, self.size)),
+        )
+
+    @cached_property
+    def table(self) -> sparse.csr_array:
+        """m, with a row for each (kind, group, outcome, action)."""
+        played, spread, baseline = self.factors
+        repeated = baseline[np.arange(played.shape[0]) // self.shape[3]]
+        return sparse.csr_array(played[:, : self.size] + played[:, self.size :] @ spread + repeated)
+
+
+def _matrix(
+    pieces: list[tuple[np.ndarray, np.ndarray, np.ndarray]], shape: tuple[int, int]
+) -> sparse.csr_array:
+    """The sum of (values, rows, columns) pieces, each broadcast together."""
+    if not pieces:
+        return sparse.csr_array(shape)
+    flat = [[array.ravel() for array in np.broadcast_arrays(*piece)] for piece in pieces]
+    values, rows, columns = (np.concatenate(arrays) for arrays in zip(*flat, strict=True))
+    kept = values != 0
+    return sparse.csr_array((values[kept], (rows[kept], columns[kept])), shape=shape)
+
+
+@kernel
+def fill_costs(terms: Terms, kind: int, direction: np.ndarray, costs: np.ndarray) -> None:
+    """Set costs[s, y, a] = ⟨direction, m(a, y, x, s)⟩ for a context x of this kind."""
+    groups, outcomes, actions = costs.shape
+    for s in range(groups):
+        for y in range(outcomes):
+            row = costs[s, y]
+            for a in range(actions):
+                row[a] = 0.0
+            for term in range(len(terms.forms)):
+                form, weights = terms.forms[term], terms.weights[kind, term, s, y]
+                prices = direction[terms.starts[term, s] :]
+                if form == OWN:
+                    for a in range(actions):
+                        row[a] += prices[a] * weights[a]
+                elif form == RIVALS:
+                    shared = 0.0
+                    for b in range(actions):
+                        shared += prices[b] * weights[b]
+                    for a in range(actions):
+                        row[a] += shared
+                else:
+                    price = prices[0]
+                    if form == EVERY:
+                        for b in range(1, actions):
+                            price += prices[b]
+                    if price != 0.0:
+                        for a in range(actions):
+                            row[a] += price * weights[a]
+
+
+@kernel
+def _fill_all_costs(terms: Terms, direction: np.ndarray, costs: np.ndarray) -> None:
+    for kind in range(len(costs)):
+        fill_costs(terms, kind, direction, costs[kind])
+
+
+@kernel
+def add_payoff(
+    terms: Terms, kind: int, s: int, y: int, a: int, mass: float, sums: np.ndarray
+) -> None:
+    """Add mass·m(a, y, x, s) to `sums`, for a context x of this kind."""
+    for term in range(len(terms.forms)):
+        form, weights = terms.forms[term], terms.weights[kind, term, s, y]
+        moved = sums[terms.starts[term, s] :]
+        if form == SINGLE:
+            moved[0] += mass * weights[a]
+        elif form == OWN:
+            moved[a] += mass * weights[a]
+        else:
+            for b in range(len(weights)):
+                moved[b] += mass * weights[a if form == EVERY else b]

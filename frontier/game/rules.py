@@ -1,0 +1,224 @@
+"""The rules of a game: all that defines it but Q and the level of its main constraint."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from frontier.data.labels import label_from_json, label_to_json
+from frontier.errors import InputError, number_within, one_of, whole_number
+from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY, Criterion
+from frontier.game.nature import NATURES
+from frontier.limits import MAX_ACTIONS, MAX_OUTCOMES
+from frontier.storage import Document
+
+Reward = Callable[[Any, Any, Any, Any], float]
+CriterionLike = str | Criterion
+Actions = int | Iterable[Any]
+Also = Mapping[Any, float] | None
+
+
+@dataclass(frozen=True)
+class Rules:
+    nature: str
+    radius: float
+    actions: tuple[Any, ...]
+    outcomes: tuple[Any, ...]
+    reward: Reward | None
+    minimize: CriterionLike
+    subject_to: CriterionLike | None
+    also: tuple[tuple[CriterionLike, float], ...]
+
+    @classmethod
+    def checked(
+        cls,
+        *,
+        nature: str = "aware",
+        radius: float | None = None,
+        actions: Actions = 101,
+        outcomes: Iterable[Any] | None = None,
+        reward: Reward | None = None,
+        minimize: CriterionLike = GROUP_CALIBRATION,
+        subject_to: CriterionLike | None = PARITY,
+        also: Also = None,
+    ) -> "Rules":
+        """Rules from a user's options."""
+        if also is not None and not isinstance(also, Mapping):
+            raise InputError(f"also must be a dict from criteria to levels, not {also!r}.")
+        if reward is not None and not callable(reward):
+            raise InputError("reward must be a function of (action, outcome, context, group).")
+        rules = cls(
+            nature=one_of(nature, NATURES, "Nature"),
+            radius=0.0 if radius is None else number_within(radius, "The radius", 0, 1),
+            actions=_actions(actions),
+            outcomes=(0, 1) if outcomes is None else _choices(outcomes, "outcomes", MAX_OUTCOMES),
+            reward=reward,
+            minimize=minimize,
+            subject_to=None if subject_to == "none" else subject_to,
+            also=tuple(
+                (criterion, number_within(level, f"The level of {name_of(criterion)}"))
+                for criterion, level in (also or {}).items()
+            ),
+        )
+        rules._check()
+        return rules
+
+    def _check(self) -> None:
+        if self.radius and self.nature != "observed":
+            raise InputError("A radius limits the observed Nature alone. Add --nature observed.")
+        if self.nature == "observed" and not self.is_binary:
+            raise InputError("The observed Nature has the outcomes 0 and 1. Leave outcomes out.")
+        if len({c for c in self.criteria if isinstance(c, Criterion)}) > len(self.custom):
+            raise InputError("Two different criteria share a name. Give each its own.")
+        for name in self.criteria:
+            if isinstance(name, Criterion):
+                continue
+            if name == "predictive-parity":
+                raise InputError(
+                    "predictive-parity divides by masses that the Player controls, so it cannot "
+                    "be optimised. Measure it with audit."
+                )
+            definition = BUILT_IN[one_of(name, BUILT_IN, "criterion")]
+            if definition.needs_fixed_outcomes and (self.nature != "observed" or self.radius):
+                raise InputError(
+                    f"{name} divides by masses that Nature controls, so it needs fixed outcomes: "
+                    "use --nature observed, with no radius."
+                )
+            if not (definition.uses_reward and self.reward) and not self.is_forecasting:
+                raise InputError(
+                    f"{name} needs actions and outcomes that are numbers in [0, 1]"
+                    + (", or a reward of your own." if definition.uses_reward else ".")
+                )
+
+    @cached_property
+    def criteria(self) -> tuple[CriterionLike, ...]:
+        """The objective, then the constraints."""
+        main = () if self.subject_to is None else (self.subject_to,)
+        return (self.minimize, *main, *(criterion for criterion, _ in self.also))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(name_of(criterion) for criterion in self.criteria)
+
+    @cached_property
+    def custom(self) -> dict[str, Criterion]:
+        return {c.name: c for c in self.criteria if isinstance(c, Criterion)}
+
+    @property
+    def is_binary(self) -> bool:
+        return self.outcomes == (0, 1)
+
+    @cached_property
+    def is_forecasting(self) -> bool:
+        return all(_is_number(v) and 0 <= v <= 1 for v in self.actions + self.outcomes)
+
+    @cached_property
+    def forecasts(self) -> np.ndarray:
+        """The actions as numbers. Actions that are not forecasts are spread evenly on [0, 1]."""
+        if self.is_forecasting:
+            return np.array(self.actions, dtype=float)
+        return np.linspace(0, 1, len(self.actions))
+
+    @cached_property
+    def grid_step(self) -> float | None:
+        """h, if the actions are the even grid and the outcomes are 0 and 1."""
+        even = np.linspace(0, 1, len(self.actions))
+        if self.is_forecasting and self.is_binary and len(even) > 1:
+            on_grid = np.abs(np.sort(self.forecasts) - even).max() < 1e-14
+            return float(even[1]) if on_grid else None
+        return None
+
+    @property
+    def has_default_criteria(self) -> bool:
+        return self.names == (GROUP_CALIBRATION, PARITY) and not self.also
+
+    def levels(self, delta: float | None) -> np.ndarray:
+        """The level of each constraint."""
+        main = [] if self.subject_to is None else [delta]
+        return np.array(main + [level for _, level in self.also], dtype=float)
+
+    def non_affine(self) -> list[str]:
+        """The criteria that cannot take a fractional outcome."""
+        return [
+            name
+            for name in self.names
+            if name in self.custom
+            or not BUILT_IN[name].affine
+            or (BUILT_IN[name].uses_reward and self.reward is not None)
+        ]
+
+    def to_json(self) -> Document:
+        """All but Nature and its radius, which a document gives with each frontier."""
+        return {
+            "actions": [label_to_json(action) for action in self.actions],
+            "outcomes": [label_to_json(outcome) for outcome in self.outcomes],
+            "minimize": self.names[0],
+            "subject_to": "none" if self.subject_to is None else self.names[1],
+            "also": {name_of(criterion): level for criterion, level in self.also},
+            "custom_reward": self.reward is not None,
+            "custom_criteria": {
+                name: {"measure": criterion.measure, "by_group": criterion.by_group}
+                for name, criterion in self.custom.items()
+            },
+        }
+
+    @classmethod
+    def from_json(
+        cls, document: Document, criteria: Iterable[Criterion], reward: Reward | None
+    ) -> "Rules":
+        """Files hold no code, so custom criteria and rewards must be given again."""
+        given = {criterion.name: criterion for criterion in criteria}
+        for name, saved in document["custom_criteria"].items():
+            if name not in given:
+                raise InputError(
+                    f"This file uses the custom criterion {name!r}, and files hold no code. "
+                    "Open it from Python, and pass that criterion in criteria=[...]."
+                )
+            if saved != {"measure": given[name].measure, "by_group": given[name].by_group}:
+                raise InputError(f"The criterion {name!r} was saved with {saved}. Pass that one.")
+        if document["custom_reward"] and reward is None:
+            raise InputError(
+                "This file uses a custom reward, and files hold no code. Open it from Python, "
+                "and pass that function as reward=."
+            )
+        return cls.checked(
+            nature=document["nature"],
+            radius=document["radius"],
+            actions=[label_from_json(action) for action in document["actions"]],
+            outcomes=[label_from_json(outcome) for outcome in document["outcomes"]],
+            reward=reward if document["custom_reward"] else None,
+            minimize=given.get(document["minimize"], document["minimize"]),
+            subject_to=given.get(document["subject_to"], document["subject_to"]),
+            also={given.get(name, name): level for name, level in document["also"].items()},
+        )
+
+
+def name_of(criterion: CriterionLike) -> str:
+    return criterion.name if isinstance(criterion, Criterion) else criterion
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real)
+
+
+def _actions(actions: Actions) -> tuple[Any, ...]:
+    if isinstance(actions, Iterable):
+        return _choices(actions, "actions", MAX_ACTIONS, fewest=1)
+    count = whole_number(actions, "The number of actions", 2, MAX_ACTIONS)
+    return tuple(step / (count - 1) for step in range(count))
+
+
+def _choices(values: Iterable[Any], what: str, most: int, fewest: int = 2) -> tuple[Any, ...]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InputError(f"The {what} must be a list, not {values!r}.")
+    listed: Sequence[Any] = values if isinstance(values, range) else list(values)
+    whole_number(len(listed), f"The number of {what}", fewest, most)
+    choices = tuple(v.item() if isinstance(v, np.generic) else v for v in listed)
+    if not all(isinstance(choice, Hashable) and choice == choice for choice in choices):
+        raise InputError(f"The {what} must be numbers or labels, and none may be NaN.")
+    if len(set(choices)) < len(choices):
+        raise InputError(f"The {what} must all differ. Remove the repeats.")
+    return choices

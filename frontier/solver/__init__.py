@@ -1,0 +1,1 @@
+"""Lower and upper bounds on the frontier, each with its evidence."""

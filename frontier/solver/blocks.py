@@ -1,0 +1,50 @@
+"""Partitions of the contexts. A partition gives each context the number of its block."""
+
+import numpy as np
+from scipy import sparse
+
+from frontier.game.game import Game
+from frontier.solver.evidence import Policy
+
+
+def split(blocks: np.ndarray, labels: np.ndarray, label_count: int) -> np.ndarray:
+    """Split each block by its contexts' labels, which lie below `label_count`."""
+    keys = blocks.astype(np.int64) * label_count + labels
+    if keys.max() > 8 * len(keys):
+        return np.unique(keys, return_inverse=True)[1]
+    return (np.cumsum(np.bincount(keys) > 0) - 1)[keys]  # the same, with no sort
+
+
+def merge_pure(policy: Policy) -> np.ndarray:
+    """Merge the blocks that always play the same action."""
+    chances = policy.probabilities
+    count, actions = chances.shape
+    is_pure = np.diff(chances.indptr) == 1
+    labels = np.where(is_pure, chances.indices[chances.indptr[:-1]], actions + np.arange(count))
+    return np.unique(labels, return_inverse=True)[1][policy.blocks]
+
+
+def totals(blocks: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The sum of `values` over each block, along the first axis."""
+    contexts = len(blocks)
+    members = sparse.csc_array((np.ones(contexts), blocks, np.arange(contexts + 1)))
+    return (members @ values.reshape(contexts, -1)).reshape(-1, *values.shape[1:])
+
+
+def by_kind(game: Game, blocks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Split the blocks by kind: each context's piece, and each piece's block and kind."""
+    pieces = split(blocks, game.kinds, game.payoffs.shape[0])
+    member = np.empty(pieces.max() + 1, dtype=np.int64)
+    member[pieces] = np.arange(len(pieces))
+    return pieces, blocks[member], game.kinds[member]
+
+
+def block_masses(game: Game, blocks: np.ndarray, outcome_masses: np.ndarray) -> sparse.csr_array:
+    """Each block's mass on each (kind, group, outcome)."""
+    pieces, owners, kinds = by_kind(game, blocks)
+    width = outcome_masses[0].size
+    columns = kinds[:, None] * width + np.arange(width)
+    return sparse.csr_array(
+        (totals(pieces, outcome_masses).ravel(), (np.repeat(owners, width), columns.ravel())),
+        shape=(owners.max() + 1, game.payoffs.shape[0] * width),
+    )

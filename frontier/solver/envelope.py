@@ -1,0 +1,80 @@
+"""Upper bounds from guarantees: the best mixture at a level, and the guarantee of a policy."""
+
+import math
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+from scipy import sparse
+
+from frontier.errors import SolverError
+from frontier.game.game import Game
+from frontier.solver.blocks import by_kind, totals
+from frontier.solver.evidence import SLACK, Guarantee, Mixture, Policy
+from frontier.solver.highs import LinearProgram
+
+
+def best_mixtures(guarantees: Sequence[Guarantee], levels: Sequence[np.ndarray]) -> list[Mixture]:
+    """For each row of levels, the mixture of least objective that keeps the constraints."""
+    usable = [guarantee for guarantee in guarantees if np.isfinite(guarantee.bounds).all()]
+    if not usable:
+        return [Mixture()] * len(levels)
+    bounds = np.array([guarantee.bounds for guarantee in usable]).T
+    constraints = np.arange(len(bounds) - 1)
+    unlimited = np.full(len(constraints), -np.inf)
+    matrix = np.vstack([bounds[1:], np.ones(len(usable))])
+    program = LinearProgram()
+    program.load(
+        bounds[0], matrix, np.r_[unlimited, 1], np.r_[-unlimited, 1], np.zeros(len(usable))
+    )
+
+    def mix(row: np.ndarray) -> Mixture:
+        # A single response is the plainer evidence, and is judged with no LP's tolerance.
+        alone = np.where((bounds[1:].T <= row + SLACK).all(axis=1), bounds[0], math.inf)
+        program.bound_rows(constraints, unlimited, row)
+        solution = program.solve()
+        if solution is None or solution.value > alone.min() - 1e-11:
+            best = int(alone.argmin())
+            return (
+                Mixture(alone[best], ((1.0, usable[best]),))
+                if alone[best] < math.inf
+                else Mixture()
+            )
+        weights = np.where(solution.columns > 1e-14, solution.columns, 0.0)
+        weights /= weights.sum()
+        if (bounds[1:] @ weights > row + 1.5 * SLACK).any():
+            raise SolverError("HiGHS gave a mixture of responses that breaks its constraints.")
+        parts = tuple((float(weights[i]), usable[i]) for i in np.flatnonzero(weights))
+        return Mixture(float(bounds[0] @ weights), parts)
+
+    return [mix(row) for row in levels]
+
+
+def policy_guarantee(game: Game, policy: Policy) -> Guarantee:
+    """What a fixed policy guarantees when Nature may push each coordinate separately.
+
+    It is exact when Nature has no choice.
+    """
+    nature, payoffs = game.nature, game.payoffs
+    pieces, blocks, kinds = by_kind(game, policy.blocks)
+    plays = policy.probabilities[blocks].tocoo()
+    groups, outcomes = np.ogrid[: game.groups, : nature.outcomes]
+    piece = plays.row[:, None, None]
+    table_rows = (kinds[piece] * game.groups + groups) * nature.outcomes + outcomes
+    table_rows = table_rows * game.actions + plays.col[:, None, None]
+    cells = np.broadcast_to(piece * game.groups + groups, table_rows.shape)
+
+    def means(choice: int) -> sparse.csr_array:
+        """What each (piece, group) adds to v, if Nature makes this extreme choice throughout."""
+        strategy = nature.extreme(np.full((game.contexts, nature.cells), choice))
+        masses = totals(pieces, game.outcome_masses(strategy))[plays.row]
+        entries = (masses * plays.data[:, None, None]).ravel(), (cells.ravel(), table_rows.ravel())
+        shape = (len(blocks) * game.groups, game.table.shape[0])
+        return sparse.csr_array(entries, shape=shape) @ game.table
+
+    extremes = [means(choice) for choice in range(1 if nature.is_fixed else nature.outcomes)]
+    low = reduce(lambda one, other: one.minimum(other), extremes).sum(axis=0)
+    high = reduce(lambda one, other: one.maximum(other), extremes).sum(axis=0)
+    pairs = zip(payoffs.measures, payoffs.slices, strict=True)
+    bounds = [measure.worst_violation(low[part], high[part]) for measure, part in pairs]
+    return Guarantee("policy", np.array(bounds), policy=policy)

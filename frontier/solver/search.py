@@ -1,0 +1,100 @@
+"""Lower bounds: the search for Nature's worst strategy.
+
+It alternates the response LP (q → λ) with the stage game (λ → q), and the value never falls.
+Every line that it meets is offered to every level.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import zip_longest
+
+import numpy as np
+
+from frontier.game.game import Game
+from frontier.solver import seeds
+from frontier.solver.deadline import Deadline
+from frontier.solver.evidence import Direction, Line
+from frontier.solver.response import Frame, Reply, ResponseLP
+
+RISE = 1e-7  # a climb ends when a step gains less
+MOST_STEPS = 25
+
+
+class Search:
+    """`lines[i]` is the highest line found at `levels[i]`."""
+
+    def __init__(self, game: Game, deadline: Deadline) -> None:
+        self.game, self.deadline = game, deadline
+        self.levels: list[np.ndarray] = []
+        self.lines: list[Line] = []
+        self.work = 0
+        self._frame = Frame(game)
+        self._rng = np.random.default_rng(0)
+        self._strategies = seeds.strategies(game, self._rng)
+        # A seed's strategy is large, so only what ranks it is kept.
+        self._seeds: dict[str, list[tuple[Direction, float]]] = defaultdict(list)
+        self._program: ResponseLP | None = None
+        middle = game.nature.strategy(
+            np.full((game.contexts, game.nature.cells, game.nature.outcomes), 0.5)
+        )
+        self.floor = Line(Direction.near(game, np.zeros(game.payoffs.size)), middle, 0.0)
+
+    def add_level(self, levels: np.ndarray) -> int:
+        self.levels.append(levels)
+        self.lines.append(max([self.floor, *self.lines], key=lambda line: line.bound(levels)))
+        return len(self.levels) - 1
+
+    def lower(self, index: int) -> float:
+        return self.lines[index].bound(self.levels[index])
+
+    def offer(self, line: Line) -> None:
+        for index, levels in enumerate(self.levels):
+            if line.bound(levels) > self.lower(index) + 1e-10:
+                self.lines[index] = line
+
+    def sow(self, is_done: Callable[[], bool]) -> None:
+        """Draw the seed directions' lines, until `is_done()`."""
+        for family, direction in seeds.directions(self.game, self._rng):
+            if is_done() or self.deadline.passed:
+                return
+            line = Line.of(self.game, direction)
+            self._seeds[family].append((direction, line.intercept))
+            self.offer(line)
+
+    def reply(self, index: int, line: Line, *, excess_only: bool = False) -> Reply:
+        """The response LP at the line's strategy."""
+        if self._program is None or self._program.strategy is not line.strategy:
+            self._program = ResponseLP(self.game, self._frame, line.strategy)
+        program, before = self._program, self._program.work
+        reply = program.solve(self.levels[index], self.deadline, line, excess_only=excess_only)
+        self.work += program.work - before
+        return reply
+
+    def starts(self, index: int) -> Iterator[Line]:
+        """Endless places to climb from: the best line, then each family's seeds, best first."""
+        levels = self.levels[index]
+        ranked = [
+            sorted(family, key=lambda seed: seed[0].prices @ levels - seed[1])
+            for family in self._seeds.values()
+        ]
+        yield self.lines[index]
+        ranks = zip_longest(*ranked)
+        while True:
+            yield Line(self.floor.direction, next(self._strategies), 0.0)
+            for seed in filter(None, next(ranks, ())):
+                yield Line.of(self.game, seed[0])
+
+    def climb(self, index: int, line: Line, *, excess_only: bool = False) -> None:
+        """Climb from a line; with `excess_only`, towards a q that leaves no feasible reply."""
+        levels, height = self.levels[index], -math.inf
+        for _ in range(MOST_STEPS):
+            if self.deadline.passed or self.lower(index) == math.inf:
+                return
+            answered = self.reply(index, line, excess_only=excess_only).line or line
+            self.offer(answered)
+            line = Line.of(self.game, answered.direction)
+            self.offer(line)
+            if line.height(levels) < max(height, answered.height(levels)) + RISE:
+                return
+            height = line.height(levels)

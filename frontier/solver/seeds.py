@@ -1,0 +1,101 @@
+"""Where the search starts: directions λ, which cost a sweep each, and strategies of Nature's."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product, zip_longest
+
+import numpy as np
+
+from frontier.game.criteria import GROUP_CALIBRATION, PARITY
+from frontier.game.game import Game
+from frontier.solver.evidence import Direction
+
+
+def directions(game: Game, rng: np.random.Generator) -> Iterator[tuple[str, Direction]]:
+    """Directions with the name of their family, the families in turn."""
+    effort = 10**9 // (game.masses.size * game.groups * game.actions)
+    most = min(max(effort, 16), 300)
+    families = {
+        "opposed": _opposed(game, rng, 3 * most),
+        "thresholds": _thresholds(game, rng, most),
+        "random": _random(game, rng, most // 4),
+    }
+    for vectors in zip_longest(*families.values()):
+        for family, vector in zip(families, vectors, strict=True):
+            if vector is not None:
+                yield family, Direction.near(game, vector)
+
+
+def strategies(game: Game, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """An endless supply: Nature sets two camps of groups against each other, or plays at random."""
+    nature, laws = game.nature, game.distribution.conditionals
+    by_size = np.argsort(-game.distribution.shares, kind="stable")
+    camps = np.zeros(game.groups, dtype=int)
+    camps[by_size[0]] = 1
+    while True:
+        if nature.cells == game.groups:
+            choices = np.broadcast_to(camps, laws.shape)
+        else:
+            choices = (laws @ (camps - camps.mean()) > 0)[:, None].astype(int)
+        yield nature.extreme(choices * (nature.outcomes - 1))
+        yield nature.random(game.contexts, rng)
+        yield nature.extreme(rng.integers(nature.outcomes, size=choices.shape))
+        camps = rng.integers(2, size=game.groups)
+
+
+def _patterns(
+    values: Sequence[float], length: int, most: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Every sequence of these values, or a sample if they are too many."""
+    if len(values) ** length <= most:
+        return np.array(list(product(values, repeat=length)))
+    return rng.choice(values, size=(most, length))
+
+
+def _opposed(game: Game, rng: np.random.Generator, most: int) -> Iterator[np.ndarray]:
+    """u_{s,a} = σ_s and price·w = −σ, for signs σ that sum to zero: the forecast drops out."""
+    names, parts = game.rules.names, game.payoffs.slices
+    if names[0] != GROUP_CALIBRATION:
+        return
+    for signs in _patterns([1, -1, 0], game.groups, most, rng):
+        while signs.sum() and 3**game.groups > most:  # balance a sampled pattern
+            signs[rng.choice(np.flatnonzero(signs == np.sign(signs.sum())))] = 0
+        if signs.any() and not signs.sum():
+            vector = np.zeros(game.payoffs.size)
+            vector[parts[0]] = np.repeat(signs, game.actions)
+            if PARITY in names[1:]:
+                vector[parts[names.index(PARITY, 1)]] = -signs
+            yield vector
+
+
+def _thresholds(game: Game, rng: np.random.Generator, most: int) -> Iterator[np.ndarray]:
+    """u_{s,a} = sign(a − c_s) for each calibration criterion, with c_s where no action lies."""
+    forecasts = game.rules.forecasts
+    fenced = np.r_[-1.0, np.sort(forecasts), 2.0]
+    middles = (fenced[1:] + fenced[:-1]) / 2
+    widest = middles[1:-1][np.argsort(-np.diff(fenced[1:-1]).round(12), kind="stable")[:1]]
+    cuts = list(dict.fromkeys([middles[1], middles[-2], middles[0], middles[-1], *widest]))
+    for name, part in zip(game.rules.names, game.payoffs.slices, strict=True):
+        if name in ("calibration", GROUP_CALIBRATION):
+            length = (part.stop - part.start) // game.actions
+            alike = np.repeat(np.array(cuts)[:, None], length, axis=1)
+            patterns = np.concatenate([alike[:1], _patterns(cuts, length, most, rng), alike])
+            for pattern in dict.fromkeys(map(tuple, patterns)):
+                vector = np.zeros(game.payoffs.size)
+                vector[part] = np.sign(forecasts - np.array(pattern)[:, None]).ravel()
+                yield vector
+
+
+def _random(game: Game, rng: np.random.Generator, count: int) -> Iterator[np.ndarray]:
+    """Points on the boundary of each polytope, dense or sparse, at random prices."""
+    payoffs = game.payoffs
+    for index in range(count):
+        pieces = []
+        for measure, part in zip(payoffs.measures, payoffs.slices, strict=True):
+            length = part.stop - part.start
+            draw = rng.standard_normal(length)
+            if index % 2:
+                draw *= rng.random(length) < 3 / length
+            cone, size = measure.cone_part(draw if length > 1 else -np.abs(draw))
+            price = rng.exponential(0.5) * (index % 3 > 0) if pieces else 1.0
+            pieces.append(cone * price / (size or 1.0))
+        yield np.concatenate(pieces)

@@ -1,0 +1,1 @@
+"""The closed forms of the frontier. The solver never reads them."""
