@@ -1,0 +1,93 @@
+"""The criteria, written a second time from their definitions in docs/theory.md."""
+
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from frontier.checker.custom import Evaluations
+from frontier.checker.entries import require
+from frontier.checker.game import Game
+from frontier.checker.measures import Measure
+from frontier.checker.payoffs import Payoff, Quantities, Regrets, Residuals
+from frontier.checker.rationals import Rationals
+
+
+class Criteria:
+    """`payoffs` holds the objective's, then each constraint's. `kinds` is each context's kind."""
+
+    def __init__(self, game: Game, evaluations: Evaluations) -> None:
+        self._game, self._evaluations = game, evaluations
+        self._groups, self.kinds = len(game.law.groups), evaluations.kinds
+        self.payoffs = [self._define(name) for name in game.names]
+
+    def _define(self, name: str) -> Payoff:
+        shares = self._game.law.exact_shares
+        match name:
+            case "calibration" | "group-calibration":
+                places = self._action_places(by_group=name == "group-calibration")
+                given = shares if name == "group-calibration" else _ones(1)
+                return Residuals(
+                    Measure("l1"), self._residuals, places, np.repeat(given, places.shape[1])
+                )
+            case "regret" | "group-regret":
+                places = self._action_places(by_group=name == "group-regret")
+                return Regrets(Measure("shortfall"), self._rewards, places, _ones(places.max() + 1))
+            case "demographic-parity":
+                return self._by_group("range", self._forecasts[..., None], [shares])
+            case "equalized-payoffs":
+                return self._by_group("range", self._rewards[..., None], [shares])
+            case "loss":
+                return self._overall("shortfall", self._rewards[..., None])
+            case "equalized-odds":
+                return self._forecasts_given([0, 1])
+            case "equal-opportunity":
+                return self._forecasts_given([1])
+        table, saved = Rationals.of(self._evaluations.payoffs[name]), self._game.custom[name]
+        if saved["by_group"]:
+            return self._by_group(saved["measure"], table, [shares] * table.numerators.shape[4])
+        return self._overall(saved["measure"], table)
+
+    def _action_places(self, *, by_group: bool) -> np.ndarray:
+        """One coordinate for each action, group after group if they are kept apart."""
+        actions = len(self._game.actions)
+        return np.arange(self._groups)[:, None] * actions * by_group + np.arange(actions)
+
+    def _overall(self, measure: str, table: Rationals) -> Payoff:
+        count = table.numerators.shape[4]
+        places = np.tile(np.arange(count), (self._groups, 1))
+        return Quantities(Measure(measure), table, places, _ones(count))
+
+    def _by_group(self, measure: str, table: Rationals, given: list[np.ndarray]) -> Payoff:
+        """One coordinate for each group, quantity after quantity."""
+        places = np.arange(len(given) * self._groups).reshape(len(given), -1).T
+        return Quantities(Measure(measure, len(given)), table, places, np.concatenate(given))
+
+    def _forecasts_given(self, outcomes: list[int]) -> Payoff:
+        shares = self._game.law.outcome_shares()
+        given = [shares[outcome] for outcome in outcomes]
+        require(all(all(masses) for masses in given), "a group lacks an outcome that is given")
+        happened = Rationals.of(np.eye(2)[:, None, outcomes])
+        return self._by_group("range", self._forecasts[..., None] * happened, given)
+
+    @cached_property
+    def _forecasts(self) -> Rationals:
+        game = self._game
+        require(game.is_forecasting, "its criteria need actions and outcomes in [0, 1]")
+        exact = Rationals.of(np.array(game.actions, dtype=float))
+        shape = (1, self._groups, len(game.outcomes), len(game.actions))
+        return Rationals(np.broadcast_to(exact.numerators, shape), exact.denominator)
+
+    @cached_property
+    def _residuals(self) -> Rationals:
+        return self._forecasts - Rationals.of(np.array(self._game.outcomes, dtype=float))[:, None]
+
+    @cached_property
+    def _rewards(self) -> Rationals:
+        if self._evaluations.reward is None:
+            return -(self._residuals * self._residuals)
+        return Rationals.of(self._evaluations.reward)
+
+
+def _ones(count: int) -> np.ndarray:
+    return np.full(count, Fraction(1))

@@ -1,0 +1,45 @@
+"""The game that a document describes, but for Nature and the level of the main constraint."""
+
+from frontier.checker.entries import number, require
+from frontier.checker.law import Law
+from frontier.data.labels import label_from_json
+from frontier.storage import Document
+
+PARITY = "demographic-parity"
+ON_REWARDS = ("regret", "group-regret", "equalized-payoffs", "loss")
+GIVEN_OUTCOMES = ("equalized-odds", "equal-opportunity")
+BUILT_IN = ("calibration", "group-calibration", PARITY, *ON_REWARDS, *GIVEN_OUTCOMES)
+
+
+class Game:
+    """`names` is the objective, then the constraints."""
+
+    def __init__(self, document: Document) -> None:
+        self.law = Law(document["distribution"])
+        self.actions = [label_from_json(action) for action in document["actions"]]
+        self.outcomes = [label_from_json(outcome) for outcome in document["outcomes"]]
+        require(self.actions and len(self.outcomes) > 1, "it lacks actions or outcomes")
+        self.is_binary = self.outcomes == [0, 1]
+        self.is_forecasting = all(
+            isinstance(choice, int | float) and 0 <= choice <= 1
+            for choice in self.actions + self.outcomes
+        )
+        self.has_custom_reward = bool(document["custom_reward"])
+        self.custom = {
+            name: {"measure": saved["measure"], "by_group": saved["by_group"]}
+            for name, saved in document["custom_criteria"].items()
+        }
+        require(not self.custom.keys() & BUILT_IN, "a custom criterion has a built-in name")
+
+        self.subject_to = document["subject_to"]
+        main = [] if self.subject_to == "none" else [self.subject_to]
+        self.names = [document["minimize"], *main, *document["also"]]
+        for name in self.names:
+            require(name in BUILT_IN or name in self.custom, f"no criterion is {name!r}")
+        self.needs_fixed_outcomes = any(name in GIVEN_OUTCOMES for name in self.names)
+        self._also = [number(level, "a level") for level in document["also"].values()]
+
+    def levels(self, point: Document) -> list[float]:
+        """The level of each constraint."""
+        main = [] if self.subject_to == "none" else [number(point["delta"], "δ")]
+        return main + self._also

@@ -1,0 +1,75 @@
+"""The three shapes that a criterion's payoff m(a, y, x, s) takes.
+
+A table has the axes (kinds, groups, outcomes, actions); contexts of one kind have equal payoffs.
+"""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+
+from frontier.checker.measures import Measure
+from frontier.checker.rationals import Rationals
+
+
+class Payoff(ABC):
+    """A member of group s moves the coordinates `places[s]`.
+
+    Coordinate j of the mean payoff is divided by `divisors[j]`, the mass that it is given.
+    """
+
+    def __init__(
+        self, measure: Measure, table: Rationals, places: np.ndarray, divisors: np.ndarray
+    ) -> None:
+        self.measure, self.places, self.divisors = measure, places, divisors
+        self._table = table
+
+    def costs(self, direction: np.ndarray) -> Rationals:
+        """⟨direction, m⟩ as a table, exactly."""
+        return self._costs(Rationals.of(direction / self.divisors)[self.places])
+
+    def means(self, plays: np.ndarray, kinds: np.ndarray, group: int) -> np.ndarray:
+        """The undivided payoff of each row of action probabilities: (rows, outcomes, places)."""
+        return self._means(plays, self._floats[kinds if len(self._floats) > 1 else [0], group])
+
+    @cached_property
+    def _floats(self) -> np.ndarray:
+        return self._table.floats()
+
+    @abstractmethod
+    def _costs(self, prices: Rationals) -> Rationals:
+        """`prices` has the shape of `places`."""
+
+    @abstractmethod
+    def _means(self, plays: np.ndarray, table: np.ndarray) -> np.ndarray: ...
+
+
+class Residuals(Payoff):
+    """Only the coordinate of the action played moves, by the table's a − y."""
+
+    def _costs(self, prices: Rationals) -> Rationals:
+        return self._table * prices[:, None, :]
+
+    def _means(self, plays: np.ndarray, table: np.ndarray) -> np.ndarray:
+        return table * plays[:, None, :]
+
+
+class Regrets(Payoff):
+    """The coordinate of each action b moves by r(a, y) − r(b, y)."""
+
+    def _costs(self, prices: Rationals) -> Rationals:
+        rivals = prices[:, None, :]
+        return self._table * rivals.sum(axis=2) - (self._table * rivals).sum(axis=3)
+
+    def _means(self, plays: np.ndarray, table: np.ndarray) -> np.ndarray:
+        return (table * plays[:, None, :]).sum(axis=2, keepdims=True) - table
+
+
+class Quantities(Payoff):
+    """Each coordinate moves by a quantity of its own, on a fifth axis of the table."""
+
+    def _costs(self, prices: Rationals) -> Rationals:
+        return (self._table * prices[:, None, None, :]).sum(axis=4)[..., 0]
+
+    def _means(self, plays: np.ndarray, table: np.ndarray) -> np.ndarray:
+        return (table * plays[:, None, :, None]).sum(axis=2)
