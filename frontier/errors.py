@@ -1,6 +1,8 @@
 """What frontier raises, and how it tells a user something that is no error."""
 
 import difflib
+import sys
+import traceback
 import warnings
 from collections.abc import Collection
 from numbers import Integral, Real
@@ -24,7 +26,13 @@ class Notice(UserWarning):
 
 
 def notify(message: str) -> None:
-    warnings.warn(message, Notice, stacklevel=3)
+    """Warn, as if from the line of the user's own that called into frontier."""
+    package, depth = str(Path(__file__).parent), 1
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if not frame.f_code.co_filename.startswith(package):
+            break
+        depth += 1
+    warnings.warn(message, Notice, stacklevel=depth)
 
 
 def one_of(name: object, known: Collection[str], what: str) -> str:

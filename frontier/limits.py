@@ -10,5 +10,6 @@ MAX_CALLS = 20_000_000  # calls to a custom reward or payoff
 MAX_EXPORT = 10_000_000  # coefficients of an exported LP
 MAX_OUTCOMES = 1_000
 MAX_LEVELS = 1_001
+MAX_REPLAY = 100_000_000
 MAX_RUNS = 10_000
 MAX_ROUNDS = 10**13

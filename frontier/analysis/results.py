@@ -1,11 +1,12 @@
 """Frontiers, alone and side by side."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from frontier.analysis.formulas import cross_check
 from frontier.analysis.points import Point, points_from_json, points_to_json
 from frontier.data.distribution import Distribution, distribution_from_json, distribution_to_json
 from frontier.data.labels import label_to_json
@@ -93,7 +94,7 @@ class Frontier(Result):
         return self._as_comparison()._rows()
 
     def _body(self) -> Document:
-        return self._as_comparison()._body()
+        return self._as_comparison()._body() | {"is_comparison": False}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -165,7 +166,9 @@ class Comparison(Result, Mapping[str, Frontier]):
         return {
             **describe(self.distribution),
             **first._rules.to_json(),
+            "is_comparison": True,
             "held_fixed": first._held_fixed,
+            "cross_check": [asdict(check) for check in cross_check(self)],
             "aware_minus_unaware": None
             if gains is None
             else [

@@ -89,7 +89,12 @@ def compare(
 
     The Natures default to aware and unaware, and observed too when Q has outcomes.
     """
-    games = games_of(Q, nature, game)
+    return compare_games(games_of(Q, nature, game), tau, delta, gap, time_limit)
+
+
+def compare_games(
+    games: list[Game], tau: Levels, delta: Levels, gap: float | None, time_limit: float | None
+) -> Comparison:
     held_fixed, levels = checked_levels(games[0].rules, tau, delta)
     goal, deadline = effort(gap, time_limit)
     if games[0].rules.subject_to is None:

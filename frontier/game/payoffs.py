@@ -76,9 +76,16 @@ class Payoffs:
 
     def total(self, masses: np.ndarray) -> np.ndarray:
         """Σ mass·m, for masses on each (kind, group, outcome, action)."""
-        played, spread, baseline = self.factors
-        sums = masses.ravel() @ played
-        return sums[: self.size] + sums[self.size :] @ spread + masses.sum(3).ravel() @ baseline
+        sums, actions = np.zeros(self.size), self.shape[3]
+        for index, form in enumerate(self.terms.forms):
+            weights = self.terms.weights[:, index]
+            shares = masses.sum(axis=3, keepdims=True) if form == RIVALS else masses
+            for start, moved in zip(
+                self.terms.starts[index], (weights * shares).sum(axis=(0, 2)), strict=True
+            ):
+                width = 1 if form == SINGLE else actions
+                sums[start : start + width] += moved if form in (OWN, RIVALS) else moved.sum()
+        return sums
 
     @cached_property
     def factors(self) -> Factors:

@@ -11,6 +11,7 @@ from frontier import progress
 from frontier.errors import SolverError
 from frontier.game.criteria import PARITY
 from frontier.game.game import Game
+from frontier.rounding import NOISE
 from frontier.solver.deadline import Deadline
 from frontier.solver.envelope import best_mixtures, policy_guarantee
 from frontier.solver.evidence import Guarantee, Line, Mixture, Policy
@@ -79,9 +80,9 @@ class Bracketing:
 
     def is_open(self, index: int) -> bool:
         epsilon = self.goal.epsilon
-        if epsilon is None:
-            return self.width(index) > self.goal.gap
-        return self.search.lower(index) <= epsilon + 1e-9 < self.mixtures[index].upper
+        lower, upper = self.search.lower(index), self.mixtures[index].upper
+        undecided = epsilon is None or lower <= epsilon + NOISE < upper
+        return undecided and self.width(index) > self.goal.gap
 
     def open_levels(self) -> list[int]:
         return [index for index in range(len(self.mixtures)) if self.is_open(index)]

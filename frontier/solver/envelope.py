@@ -9,7 +9,7 @@ from scipy import sparse
 
 from frontier.errors import SolverError
 from frontier.game.game import Game
-from frontier.solver.blocks import by_kind, totals
+from frontier.solver.blocks import block_masses, by_kind, totals
 from frontier.solver.evidence import SLACK, Guarantee, Mixture, Policy
 from frontier.solver.highs import LinearProgram
 
@@ -48,6 +48,15 @@ def best_mixtures(guarantees: Sequence[Guarantee], levels: Sequence[np.ndarray])
         return Mixture(float(bounds[0] @ weights), parts)
 
     return [mix(row) for row in levels]
+
+
+def value_against(game: Game, policy: Policy, strategy: np.ndarray) -> float:
+    """The objective's violation when a policy meets one strategy of Nature's."""
+    plays = (
+        block_masses(game, policy.blocks, game.outcome_masses(strategy)).T @ policy.probabilities
+    )
+    mean = game.payoffs.total(plays.toarray().reshape(game.payoffs.shape)) * game.scale
+    return float(game.payoffs.violations(mean)[0])
 
 
 def policy_guarantee(game: Game, policy: Policy) -> Guarantee:

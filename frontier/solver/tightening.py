@@ -67,7 +67,7 @@ def _attempt(state: "Bracketing", index: int, coarse: Coarsening, deadline: Dead
         return margin_at(lower + gap if goal.epsilon is None else goal.epsilon)
     floor, enough = lower, math.inf
     if goal.epsilon is not None:
-        floor, enough, gap = goal.epsilon, goal.epsilon + 1e-4, 0.0
+        floor, enough = goal.epsilon, goal.epsilon + 1e-4
     elif not coarse.is_lossless:
         enough = state.mixtures[index].upper
     program = Bilinear(game, coarse, levels)

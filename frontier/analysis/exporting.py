@@ -1,0 +1,42 @@
+"""export: the response LP at Nature's worst strategy, as a file for any solver."""
+
+from pathlib import Path
+from typing import Any
+
+from frontier.analysis.points import Point
+from frontier.analysis.solving import effort, solve_game
+from frontier.data.distribution import Distribution
+from frontier.errors import InputError
+from frontier.game.game import Game
+from frontier.game.levels import one_level
+from frontier.game.rules import Rules
+from frontier.solver import paper_lp
+from frontier.storage import PathLike, replacing
+
+
+def export(
+    Q: Distribution,
+    *,
+    out: PathLike,
+    tau: float | None = None,
+    delta: float | None = None,
+    gap: float | None = None,
+    time_limit: float | None = None,
+    **game: Any,
+) -> Point:
+    """Write the LP as `.lp` or `.mps`, and return the point, whose interval holds the LP's value.
+
+    The game's options are those of `solve`.
+    """
+    suffix = Path(out).suffix.lower()
+    if suffix not in (".lp", ".mps"):
+        raise InputError(f"Cannot tell the format of {out}. End its name with .lp or .mps.")
+    built = Game(Q, Rules.checked(**game))
+    paper_lp.check_size(built)
+    tau, delta = one_level(built.rules, tau, delta)
+    held_fixed, level = ("delta", delta) if tau is None else ("tau", tau)
+    (point,) = solve_game(built, held_fixed, [level], *effort(gap, time_limit)).points
+    problem = paper_lp.response_lp(built, point.strategy, built.rules.levels(point.delta))
+    with replacing(out) as draft:
+        (problem.writeLP if suffix == ".lp" else problem.writeMPS)(str(draft))
+    return point

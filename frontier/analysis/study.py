@@ -1,0 +1,210 @@
+"""The main job's numbers: the frontiers, both cross-checks, and the learner's confirmations."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from platform import python_version
+from typing import Any, ClassVar
+
+import numpy as np
+
+from frontier.analysis.formulas import FormulaCheck, cross_check
+from frontier.analysis.points import Point
+from frontier.analysis.results import Comparison, Frontier
+from frontier.analysis.simulation import Simulation, checked_jobs, checked_rounds, simulation_of
+from frontier.analysis.solving import compare_games, games_of, solve_game
+from frontier.data.distribution import Distribution
+from frontier.errors import whole_number
+from frontier.game.game import Game
+from frontier.game.levels import Levels
+from frontier.online.adversaries import Adversary
+from frontier.online.runs import Plan, run_all
+from frontier.online.targets import Target
+from frontier.solver import paper_lp
+from frontier.solver.brackets import EXACT, Goal
+from frontier.solver.deadline import Deadline
+from frontier.solver.envelope import value_against
+from frontier.storage import Document
+from frontier.version import __version__
+
+CONFIRMED_AT = (0.25, 0.5, 0.75)
+REACHED = 0.02
+SMALL_LP = 60_000  # coefficients that PuLP builds in about a second
+LIBRARIES = ("numpy", "scipy", "numba", "highspy", "pulp", "pyscipopt", "sympy", "matplotlib")
+
+
+@dataclass(frozen=True)
+class LPCheck:
+    """The response LP at Nature's worst strategy: by partition refinement, and whole in PuLP."""
+
+    nature: str
+    tau: float | None
+    delta: float | None
+    fast: float
+    pulp: float
+
+    @property
+    def agrees(self) -> bool:
+        return abs(self.fast - self.pulp) <= EXACT
+
+
+@dataclass(frozen=True, eq=False)
+class Confirmation:
+    """One run against the worst Nature, aimed at the "frontier" or "inside" it.
+
+    `line` is the least ε that the certificate allows at the levels where the run ended.
+    """
+
+    aim: str
+    line: float
+    simulation: Simulation
+
+    @property
+    def as_expected(self) -> bool:
+        run = self.simulation
+        if self.aim == "inside":
+            return bool(run.epsilon[0] >= self.line - REACHED)
+        main = [] if run.target["delta"] is None else [run.target["delta"]]
+        levels = [run.target["epsilon"], *main, *run._game["also"].values()]
+        return bool((run.violations[0, -1] - np.array(levels)).max() <= REACHED)
+
+    @property
+    def verdict(self) -> str:
+        if self.aim == "inside":
+            return "held off" if self.as_expected else "ended under the certificate's line"
+        rounds = self.simulation.rounds[-1]
+        return "reached" if self.as_expected else f"not reached in {rounds:,} rounds"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report(Comparison):
+    """The frontiers, with what confirms them and how they were made."""
+
+    _kind: ClassVar[str] = "report"
+
+    lp_checks: tuple[LPCheck, ...]  # empty when the game is too large for PuLP
+    confirmations: tuple[Confirmation, ...]
+    command: str
+    versions: dict[str, str]
+
+    @property
+    def formula_checks(self) -> list[FormulaCheck]:
+        return cross_check(self)
+
+    @property
+    def agrees(self) -> bool:
+        """Whether both cross-checks pass. A learner that falls short is no disagreement."""
+        formulas_agree = all(check.verdict != "disagrees" for check in self.formula_checks)
+        return formulas_agree and all(check.agrees for check in self.lp_checks)
+
+    def _body(self) -> Document:
+        confirmations = [
+            {
+                "nature": one.simulation.nature,
+                "tau": one.simulation.target["tau"],
+                "aim": one.aim,
+                "target": one.simulation.target,
+                "end": {key: one.simulation._rows()[0][key] for key in ("epsilon", "delta")},
+                "line": one.line,
+                "verdict": one.verdict,
+                "simulation": one.simulation._body(),
+            }
+            for one in self.confirmations
+        ]
+        return {
+            "command": self.command,
+            "versions": self.versions,
+            **super()._body(),
+            "lp_checks": [asdict(check) for check in self.lp_checks],
+            "confirmations": confirmations,
+        }
+
+    @classmethod
+    def _from_json(cls, stored: Document, frontiers: tuple[Frontier, ...]) -> "Report":
+        confirmations = (
+            Confirmation(one["aim"], one["line"], Simulation._from_json(one["simulation"]))
+            for one in stored["confirmations"]
+        )
+        lp_checks = tuple(LPCheck(**check) for check in stored["lp_checks"])
+        return cls(
+            frontiers, lp_checks, tuple(confirmations), stored["command"], stored["versions"]
+        )
+
+
+def study(
+    Q: Distribution,
+    command: str,
+    *,
+    nature: str | Sequence[str] | None = None,
+    tau: Levels = None,
+    delta: Levels = None,
+    gap: float | None = None,
+    time_limit: float | None = None,
+    rounds: int = 10**6,
+    seed: int = 0,
+    jobs: int | None = None,
+    **game: Any,
+) -> Report:
+    """Solve, cross-check and confirm. The options are those of `compare` and `simulate`."""
+    rounds, seed, jobs = (
+        checked_rounds(rounds),
+        whole_number(seed, "The seed", 0),
+        checked_jobs(jobs),
+    )
+    games = games_of(Q, nature, game)
+    comparison = compare_games(games, tau, delta, gap, time_limit)
+    chosen = [
+        (one, point) for one in games for point in _confirmed(one, comparison[one.rules.nature])
+    ]
+    lp_checks = tuple(
+        _lp_check(one, point)
+        for one, point in chosen
+        if paper_lp.size(one) <= SMALL_LP and point._bracket.policy and not point.timed_out
+    )
+    aims = [
+        (aim, _plan(one, point, epsilon, rounds))
+        for one, point in chosen
+        if one.rules.nature != "observed"
+        for aim, epsilon in [
+            ("frontier", point.upper),
+            ("inside", max(point.lower - 0.1, point.lower / 2)),
+        ]
+        if aim == "frontier" or point.lower > EXACT
+    ]
+    seeds = np.random.SeedSequence(seed).spawn(len(aims))
+    runs = run_all([(plan, one) for (_, plan), one in zip(aims, seeds, strict=True)], jobs)
+    confirmations = tuple(
+        Confirmation(
+            aim,
+            plan.target.frontier.line.height(run.violations[-1, 1:]),
+            simulation_of(plan, [run], seed),
+        )
+        for (aim, plan), run in zip(aims, runs, strict=True)
+    )
+    versions = {"frontier": __version__, "python": python_version()}
+    versions |= {library: version(library) for library in LIBRARIES}
+    return Report(comparison._frontiers, lp_checks, confirmations, command, versions)
+
+
+def _confirmed(game: Game, frontier: Frontier) -> list[Point]:
+    """The points at τ = ¼, ½ and ¾; for other constraints, that far through the levels."""
+    if frontier.points[0].tau is None:
+        ordered = sorted(frontier.points, key=lambda point: point.delta or 0.0)
+        points = list(dict.fromkeys(ordered[round(at * (len(ordered) - 1))] for at in CONFIRMED_AT))
+    elif np.isin(CONFIRMED_AT, frontier.tau).all():
+        points = [frontier.at(tau=at) for at in CONFIRMED_AT]
+    else:
+        points = list(solve_game(game, "tau", CONFIRMED_AT, Goal(tighten=False), Deadline()).points)
+    return [point for point in points if point.upper < np.inf]
+
+
+def _lp_check(game: Game, point: Point) -> LPCheck:
+    assert point._bracket.policy is not None
+    problem = paper_lp.response_lp(game, point.strategy, game.rules.levels(point.delta))
+    fast = value_against(game, point._bracket.policy, point.strategy)
+    return LPCheck(game.rules.nature, point.tau, point.delta, fast, paper_lp.value(problem))
+
+
+def _plan(game: Game, point: Point, epsilon: float, rounds: int) -> Plan:
+    target = Target(epsilon, point.delta, point.tau, point._bracket)
+    return Plan(game, target, "all", None, Adversary.named("worst", game, target), rounds)

@@ -1,0 +1,133 @@
+"""How Nature plays in a simulation. It never sees the action drawn in the same round."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from frontier.errors import InputError, one_of
+from frontier.game.compiled import kernel
+from frontier.game.game import Game
+from frontier.online.rounds import Aim
+from frontier.online.targets import Target
+from frontier.solver.brackets import Goal, bracket
+from frontier.solver.deadline import Deadline
+
+ADVERSARIES = ("worst", "greedy", "switching", "random", "observed")
+FIRST_SPELL, SPELL_GROWTH = 50, 3
+FOREVER = 2**62
+
+# (round, context, group or None, the learner's chances of each action) → the outcomes' chances
+OwnAdversary = Callable[[int, Any, Any, np.ndarray], ArrayLike]
+
+
+@dataclass(frozen=True)
+class Adversary:
+    name: str
+    strategies: list[np.ndarray]
+    function: OwnAdversary | None = None
+
+    @classmethod
+    def named(cls, choice: str | OwnAdversary, game: Game, target: Target) -> "Adversary":
+        worst = target.frontier.line.strategy
+        if callable(choice):
+            return cls("custom", [worst], choice)
+        name = one_of(choice, ADVERSARIES, "adversary")
+        if name == "observed":
+            return cls(name, [_observed(game)])
+        return cls(name, _hard_strategies(game, target) if name == "switching" else [worst])
+
+    def spells(self, game: Game, rng: np.random.Generator) -> Iterator[tuple[int, np.ndarray]]:
+        """Each strategy in turn, with the round at which it ends."""
+        if self.name == "random":
+            yield FOREVER, game.nature.random(game.contexts, rng)
+        end = FIRST_SPELL if len(self.strategies) > 1 else FOREVER
+        for strategy in cycle(self.strategies):
+            yield end, strategy
+            end *= SPELL_GROWTH
+
+
+def _observed(game: Game) -> np.ndarray:
+    rates = game.distribution.outcome_rates
+    if game.rules.nature == "unaware":
+        raise InputError(
+            "The observed adversary draws from rates that depend on the group, which an unaware "
+            "Nature cannot see. Use --nature aware or --nature observed."
+        )
+    if rates is None or not game.rules.is_binary:
+        raise InputError("The observed adversary needs outcomes in [0, 1]. Give --outcome.")
+    return np.stack([1 - rates, rates], axis=-1)
+
+
+def _hard_strategies(game: Game, target: Target) -> list[np.ndarray]:
+    """The worst strategies at the target's level and around it, then their mirror images.
+
+    An aware Nature also borrows the unaware one's, which strain the constraint more.
+    """
+    deltas: list[float | None] = [None]
+    if target.delta is not None:
+        deltas = [*sorted({0.0, target.delta, max(2 * target.delta, game.distribution.tv)})]
+    levels, games = [game.rules.levels(delta) for delta in deltas], [game]
+    if game.rules.nature == "aware":
+        games.append(Game(game.distribution, replace(game.rules, nature="unaware")))
+    shape, distinct = target.frontier.line.strategy.shape, {}
+    for index in range(len(levels)):
+        for one in games:
+            (ends,) = bracket(one, levels[index : index + 1], Goal(tighten=False), Deadline())
+            strategy = np.broadcast_to(ends.line.strategy, shape).copy()
+            if strategy[..., -1].std() > 1e-9 or not distinct:  # a constant one is soon learned
+                distinct[strategy.tobytes()] = strategy
+    return [*distinct.values(), *map(game.nature.mirror, distinct.values())]
+
+
+@kernel
+def greedy_choice(aim: Aim, masses: np.ndarray, first: int, last: int) -> int:
+    """The outcome that most raises ⟨λ, m⟩ against the learner's p, or −1 if all tie.
+
+    Nature knows that the group is one of `first` to `last`.
+    """
+    player, best, highest, lowest, size = aim.stage.player, 0, 0.0, 0.0, 0.0
+    for y in range(aim.costs.shape[1]):
+        gain = 0.0
+        for s in range(first, last + 1):
+            costs = aim.costs[s, y]
+            for a in range(len(player)):
+                gain += masses[s] * player[a] * costs[a]
+                size += masses[s] * player[a] * abs(costs[a])
+        if y == 0 or gain > highest:
+            best, highest = y, gain
+        if y == 0 or gain < lowest:
+            lowest = gain
+    return best if highest - lowest > 1e-9 * size else -1
+
+
+def own_chances(
+    function: OwnAdversary, game: Game, t: int, x: int, s: int, p: np.ndarray
+) -> np.ndarray:
+    """Ask a user's adversary, and hold it to Nature's limits."""
+    Q, nature = game.distribution, game.nature
+    group = None if game.rules.nature == "unaware" else Q.groups[s]
+    answer = function(t, Q.contexts[x], group, p.copy())
+    try:
+        chances = np.array(answer, dtype=float)
+    except (TypeError, ValueError):
+        chances = np.empty(0)
+    if chances.shape == () and nature.outcomes == 2:
+        chances = np.array([1 - chances, chances])
+    if not (
+        chances.shape == (nature.outcomes,) and chances.min() >= 0 and abs(chances.sum() - 1) < 1e-9
+    ):
+        raise InputError(
+            f"In round {t} the adversary gave {answer!r}. It must give the chance of outcome 1, "
+            "or a chance for each outcome."
+        )
+    low, high = nature.limits[min(x, len(nature.limits) - 1), min(s, nature.cells - 1)]
+    if not low - 1e-9 <= chances[1] <= high + 1e-9:
+        raise InputError(
+            f"In round {t} the adversary gave {answer!r}, outside the observed Nature's limits "
+            f"[{low:.6g}, {high:.6g}]. Raise the radius, or use the aware Nature."
+        )
+    return chances

@@ -1,0 +1,293 @@
+"""The Blackwell strategy for a caller's own loop."""
+
+from collections import deque
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from frontier.data.distribution import Distribution
+from frontier.data.labels import label_from_json, label_to_json, listing, plain_label
+from frontier.errors import InputError, number_within, one_of, whole_number
+from frontier.game.criteria import Criterion
+from frontier.game.game import Game
+from frontier.game.kinds import Kinds
+from frontier.game.levels import one_level
+from frontier.game.nature import Nature
+from frontier.game.rules import Reward, Rules
+from frontier.limits import MAX_CONTEXTS, MAX_GROUPS
+from frontier.online.player import Knowledge, Player
+from frontier.online.rounds import NO_SUGGESTION, choose, record
+from frontier.online.targets import Estimates, checked_knowledge, target_of
+from frontier.storage import PathLike, new_document, read_document, reading, write_document
+
+
+class Learner:
+    """Forecasts so that the criteria approach their levels, whatever the outcomes are.
+
+    Build it on Q, or on `groups` alone, and it learns Q as it goes. With Q, `knows` is "all"
+    (the default), "target" or "nothing", and `epsilon` defaults to the frontier's upper bound.
+    With `groups`, give `tau` alone, or `epsilon` and `delta`. `targets` replaces the target by
+    your own (epsilon, delta) for each doubling phase. The game's options are those of `solve`.
+
+    >>> learner = Learner(groups=["a", "b"], actions=11, tau=0.5)
+    >>> learner.predict("young", suggestion=0.31)
+    0.3
+    >>> learner.update(outcome=1, group="a")
+    """
+
+    def __init__(
+        self,
+        Q: Distribution | None = None,
+        *,
+        groups: Iterable[Hashable] | None = None,
+        tau: float | None = None,
+        delta: float | None = None,
+        epsilon: float | None = None,
+        knows: str | None = None,
+        targets: Estimates = None,
+        new_contexts: str | None = None,
+        seed: int = 0,
+        **game: Any,
+    ) -> None:
+        if (Q is None) == (groups is None):
+            raise InputError("Give either Q or groups=[...].")
+        rules = Rules.checked(**game)
+        if targets is None or Q is not None or tau is not None or delta is not None:
+            tau, delta = one_level(rules, tau, delta)
+        new_contexts = new_contexts or ("add" if Q is None else "refuse")
+        self._adds = one_of(new_contexts, ("refuse", "add"), "value of new_contexts") == "add"
+        self._rng = np.random.default_rng(whole_number(seed, "The seed", 0))
+        if Q is None:
+            labels = _checked_groups(groups)
+            knowledge = _without_q(rules, len(labels), knows, tau, delta, epsilon, targets)
+            if not self._adds:
+                raise InputError("A learner with no Q knows no context, so it must add new ones.")
+            cells = 1 if rules.nature == "unaware" else len(labels)
+            self._start(rules, labels, [], Nature.free(cells, 2).limits, knowledge)
+        else:
+            built, knows = Game(Q, rules), knows or "all"
+            estimates = checked_knowledge(knows, rules, built.groups, tau, epsilon, targets)
+            knowledge = Knowledge.about(
+                built, knows, target_of(built, tau, delta, epsilon), estimates
+            )
+            self._start(rules, Q.groups, Q.contexts, built.nature.limits, knowledge)
+
+    def _start(
+        self,
+        rules: Rules,
+        groups: Sequence[Hashable],
+        contexts: Sequence[Hashable],
+        limits: np.ndarray,
+        knowledge: Knowledge,
+    ) -> None:
+        self._rules, self._kinds = rules, Kinds(rules, groups)
+        self._groups = {label: s for s, label in enumerate(groups)}
+        self._outcomes = {label: float(y) for y, label in enumerate(rules.outcomes)}
+        self._contexts = {label: x for x, label in enumerate(contexts)}
+        self._unkeyed: deque[tuple[int, int]] = deque()
+        self._keyed: dict[Hashable, tuple[int, int]] = {}
+        kinds = self._kinds.of_all(contexts)
+        self._player = Player(rules, self._kinds.payoffs(), kinds, limits, knowledge)
+
+    def predict(self, x: Hashable, suggestion: Any = None, key: Hashable = None) -> Any:
+        """The action for context `x`; the one nearest `suggestion` whenever that is safe.
+
+        A `key` pairs the forecast with its outcome. Those with no key are answered in order.
+        """
+        wish = NO_SUGGESTION if suggestion is None else self._position(suggestion)
+        if key is not None and (key := _storable(key, "A key")) in self._keyed:
+            raise InputError(f"The forecast with key {key!r} still awaits its outcome.")
+        context = _find(self._contexts, x)
+        if context is None:
+            context = self._add_context(x)
+        player = self._player
+        action = choose(player.memory, player.aim, context, wish, self._rng.random())
+        if key is None:
+            self._unkeyed.append((context, action))
+        else:
+            self._keyed[key] = context, action
+        return self._rules.actions[action]
+
+    def update(self, outcome: Any, group: Hashable, key: Hashable = None) -> None:
+        """Learn the outcome and the group of the forecast with this key, or else the oldest."""
+        s, y = _find(self._groups, group), _find(self._outcomes, outcome)
+        if s is None:
+            raise InputError(f"Unknown group {group!r}. The groups are {listing(self.groups)}.")
+        if y is None:
+            y = self._fraction(outcome)
+        if key is None and not self._unkeyed:
+            raise InputError("No forecast awaits an outcome. Call predict first, or give its key.")
+        if key is not None and _find(self._keyed, key) is None:
+            raise InputError(f"No forecast with key {key!r} awaits an outcome.")
+        context, action = self._unkeyed.popleft() if key is None else self._keyed.pop(key)
+        player = self._player
+        phase_end = player.phase_end
+        record(player.memory, context, s, action, y)
+        if player.rounds == phase_end:
+            player.begin_phase()
+
+    @property
+    def groups(self) -> tuple[Hashable, ...]:
+        return tuple(self._groups)
+
+    @property
+    def rounds(self) -> int:
+        """How many outcomes it has learned."""
+        return self._player.rounds
+
+    @property
+    def pending(self) -> int:
+        """How many forecasts await their outcome."""
+        return len(self._unkeyed) + len(self._keyed)
+
+    @property
+    def violations(self) -> dict[str, float | None]:
+        """Each criterion's violation so far: None before any outcome, or while γ has no estimate."""
+        player, scale = self._player, self._player.scale()
+        if scale is None or not player.rounds:
+            return dict.fromkeys(self._rules.names)
+        values = player.payoffs.violations(player.memory.sums * scale / player.rounds)
+        return dict(zip(self._rules.names, values.tolist(), strict=True))
+
+    @property
+    def target(self) -> dict[str, float] | None:
+        """The level that it now aims at for each criterion; None while it has no estimate."""
+        aim = self._player.aim
+        levels = dict(zip(self._rules.names, aim.levels.tolist(), strict=True))
+        return levels if aim.scale.any() else None
+
+    def __repr__(self) -> str:
+        return (
+            f"Learner(nature={self._rules.nature!r}, rounds={self.rounds:,}, "
+            f"pending={self.pending:,}, violations={self.violations}, target={self.target})"
+        )
+
+    def save(self, path: PathLike) -> None:
+        """Write all of its state, atomically. The loaded learner continues exactly as this would."""
+        rules, player = self._rules, self._player
+        memory, aim, knowledge = player.memory, player.aim, player.knowledge
+        body = {
+            **rules.to_json(),
+            "nature": rules.nature,
+            "radius": rules.radius,
+            "groups": [label_to_json(group) for group in self._groups],
+            "contexts": [label_to_json(context) for context in self._contexts],
+            "adds_contexts": self._adds,
+            "limits": aim.limits.tolist(),
+            "known_scale": None if knowledge.scale is None else knowledge.scale.tolist(),
+            "targets": knowledge.targets,
+            "tau": knowledge.tau,
+            "state": {name: array.tolist() for name, array in player.state().items()},
+            "unkeyed": list(self._unkeyed),
+            "keyed": [[label_to_json(key), *forecast] for key, forecast in self._keyed.items()],
+            # As text, since many JSON readers would round these 128-bit numbers.
+            "generator": {k: str(v) for k, v in self._rng.bit_generator.state["state"].items()},
+        }
+        write_document(path, new_document("learner", body))
+
+    @classmethod
+    def load(
+        cls, path: PathLike, *, criteria: Iterable[Criterion] = (), reward: Reward | None = None
+    ) -> "Learner":
+        """Open a saved learner. Pass its custom criteria and reward again, if it has any."""
+        stored, self = read_document(path, ["learner"]), cls.__new__(cls)
+        with reading(path):
+            rules, scale = Rules.from_json(stored, criteria, reward), stored["known_scale"]
+            groups = [label_from_json(group) for group in stored["groups"]]
+            contexts = [label_from_json(context) for context in stored["contexts"]]
+            cells = 1 if rules.nature == "unaware" else len(groups)
+            limits = np.array(stored["limits"], dtype=float).reshape(
+                len(stored["limits"]), cells, 2
+            )
+            knowledge = Knowledge(None, scale and np.array(scale), stored["targets"], stored["tau"])
+            self._start(rules, groups, contexts, limits, knowledge)
+            for name, array in self._player.state().items():
+                array[:] = np.array(stored["state"][name], dtype=array.dtype).reshape(array.shape)
+            # Compiled code trusts these numbers, so `range` checks them.
+            numbers = range(len(contexts)).index, range(len(rules.actions)).index
+            self._unkeyed.extend((numbers[0](x), numbers[1](a)) for x, a in stored["unkeyed"])
+            for key, x, a in stored["keyed"]:
+                self._keyed[label_from_json(key)] = numbers[0](x), numbers[1](a)
+            self._adds, self._rng = bool(stored["adds_contexts"]), np.random.default_rng(0)
+            generator = {name: int(text) for name, text in stored["generator"].items()}
+            self._rng.bit_generator.state = self._rng.bit_generator.state | {"state": generator}
+        return self
+
+    def _position(self, suggestion: Any) -> float:
+        rules = self._rules
+        if rules.is_forecasting:
+            is_plain = type(suggestion) is float and 0 <= suggestion <= 1
+            return suggestion if is_plain else number_within(suggestion, "The suggestion", 0, 1)
+        if suggestion not in rules.actions:
+            raise InputError(f"The suggestion must be one of {listing(rules.actions)}.")
+        return float(rules.forecasts[rules.actions.index(suggestion)])
+
+    def _fraction(self, outcome: Any) -> float:
+        if not self._rules.is_binary:
+            raise InputError(f"The outcome must be one of {listing(self._rules.outcomes)}.")
+        fraction = number_within(outcome, "The outcome", 0, 1)
+        if names := self._rules.non_affine():
+            raise InputError(f"{names[0]} needs an outcome of 0 or 1, not {outcome!r}.")
+        return fraction
+
+    def _add_context(self, x: Hashable) -> int:
+        label = _storable(x, "A context")
+        if not self._adds:
+            raise InputError(
+                f"Unknown context {x!r}. Q has {listing(list(self._contexts))}. Turn a raw row into "
+                'one with Q.context_of(row), or build the learner with new_contexts="add".'
+            )
+        whole_number(len(self._contexts) + 1, "The number of contexts", 1, MAX_CONTEXTS)
+        kind, payoffs = self._kinds.of(label), self._player.payoffs
+        if kind == payoffs.shape[0]:
+            payoffs = self._kinds.payoffs()
+        self._contexts[label] = self._player.add_context(kind, payoffs)
+        return self._contexts[label]
+
+
+def _find(numbers: dict[Hashable, Any], label: Any) -> Any:
+    try:
+        return numbers.get(label)
+    except TypeError:  # an unhashable value, such as a list, is no label
+        return None
+
+
+def _storable(label: Any, what: str) -> Hashable:
+    """A label that `save` keeps exactly."""
+    plain = plain_label(label)
+    if not isinstance(label, Hashable) or plain != label:
+        raise InputError(f"{what} must be text, a number or a tuple of them, not {label!r}.")
+    return plain
+
+
+def _checked_groups(groups: Any) -> list[Hashable]:
+    if isinstance(groups, str) or not isinstance(groups, Iterable):
+        raise InputError(f"groups must be a list of labels, not {groups!r}.")
+    labels = [_storable(group, "A group") for group in groups]
+    whole_number(len(labels), "The number of groups", 1, MAX_GROUPS)
+    if len(set(labels)) < len(labels):
+        raise InputError("The groups must all differ. List each label once.")
+    return labels
+
+
+def _without_q(
+    rules: Rules,
+    groups: int,
+    knows: str | None,
+    tau: float | None,
+    delta: float | None,
+    epsilon: float | None,
+    targets: Estimates,
+) -> Knowledge:
+    if rules.nature == "observed" or knows == "all" or rules.custom or rules.reward:
+        raise InputError(
+            'The observed Nature, knows="all", and custom criteria or rewards need a Q. To learn '
+            'it all the same, build the learner on a rough Q with knows="target".'
+        )
+    if targets is None and (knows == "target" or (knows is None and tau is None)):
+        if epsilon is None or tau is not None:
+            raise InputError("With no Q, give tau alone, or both epsilon and delta.")
+        targets = [(epsilon, delta or 0.0)]
+    estimates = checked_knowledge(knows or "nothing", rules, groups, tau, epsilon, targets)
+    return Knowledge(targets=estimates, tau=tau)

@@ -1,0 +1,145 @@
+"""Runs of the learner on draws from Q, in compiled chunks and in parallel."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from frontier import progress
+from frontier.game.compiled import kernel
+from frontier.game.game import Game
+from frontier.online.adversaries import Adversary, greedy_choice, own_chances
+from frontier.online.player import Knowledge, Player
+from frontier.online.projection import subtract_projection
+from frontier.online.rounds import NO_SUGGESTION, STEERED, Aim, Memory, choose, decide, draw, record
+from frontier.online.targets import Target
+
+CHUNK = 2**15
+RECORDED = 60  # rounds, evenly spaced on a log scale
+
+
+@dataclass(frozen=True)
+class Plan:
+    game: Game
+    target: Target
+    knows: str
+    estimates: list[list[float]] | None
+    adversary: Adversary
+    rounds: int
+
+    @property
+    def checkpoints(self) -> np.ndarray:
+        return np.unique(np.geomspace(1, self.rounds, RECORDED).round().astype(np.int64))
+
+    def bound(self) -> np.ndarray | None:
+        """Theory's bound on the root-mean-square distance at each checkpoint, where it holds."""
+        if self.knows == "nothing" or self.estimates or not self.target.is_approachable:
+            return None
+        game = self.game
+        norms = np.sqrt(game.table.power(2).sum(axis=1)).reshape(game.payoffs.shape)
+        largest = norms.max(axis=(2, 3))[game.kinds][game.masses > 0].max()
+        estimation = 4 * np.sqrt(game.masses.size - 1) if self.knows == "target" else 0
+        return largest * (2 + estimation) / np.sqrt(self.checkpoints)
+
+
+class Run(NamedTuple):
+    violations: np.ndarray  # (checkpoints, criteria), with the true γ
+    distances: np.ndarray  # (checkpoints,), to the true target
+    steered: float  # the share of rounds with λ ≠ 0
+
+
+class Draws(NamedTuple):
+    contexts: np.ndarray
+    groups: np.ndarray
+    for_actions: np.ndarray
+    for_outcomes: np.ndarray
+
+
+def run_all(tasks: Sequence[tuple[Plan, np.random.SeedSequence]], jobs: int | None) -> list[Run]:
+    """Kernels release the GIL, so threads do unless the caller has chosen a joblib backend."""
+    from joblib import Parallel, delayed, parallel
+
+    abandoned = threading.Event()
+    with progress.task("Running the learner", sum(plan.rounds for plan, _ in tasks)) as advance:
+
+        def tick(rounds: int) -> None:
+            if abandoned.is_set():
+                raise KeyboardInterrupt
+            advance(rounds)
+
+        is_local = parallel.get_active_backend(prefer="threads")[0].uses_threads
+        calls = (delayed(run)(plan, seed, tick if is_local else None) for plan, seed in tasks)
+        try:
+            return Parallel(n_jobs=jobs or -1, prefer="threads")(calls)
+        finally:
+            abandoned.set()
+
+
+def run(plan: Plan, seed: np.random.SeedSequence, tick: Callable[[int], None] | None = None) -> Run:
+    game, adversary = plan.game, plan.adversary
+    player = Player.in_game(game, Knowledge.about(game, plan.knows, plan.target, plan.estimates))
+    # A stream for each purpose, so that the draws do not depend on where chunks end.
+    arrivals, actions, outcomes, own = np.random.default_rng(seed).spawn(4)
+    spells, spell_end = adversary.spells(game, own), 0
+    cumulative = np.cumsum(game.masses)
+    cumulative /= cumulative[-1]
+    violations, distances, levels = [], [], plan.target.levels(game.rules)
+    for checkpoint in plan.checkpoints:
+        while player.rounds < checkpoint:
+            if player.rounds == spell_end:
+                spell_end, strategy = next(spells)
+            phase_end = player.phase_end
+            count = min(checkpoint, spell_end, phase_end, player.rounds + CHUNK) - player.rounds
+            cells = cumulative.searchsorted(arrivals.random(count), side="right")
+            draws = Draws(
+                *np.divmod(cells, game.groups), actions.random(count), outcomes.random(count)
+            )
+            if adversary.function:
+                _play_own(player, game, adversary, draws)
+            else:
+                is_greedy = adversary.name == "greedy"
+                play(player.memory, player.aim, draws, strategy, game.masses, is_greedy)
+            if player.rounds == phase_end:
+                player.begin_phase()
+            if tick:
+                tick(count)
+        mean = player.memory.sums * game.scale / checkpoint
+        violations.append(game.payoffs.violations(mean))
+        subtract_projection(mean, player.aim.segments, levels)
+        distances.append(np.linalg.norm(mean))
+    steered = float(player.memory.clock[STEERED] / plan.rounds)
+    return Run(np.array(violations), np.array(distances), steered)
+
+
+@kernel
+def play(
+    memory: Memory,
+    aim: Aim,
+    draws: Draws,
+    strategy: np.ndarray,
+    masses: np.ndarray,
+    is_greedy: bool,
+) -> None:
+    """Where every reply is a best one, as when λ = 0, the greedy adversary follows `strategy`."""
+    groups, cells, outcomes = masses.shape[1], strategy.shape[1], strategy.shape[2]
+    for t in range(len(draws.contexts)):
+        x, s, uniform = draws.contexts[t], draws.groups[t], draws.for_outcomes[t]
+        cell, y = min(s, cells - 1), -1
+        if decide(memory, aim, x, NO_SUGGESTION) and is_greedy:
+            y = greedy_choice(aim, masses[x], cell, s if cells == groups else groups - 1)
+        if y < 0:
+            y = draw(strategy[x, cell], uniform)
+        elif outcomes == 2:
+            y = int(uniform < aim.limits[min(x, len(aim.limits) - 1), cell, y])
+        record(memory, x, s, draw(aim.stage.player, draws.for_actions[t]), float(y))
+
+
+def _play_own(player: Player, game: Game, adversary: Adversary, draws: Draws) -> None:
+    assert adversary.function is not None
+    for x, s, for_action, for_outcome in zip(*(array.tolist() for array in draws), strict=True):
+        a = choose(player.memory, player.aim, x, NO_SUGGESTION, for_action)
+        mixed = player.aim.stage.player  # the adversary is shown p, and not a
+        chances = own_chances(adversary.function, game, player.rounds + 1, x, s, mixed)
+        record(player.memory, x, s, a, float(draw(chances, for_outcome)))
