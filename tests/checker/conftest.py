@@ -1,0 +1,28 @@
+import json
+
+import numpy as np
+import pytest
+
+from frontier.analysis.solving import compare
+from frontier.data.distribution import Distribution
+from frontier.storage import to_json
+
+
+@pytest.fixture(scope="session")
+def solved():
+    """Solves a seeded random game, and gives its document as a file would hold it."""
+
+    def solve(contexts=3, groups=2, *, seed=0, Q=None, **options):
+        rng = np.random.default_rng(seed)
+        masses, rates = rng.random((2, contexts, groups))
+        Q = Q or Distribution.from_joint(masses**2, rates)
+        return json.loads(to_json(compare(Q, **{"actions": 5} | options)._document()))
+
+    return solve
+
+
+@pytest.fixture
+def without_scip(monkeypatch):
+    """The fast bounds alone, with short climbs, so that a level never waits on the clock."""
+    monkeypatch.setattr("frontier.solver.tightening.tighten", lambda state: None)
+    monkeypatch.setattr("frontier.solver.brackets.MOST_STARTS", 2)
