@@ -1,0 +1,172 @@
+"""What a report found, and the caveats that apply to its data, in plain sentences."""
+
+import math
+
+from frontier.analysis.auditing import Audit
+from frontier.analysis.checking import Check
+from frontier.analysis.formulas import cross_check
+from frontier.analysis.points import Point
+from frontier.analysis.replaying import Replay
+from frontier.analysis.results import Comparison, Frontier
+from frontier.analysis.simulation import Simulation
+from frontier.analysis.study import REACHED, Confirmation, Report
+from frontier.output import phrases
+from frontier.output.escaping import printable
+from frontier.output.measured_tables import audit_method
+from frontier.output.phrases import counted
+from frontier.result import Result
+from frontier.rounding import rounded_down, rounded_up
+from frontier.solver.brackets import EXACT
+
+_NATURES = {
+    "aware": "Against an aware Nature, which sees the group",
+    "unaware": "Against an unaware Nature, which sees only the context",
+    "observed": "At the outcome rates observed in the data",
+}
+_DRAWS = (
+    "The learner's guarantee is for the long run, with contexts and groups drawn independently "
+    "from one Q, and a Nature of the kind named."
+)
+
+
+def findings(report: Report) -> list[str]:
+    """What the frontiers say, then the verdicts of the cross-checks and of the learner."""
+    checks = report.formula_checks
+    sentences = [
+        *map(_frontier, report.values()),
+        *_gain(report),
+        phrases.formula_verdict(checks) if checks else "No published formula covers this game.",
+        _pulp(report),
+        *_learner(report.confirmations),
+    ]
+    return [printable(sentence) for sentence in sentences]
+
+
+def caveats(result: Result) -> list[str]:
+    """The limits that apply to this result and its data."""
+    sentences = []
+    match result:
+        case Frontier() | Comparison():
+            sentences = _frontier_caveats(result._as_comparison())
+        case Check():
+            sentences = caveats(result._frontier)
+        case Audit():
+            sentences = audit_method(result) + (caveats(result.frontier) if result.frontier else [])
+        case Simulation():
+            sentences = [_DRAWS]
+        case Replay():
+            sentences = [result.guarantee]
+    return [printable(sentence) for sentence in sentences]
+
+
+def _frontier(frontier: Frontier) -> str:
+    levels = phrases.ordered_levels(frontier)
+    ends = [frontier.points[at] for at in dict.fromkeys([levels[0], levels[-1]])]
+    opening = _NATURES[frontier.nature]
+    if frontier.radius:
+        opening = f"With outcome rates within {frontier.radius:g} of those observed"
+    if all(point.status == "infeasible" for point in frontier.points):
+        return f"{opening}, the constraints cannot be guaranteed at any level that was solved."
+    values = [
+        _value(point)
+        + ("" if point.delta is None else f" with {frontier.subject_to} ≤ {point.delta:.4g}")
+        for point in ends
+    ]
+    also = phrases.constraints(frontier)[ends[0].delta is not None :]
+    given = f" (always with {phrases.joined(also)})" if also else ""
+    kind = "fitted in-sample" if frontier.nature == "observed" else "guaranteed"
+    return (
+        f"{opening}, the least {frontier.minimize} that can be {kind} is "
+        f"{', and '.join(values)}{given}."
+    )
+
+
+def _value(point: Point) -> str:
+    if point.status == "infeasible":
+        return "infinite (infeasible)"
+    return _between(point.lower, point.upper)
+
+
+def _between(lower: float, upper: float) -> str:
+    if upper == math.inf:
+        return f"at least {rounded_down(lower)}"
+    if upper - lower <= EXACT:
+        return rounded_up(upper)
+    return f"between {rounded_down(lower)} and {rounded_up(upper)}"
+
+
+def _gain(comparison: Comparison) -> list[str]:
+    gains = comparison.aware_minus_unaware
+    finite = [] if gains is None else [(low, high) for low, high in gains if math.isfinite(low)]
+    if not finite:
+        return []
+    gain = _between(min(low for low, _ in finite), max(high for _, high in finite))
+    where = " at every level solved" if len(finite) > 1 else ""
+    if gains is not None and len(finite) < len(gains):
+        where = " where both frontiers are finite"
+    minimize = phrases.first_of(comparison).minimize
+    return [f"Letting Nature see the group adds {gain} to {minimize}{where}."]
+
+
+def _pulp(report: Report) -> str:
+    checks = report.lp_checks
+    if not checks:
+        return "The PuLP check was not run: it needs a small game, and a level solved in time."
+    if wrong := sum(not check.agrees for check in checks):
+        return (
+            f"The LP written in PuLP DISAGREES with the solver at {wrong} of "
+            f"{counted(len(checks), 'point')}. Do not rely on these numbers."
+        )
+    return (
+        "The LP written a second time in PuLP agrees with the solver at the "
+        f"{counted(len(checks), 'point')} checked."
+    )
+
+
+def _learner(confirmations: tuple[Confirmation, ...]) -> list[str]:
+    if not confirmations:
+        return ["The learner was not run: it needs a finite aware or unaware upper bound."]
+    rounds = counted(int(confirmations[0].simulation.rounds[-1]), "round")
+    claims = {
+        "frontier": f"Aimed at the frontier's upper bound for {rounds} against Nature's worst "
+        f"strategy, the learner reached it (to within {REACHED:g})",
+        "inside": "Aimed inside the frontier, it was held off as the certificate says",
+    }
+    sentences = []
+    for aim, claim in claims.items():
+        runs = [one for one in confirmations if one.aim == aim]
+        if runs:
+            expected = sum(one.as_expected for one in runs)
+            sentences.append(f"{claim} in {expected} of {counted(len(runs), 'run')}.")
+    if short := [one for one in confirmations if not one.as_expected]:
+        places = "; ".join(f"{_place(one.simulation)}: {one.verdict}" for one in short)
+        sentences.append(f"That is no error, as the theory is for the long run ({places}).")
+    return sentences
+
+
+def _place(simulation: Simulation) -> str:
+    level = phrases.level_name(simulation.target["tau"], simulation.target["delta"])
+    return f"{simulation.nature}, {level}"
+
+
+def _frontier_caveats(comparison: Comparison) -> list[str]:
+    points = phrases.points_of(comparison)
+    sentences = [
+        *comparison.distribution.notices,
+        *phrases.scope(comparison),
+        phrases.sampling_error(comparison),
+        phrases.grid_effect(comparison, cross_check(comparison)),
+    ]
+    if bounded := sum(point.status == "bounded" for point in points):
+        sentences.append(
+            f"At {bounded:,} of {counted(len(points), 'point')} only bounds are proved: the "
+            "frontier lies somewhere between them. A --gap asks for narrower ones."
+        )
+    if late := sum(point.timed_out for point in points):
+        sentences.append(
+            f"Time ran out at {counted(late, 'point')}. The bounds there still hold, and a longer "
+            "--time-limit may narrow them."
+        )
+    if isinstance(comparison, Report) and comparison.confirmations:
+        sentences.append(_DRAWS)
+    return [sentence for sentence in sentences if sentence]

@@ -1,0 +1,154 @@
+"""The tables of what was measured: a simulation, an audit and a replay."""
+
+import math
+
+import numpy as np
+
+from frontier.analysis.auditing import Audit
+from frontier.analysis.replaying import Replay
+from frontier.analysis.simulation import Simulation
+from frontier.output import phrases
+from frontier.output.formats import Table
+from frontier.output.phrases import counted, number
+from frontier.rounding import rounded_down, rounded_up
+
+_BY_GROUP = {
+    "Forecasts by group": {
+        "share": "share",
+        "outcome_rate": "outcome rate",
+        "mean_forecast": "mean forecast",
+        "forecast_given_0": "if y = 0",
+        "forecast_given_1": "if y = 1",
+    },
+    "Errors by group": {name: name for name in ("calibration", "regret", "loss", "precision")},
+}
+
+
+def simulation_tables(simulation: Simulation) -> list[Table]:
+    target = simulation.target
+    levels = [target["epsilon"], *([] if target["delta"] is None else [target["delta"]])]
+    levels += simulation._game["also"].values()
+    ends = zip(simulation.violations[:, -1], simulation.distance[:, -1], strict=True)
+    rows = [["target", *map(number, levels), "", ""]] + [
+        [str(run), *map(number, end), number(distance, 6), f"{simulation.steered[run]:.1%}"]
+        for run, (end, distance) in enumerate(ends)
+    ]
+    lower, upper = (
+        math.inf if end is None else end
+        for end in (simulation.frontier["lower"], simulation.frontier["upper"])
+    )
+    spread = np.sqrt(np.mean(simulation.distance[:, -1] ** 2))
+    theory = "theory gives no bound for this target and knowledge"
+    if simulation.bound is not None:
+        theory = f"theory bounds its expectation by {rounded_up(simulation.bound[-1], 6)}"
+    return [
+        Table(
+            f"The learner after {counted(int(simulation.rounds[-1]), 'round')} against the "
+            f"{simulation.nature} Nature",
+            ["run", *simulation.criteria, "distance", "steered"],
+            rows,
+            [
+                f"Adversary: {simulation.adversary}. The learner knows: {simulation.knows}. "
+                f"Seed: {simulation.seed}.",
+                f"The frontier at {phrases.level_name(target['tau'], target['delta'])} is "
+                f"{phrases.bounds(lower, upper)}.",
+                "Violations are those of the actions and outcomes drawn. Steered is the share of "
+                "rounds spent outside the target.",
+                f"The root-mean-square distance to the target is {spread:.6f}; {theory}.",
+            ],
+        )
+    ]
+
+
+def replay_tables(replay: Replay) -> list[Table]:
+    main = [replay.target["epsilon"], replay.target["delta"]]
+    targets = dict(zip(replay.violations, main, strict=False))
+    rows = [[name, number(v), number(targets.get(name))] for name, v in replay.violations.items()]
+    rows.append(["mean squared error", number(replay.loss), ""])
+    if replay.suggestion_loss is not None:
+        rows.append(["mean squared error of the suggestions", number(replay.suggestion_loss), ""])
+    return [
+        Table(
+            f"The learner over {counted(replay.rows, 'row')}, for the {replay.nature} Nature",
+            ["figure", "value", "target"],
+            rows,
+            [replay.guarantee],
+        )
+    ]
+
+
+def audit_tables(audit: Audit) -> list[Table]:
+    rows = [
+        [
+            name,
+            _measured(violation),
+            _measured(audit.perfect_calibration[name]) if name in audit.perfect_calibration else "",
+        ]
+        for name, violation in audit.violations.items()
+    ]
+    overall = [*audit.violations, *(f"perfect {name}" for name in audit.perfect_calibration)]
+    title = f"Audit of {audit.name}"
+    title += "" if audit.rows is None else f" on {counted(audit.rows, 'row')}"
+    notes = [*audit_method(audit), *_reasons(audit, overall)]
+    tables = [Table(title, ["criterion", "violation", "perfect forecaster"], rows, notes)]
+    for title, headers in _BY_GROUP.items():
+        rows = [
+            [phrases.group_name(group), *(_measured(figures[key]) for key in headers)]
+            for group, figures in audit.by_group.items()
+        ]
+        keys = [f"{key} of {group}" for key in headers for group in audit.by_group]
+        tables.append(Table(title, ["group", *headers.values()], rows, _reasons(audit, keys)))
+    return tables + _placement(audit)
+
+
+def audit_method(audit: Audit) -> list[str]:
+    binning = "Calibration takes each distinct forecast as it is, with no binning."
+    if audit.calibration_bins is not None:
+        binning = (
+            f"Calibration puts the forecasts in {counted(audit.calibration_bins, 'bin')} of equal "
+            "width on [0, 1]; no other figure is binned."
+        )
+    decision = (
+        [f"The decision forecast ≥ {audit.threshold:g} is measured."]
+        if (audit.threshold is not None)
+        else []
+    )
+    return [
+        *decision,
+        binning,
+        "A perfect forecaster knows each row's true chance, yet by luck alone shows about that "
+        "calibration error on a sample of this size.",
+    ]
+
+
+def _measured(value: float | None) -> str:
+    return "undefined" if value is None else number(value)
+
+
+def _reasons(audit: Audit, keys: list[str]) -> list[str]:
+    """Why figures are undefined, with each reason given once."""
+    by_reason: dict[str, list[str]] = {}
+    for key in keys:
+        if key in audit.undefined:
+            by_reason.setdefault(audit.undefined[key], []).append(key)
+    return [f"Undefined ({', '.join(names)}): {reason}." for reason, names in by_reason.items()]
+
+
+def _placement(audit: Audit) -> list[Table]:
+    if audit.frontier is None or audit.placement is None:
+        return []
+    frontier, place = audit.frontier, audit.placement
+    least = "infeasible" if place["frontier"] is None else rounded_down(place["frontier"])
+    return [
+        Table(
+            "The model against the observed frontier",
+            [f"{frontier.subject_to} (δ)", f"{frontier.minimize} (ε)", "frontier at δ"],
+            [[number(place["delta"]), number(place["epsilon"]), least]],
+            [
+                "The frontier is the least ε of any forecasts made from the features given, with "
+                f"{counted(len(frontier.actions), 'action')}. A model that sees more, or uses "
+                "other forecasts, can lie below it.",
+                phrases.IN_SAMPLE,
+            ],
+        )
+    ]

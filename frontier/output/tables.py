@@ -1,0 +1,58 @@
+"""Any result as tables, and those as text, HTML, Markdown, LaTeX or CSV."""
+
+from frontier.analysis.auditing import Audit
+from frontier.analysis.checking import Check
+from frontier.analysis.replaying import Replay
+from frontier.analysis.results import Comparison, Frontier
+from frontier.analysis.simulation import Simulation
+from frontier.errors import InputError, one_of
+from frontier.output.formats import Table, as_csv, as_html, as_latex, as_markdown, as_text
+from frontier.output.frontier_tables import check_tables, comparison_tables
+from frontier.output.measured_tables import audit_tables, replay_tables, simulation_tables
+from frontier.result import Result
+
+__all__ = ["FORMATS", "Table", "tables_of", "to_table"]
+
+FORMATS = ("text", "html", "markdown", "latex", "csv")
+MAIN_ROWS, FURTHER_ROWS = 25, 12  # on a screen
+
+
+def tables_of(result: Result, *, brief: bool = False) -> list[Table]:
+    """The main table, then the further ones. Brief frontiers are the main one at a few levels."""
+    match result:
+        case Frontier() | Comparison():
+            return comparison_tables(result._as_comparison(), brief)
+        case Check():
+            return check_tables(result)
+        case Simulation():
+            return simulation_tables(result)
+        case Audit():
+            return audit_tables(result)
+        case Replay():
+            return replay_tables(result)
+    raise _no_table(result)
+
+
+def to_table(result: Result, format: str = "text") -> str:
+    """A result as "text", "html", "markdown", "latex" (booktabs) or "csv".
+
+    Lower bounds are rounded down and upper bounds up. Text and HTML are for the screen, so they
+    show a long table at evenly spaced rows; the other formats hold every row.
+    """
+    one_of(format, FORMATS, "table format")
+    if not isinstance(result, Result):
+        raise _no_table(result)
+    if format == "csv":
+        return as_csv(result._rows())
+    tables = tables_of(result)
+    if format in ("markdown", "latex"):
+        return "\n\n".join(map(as_markdown if format == "markdown" else as_latex, tables)) + "\n"
+    shown = [tables[0].thinned(MAIN_ROWS), *(table.thinned(FURTHER_ROWS) for table in tables[1:])]
+    return "\n\n".join(map(as_text if format == "text" else as_html, shown))
+
+
+def _no_table(result: object) -> InputError:
+    return InputError(
+        f"A {type(result).__name__} has no table. Give the result of solve, compare, report, "
+        "check, simulate, audit or replay."
+    )
