@@ -42,6 +42,8 @@ def verify_document(
         require(document["frontiers"], "it holds no frontier")
         for frontier in document["frontiers"]:
             claims.check_frontier(frontier)
+        if document["kind"] == "check":
+            claims.check_verdict(document)
         return claims.verification()
 
 
@@ -87,6 +89,24 @@ class _Claims:
                     self._trust_scip(point, where)
                 else:
                     self._upper_checked += 1
+
+    def check_verdict(self, document: Document) -> None:
+        """A verdict, and the bounds given beside it, rest on the evidence of the only point."""
+        game, (frontier,) = self._game, document["frontiers"]
+        nature, (point,) = Nature(game, frontier), frontier["points"]
+        lower = LowerBounds(game, self._criteria, nature, frontier["strategies"])
+        upper = UpperBounds(game, self._criteria, nature, frontier["policies"])
+        verdict, claim = document["verdict"], point | {k: document[k] for k in ("lower", "upper")}
+        with self._claim(f"{nature.name} Nature, {_level(point)}, verdict {verdict!r}"):
+            require(document["nature"] == nature.name, "the evidence is for another Nature")
+            levels, epsilon = game.levels(document), number(document["epsilon"], "ε")
+            lower.check(claim, levels)
+            if claim["upper"] is not None:
+                upper.check(claim, levels)
+            if verdict == "yes":
+                upper.check(point | {"upper": epsilon}, levels)
+            elif verdict == "no":  # the line must be strictly above ε, with no tolerance
+                lower.check(point | {"lower": epsilon + 1.01 * TOLERANCE}, levels)
 
     def _check_tau(self, point: Document) -> None:
         if point["tau"] is None:

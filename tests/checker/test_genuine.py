@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import frontier.checker
+from frontier.analysis.checking import check
 from frontier.checker import verify_document
 from frontier.data.distribution import Distribution
 from frontier.data.examples import example
@@ -180,9 +181,20 @@ def test_masses_need_not_sum_to_one(solved):
     accept(document)
 
 
-@pytest.mark.parametrize("kind", ["report", "check"])
-def test_other_kinds_with_certificates(solved, kind):
-    accept(solved(tau=0.5) | {"kind": kind})
+def test_a_report(solved):
+    accept(solved(tau=0.5) | {"kind": "report"})
+
+
+@pytest.mark.parametrize(
+    ("epsilon", "verdict", "opposite"), [(0.5, "yes", "no"), (0.4, "no", "yes")]
+)
+def test_a_verdict_must_follow_from_the_evidence(epsilon, verdict, opposite):
+    Q = Distribution.from_conditionals([[1, 0], [0, 1]])
+    document = check(Q, nature="aware", actions=5, epsilon=epsilon, delta=0.5)._document()
+    assert document["verdict"] == verdict
+    accept(document)
+    for change in ({"verdict": opposite}, {"lower": 0.51}, {"upper": 0.49}, {"delta": 0.4}):
+        assert not verify_document(document | change)
 
 
 def test_it_shares_no_code_with_the_solver():
