@@ -140,7 +140,7 @@ def _learner(confirmations: tuple[Confirmation, ...]) -> list[str]:
             sentences.append(f"{claim} in {expected} of {counted(len(runs), 'run')}.")
     if short := [one for one in confirmations if not one.as_expected]:
         places = "; ".join(f"{_place(one.simulation)}: {one.verdict}" for one in short)
-        sentences.append(f"That is no error, as the theory is for the long run ({places}).")
+        sentences.append(f"A miss is no error, since the theory is for the long run ({places}).")
     return sentences
 
 

@@ -15,11 +15,15 @@ BRIEF_LEVELS = 5
 
 
 def comparison_tables(comparison: Comparison, brief: bool) -> list[Table]:
-    first = phrases.first_of(comparison)
     if brief:
-        return [_main(comparison, spread(phrases.ordered_levels(first), BRIEF_LEVELS))]
-    tables = [_main(comparison, range(len(first.points))), *_sampling(comparison)]
-    return tables + cross_check_tables(comparison) + run_tables(comparison)
+        levels = phrases.ordered_levels(phrases.first_of(comparison))
+        return [_main(comparison, spread(levels, BRIEF_LEVELS))]
+    return main_tables(comparison) + cross_check_tables(comparison) + run_tables(comparison)
+
+
+def main_tables(comparison: Comparison) -> list[Table]:
+    every_level = range(len(phrases.first_of(comparison).points))
+    return [_main(comparison, every_level), *_sampling(comparison)]
 
 
 def cross_check_tables(comparison: Comparison) -> list[Table]:

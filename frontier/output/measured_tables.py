@@ -22,6 +22,10 @@ _BY_GROUP = {
     },
     "Errors by group": {name: name for name in ("calibration", "regret", "loss", "precision")},
 }
+_MEANINGS = {
+    "forecast_given_1": "The last two columns are the mean forecast on rows with that outcome.",
+    "precision": "Precision is P(y = 1 | decision 1), with a forecast as the chance of decision 1.",
+}
 
 
 def simulation_tables(simulation: Simulation) -> list[Table]:
@@ -40,7 +44,7 @@ def simulation_tables(simulation: Simulation) -> list[Table]:
     spread = np.sqrt(np.mean(simulation.distance[:, -1] ** 2))
     theory = "theory gives no bound for this target and knowledge"
     if simulation.bound is not None:
-        theory = f"theory bounds its expectation by {rounded_up(simulation.bound[-1], 6)}"
+        theory = f"over many runs, theory's bound is {rounded_up(simulation.bound[-1], 6)}"
     return [
         Table(
             f"The learner after {counted(int(simulation.rounds[-1]), 'round')} against the "
@@ -97,7 +101,8 @@ def audit_tables(audit: Audit) -> list[Table]:
             for group, figures in audit.by_group.items()
         ]
         keys = [f"{key} of {group}" for key in headers for group in audit.by_group]
-        tables.append(Table(title, ["group", *headers.values()], rows, _reasons(audit, keys)))
+        notes = [_MEANINGS[key] for key in headers if key in _MEANINGS] + _reasons(audit, keys)
+        tables.append(Table(title, ["group", *headers.values()], rows, notes))
     return tables + _placement(audit)
 
 
@@ -116,8 +121,8 @@ def audit_method(audit: Audit) -> list[str]:
     return [
         *decision,
         binning,
-        "A perfect forecaster knows each row's true chance, yet by luck alone shows about that "
-        "calibration error on a sample of this size.",
+        "A perfect forecaster knows each row's true chance, and still shows a calibration error "
+        "on a sample of this size. Its mean error is the one to compare with.",
     ]
 
 

@@ -145,13 +145,12 @@ def formula_verdict(checks: Sequence[FormulaCheck]) -> str:
         )
     ends = {
         "agrees": "equal the published formula",
-        "grid": "differ from it only by the grid of actions",
+        "grid": "exceed the formula only as the grid of actions requires",
         "unfinished": "fall short because time ran out",
     }
     parts = [f"{end} at {verdicts.count(key):,}" for key, end in ends.items() if key in verdicts]
     opening = "is unfinished" if "unfinished" in verdicts else "passes"
-    sentence = (
+    return (
         f"The cross-check {opening}: of {counted(len(checks), 'point')}, the values found by "
         f"linear programming {joined(parts)}."
     )
-    return sentence if "agrees" in verdicts else sentence.replace("from it", "from the formula")

@@ -1,0 +1,166 @@
+"""Figures over the contexts: the groups' laws, and Nature's strategy with the Player's reply."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from scipy import sparse
+
+from frontier.analysis.points import Point
+from frontier.data.distribution import Distribution
+from frontier.data.labels import label_text
+from frontier.errors import InputError
+from frontier.game.rules import Rules
+from frontier.output import phrases
+from frontier.output.context_axis import NAMED, ContextAxis, furthest_pair, laws_of, shown_groups
+from frontier.output.formats import spread
+from frontier.output.selection import comparison_in, point_in
+from frontier.output.style import (
+    GREY,
+    LOOKS,
+    PALE,
+    Entry,
+    dot,
+    drawing,
+    em_width,
+    inert,
+    label_axes,
+    legend_below,
+    stroke,
+)
+from frontier.result import Result
+
+MOST_IN_ORDER = 400
+
+
+def plot_laws(
+    result: Distribution | Result | Point, *, ax: Axes | None = None, preset: str | None = None
+) -> Axes:
+    """Draw each group's law over the contexts. The shaded area is TV.
+
+    Many contexts are sorted and pooled in a way that keeps that area.
+    """
+    if isinstance(result, Point):
+        result = result._distribution
+    Q = result if isinstance(result, Distribution) else comparison_in(result, "laws").distribution
+    pair = furthest_pair(Q)
+    axis, names = ContextAxis.of(Q, pair, MOST_IN_ORDER), shown_groups(Q, pair)
+    laws = axis.sums(laws_of(Q))
+    with drawing(ax, preset) as ax:
+        entries: list[Entry] = []
+        for (s, name), look in zip(names.items(), LOOKS, strict=False):
+            steps = ax.stairs(
+                laws[:, s],
+                axis.edges,
+                baseline=None,
+                color=look.color,
+                linestyle=look.dashes,
+                linewidth=stroke(0.95 if s in pair else 0.6),
+                zorder=3 if s in pair else 2,
+                label=name,
+            )
+            entries.append((steps, name))
+        if len(Q.groups) > 1:
+            first, second = laws[:, pair].T
+            name = f"TV = {Q.tv:.3f}" + (", between the thick lines" if len(names) > 2 else "")
+            top = np.maximum(first, second)
+            area = ax.stairs(top, axis.edges, baseline=second, fill=True, color=PALE, label=name)
+            entries.append((area, name))
+        ax.set_ylim(0, 1.06 * laws[:, list(names)].max())
+        label_axes(ax, axis.draw(ax), "probability within the group")
+        legend_below(ax, entries, _omitted(Q, names))
+    return ax
+
+
+def _omitted(Q: Distribution, names: dict[int, str]) -> str | None:
+    return None if len(names) == len(Q.groups) else f"{len(names)} of {len(Q.groups)} groups"
+
+
+def plot_strategy(
+    result: Point | Result,
+    *,
+    ax: Axes | None = None,
+    nature: str | None = None,
+    tau: float | None = None,
+    delta: float | None = None,
+    preset: str | None = None,
+) -> Axes:
+    """Draw Nature's worst strategy found, and the Player's best reply, context by context.
+
+    `nature` and a level pick the point; by default it is the first Nature's middle one. A disc's
+    area is the chance that the Player plays that action. Pooled contexts show their mean.
+    """
+    point = point_in(result, nature, tau, delta)
+    Q, rules = point._distribution, point._rules
+    values, meaning = _outcome_scale(rules)
+    pair = furthest_pair(Q)
+    axis = ContextAxis.of(Q, pair, MOST_IN_ORDER)
+    title = f"{rules.nature} Nature, {phrases.level_name(point.tau, point.delta)}"
+    with drawing(ax, preset) as ax:
+        masses, names = Q.masses.sum(axis=1, keepdims=True), {0: "Nature"}
+        if point.strategy.shape[1] > 1:
+            masses = Q.masses
+            names = {s: f"Nature: {name}" for s, name in shown_groups(Q, pair).items()}
+            title += f"; {omitted}" if (omitted := _omitted(Q, names)) else ""
+        with np.errstate(invalid="ignore"):  # Nature has no move where there is no mass
+            means = axis.sums(masses * (point.strategy @ values)) / axis.sums(masses)
+        entries = _nature(ax, means, names) + _player(ax, axis, point)
+        ax.set_ylim(-0.08, 1.08)
+        if not rules.is_forecasting:
+            ticks = spread(range(len(rules.actions)), 11)
+            labels = [inert(label_text(rules.actions[at]), 12) for at in ticks]
+            actions = ax.secondary_yaxis("right")
+            actions.set_yticks(rules.forecasts[ticks], labels)
+            actions.set_ylabel("action")
+        label_axes(ax, axis.draw(ax), meaning + (" and forecast" if rules.is_forecasting else ""))
+        legend_below(ax, entries, title)
+    return ax
+
+
+def _outcome_scale(rules: Rules) -> tuple[np.ndarray, str]:
+    """The height of each outcome, and what the mean height is."""
+    if rules.is_forecasting and not rules.is_binary:
+        return np.array(rules.outcomes, float), "mean outcome"
+    if len(rules.outcomes) > 2:
+        raise InputError(
+            "The strategy figure needs two outcomes, or forecasts of outcomes in [0, 1]. "
+            "A point's explain() gives any strategy in words."
+        )
+    return np.array([0.0, 1.0]), f"P(y = {inert(label_text(rules.outcomes[1]), 14)})"
+
+
+def _nature(ax: Axes, means: np.ndarray, names: dict[int, str]) -> list[Entry]:
+    """Few contexts get markers, set side by side so that equal moves all show; many get lines."""
+    columns, entries = np.arange(len(means)), list[Entry]()
+    are_few = len(columns) <= NAMED
+    shifts = (np.arange(len(names)) - (len(names) - 1) / 2) * min(0.22, 0.8 / len(names))
+    for (cell, name), look, shift in zip(names.items(), LOOKS, shifts, strict=False):
+        style = (
+            {"marker": look.marker, "markersize": dot(0.8 if len(names) < 4 else 0.6), "ls": "none"}
+            if are_few
+            else {"ls": look.dashes, "lw": stroke(0.8), "drawstyle": "steps-mid", "marker": "none"}
+        )
+        places = columns + are_few * shift
+        (line,) = ax.plot(places, means[:, cell], color=look.color, zorder=3, label=name, **style)
+        entries.append((line, name))
+    return entries
+
+
+def _player(ax: Axes, axis: ContextAxis, point: Point) -> list[Entry]:
+    policy = point._bracket.policy
+    if policy is None:
+        reason = "infeasible" if point.status == "infeasible" else "time ran out"
+        return [(Line2D([], [], linestyle="none"), f"no reply: {reason}")]
+    # Sum by block, as the policy is stored, since contexts × actions may not fit in memory.
+    weights = axis.Q.masses.sum(axis=1)
+    shape = (len(axis), policy.probabilities.shape[0])
+    by_block = sparse.csr_array((weights, (axis.columns, policy.blocks)), shape=shape)
+    masses = (by_block @ policy.probabilities).toarray()
+    columns, actions = np.nonzero(masses > 1e-6 * masses.sum(axis=1, keepdims=True))
+    chances = masses[columns, actions] / masses.sum(axis=1)[columns]
+    widest = dot(np.clip(2 * em_width(ax) / len(axis), 1.0, 3.0))
+    name = "Player's reply (area: chance)"
+    discs = {"facecolor": PALE, "edgecolor": GREY, "linewidth": stroke(0.3)}
+    forecasts = point._rules.forecasts[actions]
+    ax.scatter(columns, forecasts, chances * widest**2, label=name, zorder=2, **discs)
+    key = Line2D([], [], ls="none", marker="o", ms=dot(1.5), mfc=PALE, mec=GREY, mew=stroke(0.3))
+    return [(key, name)]

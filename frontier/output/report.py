@@ -1,0 +1,128 @@
+"""report: the main job, from Q to a directory of figures, tables and one page."""
+
+import re
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from frontier.analysis.study import Report, study
+from frontier.data.distribution import Distribution
+from frontier.data.examples import example
+from frontier.errors import InputError, file_error
+from frontier.game.criteria import Criterion
+from frontier.output.figures import FIGURES, rendered
+from frontier.output.page import page
+from frontier.output.style import preset_named
+from frontier.output.tables import to_table
+from frontier.storage import PathLike, replacing, to_json
+
+PAGE, RESULTS = "report.html", "results.json"
+TABLES = {"frontiers.csv": "csv", "frontiers.md": "markdown", "frontiers.tex": "latex"}
+# The other figures go in the page and a PNG; `frontier plot` makes a PDF of any of them.
+FOR_PAPERS = ("frontiers", "convergence")
+OWN_FILES = (
+    PAGE,
+    RESULTS,
+    *TABLES,
+    *(f"{name}.png" for name in FIGURES),
+    *(f"{name}.pdf" for name in FOR_PAPERS),
+)
+
+
+def report(
+    Q: Distribution | None = None,
+    *,
+    out: PathLike = "frontier-report",
+    preset: str = "neurips",
+    **options: Any,
+) -> Report:
+    """Solve, cross-check, run the learner, and write it all to the directory `out`.
+
+    Q defaults to the compas example. The options are those of `compare`, with the `rounds`,
+    `seed` and `jobs` of `simulate`. Other files in `out` are left alone.
+    """
+    check_destination(out, preset)
+    result = study(example("compas") if Q is None else Q, _call(Q, preset, options), **options)
+    write_report(result, out, preset)
+    return result
+
+
+def check_destination(out: PathLike, preset: str) -> None:
+    """Refuse now what `write_report` would refuse after all the work. Nothing is created."""
+    preset_named(preset)
+    directory = Path(out)
+    try:
+        nearest = next(p for p in (directory, *directory.absolute().parents) if p.exists())
+        if not nearest.is_dir():
+            raise InputError(f"{nearest} is a file, and a report needs a directory. Change --out.")
+        tempfile.TemporaryFile(dir=nearest).close()
+        for name in OWN_FILES:
+            if (directory / name).is_dir():
+                raise InputError(f"{directory / name} is a directory. Move it, or change --out.")
+    except OSError as error:
+        raise file_error("write to", directory, error) from error
+
+
+def write_report(report: Report, out: PathLike, preset: str = "neurips") -> list[Path]:
+    """Write the report's files, and return their paths, the page first."""
+    check_destination(out, preset)
+    directory, contents = Path(out), _contents(report, preset)
+    stale = _written_before(directory) - contents.keys()
+    with ExitStack() as drafts:  # no draft takes its place until all are written
+        for name, content in contents.items():
+            drafts.enter_context(replacing(directory / name)).write_bytes(content)
+    for name in stale:
+        try:
+            (directory / name).unlink(missing_ok=True)
+        except OSError as error:
+            raise file_error("remove", directory / name, error) from error
+    return [directory / name for name in contents]
+
+
+def _contents(report: Report, preset: str) -> dict[str, bytes]:
+    images = {"frontiers": rendered(report, "frontiers", "png", preset)}
+    for name in FIGURES:
+        if name not in images:
+            with suppress(InputError):  # not every game has every figure
+                images[name] = rendered(report, name, "png", preset)
+    files = {RESULTS: (to_json(report._document()) + "\n").encode()}
+    files |= {name: to_table(report, format).encode() for name, format in TABLES.items()}
+    for name, image in images.items():
+        if name in FOR_PAPERS:
+            files[f"{name}.pdf"] = rendered(report, name, "pdf", preset)
+        files[f"{name}.png"] = image
+    return {PAGE: page(report, images, list(files)).encode()} | files
+
+
+def _written_before(directory: Path) -> set[str]:
+    """The files that the earlier page lists. A user's own file of such a name is not among them."""
+    with suppress(OSError), (directory / PAGE).open(encoding="utf-8", errors="replace") as file:
+        if listed := re.search(r'<meta name="frontier-files" content="(.*?)">', file.read(4096)):
+            return set(listed[1].split()) & set(OWN_FILES)
+    return set()
+
+
+def _call(Q: Distribution | None, preset: str, options: dict[str, Any]) -> str:
+    """The call as Python. `out` and `jobs` change no result, and are left out."""
+    shown = options | ({} if preset == "neurips" else {"preset": preset})
+    keywords = [f"{key}={_source(value)}" for key, value in shown.items() if key != "jobs"]
+    return f"frontier.report({', '.join(keywords if Q is None else ['Q', *keywords])})"
+
+
+def _source(value: Any) -> str:
+    """Like repr, but with no memory address, which would differ from one run to the next."""
+    if isinstance(value, Criterion):
+        return f"Criterion({value.name!r}, ...)"
+    if callable(value):
+        return getattr(value, "__name__", type(value).__name__)
+    if isinstance(value, Mapping):
+        return f"{{{', '.join(f'{_source(k)}: {_source(v)}' for k, v in value.items())}}}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_source, value))}]"
+    if hasattr(value, "__array__"):
+        return _source(np.asarray(value).tolist())
+    return re.sub(r" at 0x\w+", "", repr(value))

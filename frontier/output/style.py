@@ -1,0 +1,188 @@
+"""The page that a figure is made for, and the look that all figures share."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.transforms import ScaledTranslation
+
+from frontier.errors import InputError, one_of
+from frontier.output.escaping import printable, shortened
+
+Entry = tuple[Any, str]  # a legend's handle and its text
+
+INK, GREY, PALE = "#1a1a1a", "#767676", "#d9d9d9"
+
+
+@dataclass(frozen=True)
+class Preset:
+    width: float  # inches
+    height: float  # inches, down to the horizontal axis; its labels and the legend add to this
+    font_size: float  # points
+    serif: bool
+    dpi: int
+
+
+PRESETS = {
+    "neurips": Preset(width=5.5, height=2.6, font_size=9, serif=True, dpi=300),
+    "icml": Preset(width=3.25, height=1.9, font_size=8, serif=True, dpi=300),
+    "slides": Preset(width=10.0, height=3.9, font_size=16, serif=False, dpi=192),
+}
+
+
+class Look(NamedTuple):
+    """Colours are Okabe and Ito's. Dashes and markers repeat what they say, for greyscale."""
+
+    color: str
+    dashes: Any
+    marker: str
+
+
+LOOKS = (
+    Look("#D55E00", "-", "o"),
+    Look("#0072B2", (0, (4, 1.5)), "s"),
+    Look("#009E73", (0, (1, 1)), "^"),
+    Look("#CC79A7", (0, (5, 1.2, 1, 1.2)), "D"),
+    Look("#E69F00", (0, (2, 2)), "v"),
+    Look(INK, (0, (4, 1, 1, 1, 1, 1)), "P"),
+    Look("#56B4E9", (0, (8, 1.5)), "X"),
+)
+NATURE_LOOKS = dict(zip(("aware", "unaware", "observed"), LOOKS, strict=False))
+
+# Labels are neither TeX nor mathtext, whatever the caller has set.
+_PLAIN_TEXT: dict[Any, Any] = {"text.usetex": False, "text.parse_math": True}
+# matplotlib ships no font for Chinese, Japanese or Korean, so use the system's if it has one.
+_FALLBACKS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "WenQuanYi Zen Hei")
+
+
+def preset_named(name: str) -> Preset:
+    return PRESETS[one_of(name, PRESETS, "preset")]
+
+
+def settings(preset: Preset) -> dict[Any, Any]:
+    installed = {font.name for font in fontManager.ttflist}
+    fonts = ["STIXGeneral", "DejaVu Sans"] if preset.serif else ["DejaVu Sans"]
+    scale = preset.font_size / 9
+    return _PLAIN_TEXT | {
+        "font.family": fonts + [name for name in _FALLBACKS if name in installed],
+        "font.size": preset.font_size,
+        "mathtext.fontset": "stix" if preset.serif else "dejavusans",
+        "axes.labelsize": "medium",
+        "legend.fontsize": preset.font_size * 0.9,
+        "axes.linewidth": 0.6 * scale,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "lines.linewidth": 1.6 * scale,
+        "lines.markersize": 5 * scale,
+        "lines.markeredgewidth": 0.8 * scale,
+        "hatch.linewidth": 0.4 * scale,
+        **{f"{axis}tick.major.width": 0.6 * scale for axis in "xy"},
+        **{f"{axis}tick.major.size": 3 * scale for axis in "xy"},
+        "pdf.fonttype": 42,  # TrueType: conferences refuse Type 3
+        "svg.hashsalt": "frontier",  # or else its ids are random
+        "savefig.dpi": preset.dpi,
+    }
+
+
+@contextmanager
+def drawing(ax: Axes | None, preset: str | None) -> Iterator[Axes]:
+    """Yield axes to draw on: the caller's, in her style unless she names a preset, or new ones."""
+    if ax is not None and not isinstance(ax, Axes):
+        raise InputError(f"ax must be one matplotlib Axes, not a {type(ax).__name__}.")
+    if ax is not None:
+        with mpl.rc_context(_PLAIN_TEXT if preset is None else settings(preset_named(preset))):
+            if preset is not None:
+                _keep_fonts(ax)
+            yield ax
+        return
+    from matplotlib import pyplot  # so that the figure shows, as any other would
+
+    page = preset_named(preset or "neurips")
+    figure = pyplot.figure()
+    try:
+        with mpl.rc_context(settings(page)), whole_page(figure, page) as ax:
+            yield ax
+    except BaseException:
+        pyplot.close(figure)
+        raise
+
+
+@contextmanager
+def whole_page(figure: Figure, preset: Preset) -> Iterator[Axes]:
+    """Axes that fill `figure`, which then grows to hold what was put under them."""
+    figure.set_size_inches(preset.width, preset.height)
+    # About where the layout will put them, so that the legend and ticks know their room.
+    em = preset.font_size / 72 / preset.width
+    ax = figure.add_subplot(figure.add_gridspec(left=4 * em, right=1 - em, top=0.98)[0])
+    _keep_fonts(ax)
+    yield ax
+    legend = ax.get_legend()
+    lowest = legend.get_window_extent() if legend else ax.xaxis.get_tightbbox()
+    assert lowest is not None
+    figure.set_figheight(round(preset.height + (ax.bbox.y0 - lowest.y0) / figure.dpi, 2))
+    figure.set_layout_engine("constrained")
+
+
+def _keep_fonts(ax: Axes) -> None:
+    """Ticks are made when the figure is shown, by which time the settings are the caller's."""
+    size, family = mpl.rcParams["font.size"], mpl.rcParams["font.family"]
+    ax.tick_params(which="both", labelsize=size, labelfontfamily=family)
+    for label in (ax.xaxis.label, ax.yaxis.label):
+        label.set(fontsize=size, fontfamily=family)
+
+
+def stroke(times: float = 1.0) -> float:
+    return times * mpl.rcParams["lines.linewidth"]
+
+
+def dot(times: float = 1.0) -> float:
+    return times * mpl.rcParams["lines.markersize"]
+
+
+def em_width(ax: Axes) -> float:
+    """The width of the axes, in units of the font size."""
+    return ax.bbox.width * 72 / ax.figure.dpi / mpl.rcParams["font.size"]
+
+
+def inert(text: str, most: int = 36) -> str:
+    """A user's label, short enough to fit, and with no $ that would start mathtext."""
+    return shortened(printable(text), most).replace("$", r"\$")
+
+
+def label_axes(ax: Axes, horizontal: str, vertical: str) -> None:
+    ax.set_xlabel(horizontal, usetex=False)
+    ax.set_ylabel(vertical, usetex=False)
+
+
+def legend_below(ax: Axes, entries: Sequence[Entry], title: str | None = None) -> None:
+    """Under the axes, where it hides no data, in as many columns as fit. Repeats are dropped."""
+    handles = {text: handle for handle, text in reversed(entries)}
+    texts = list(dict.fromkeys(text for _, text in entries))
+    labels = ax.xaxis.get_tightbbox()
+    drop = (ax.bbox.y0 - labels.y0) / ax.figure.dpi if labels else 0.0
+    for rows in range(-(-len(texts) // 4), len(texts) + 1):
+        legend = ax.legend(
+            [handles[text] for text in texts],
+            [" "] * len(texts),
+            title=title,
+            ncols=-(-len(texts) // rows),
+            loc="upper center",
+            bbox_to_anchor=(0.5, 0),
+            bbox_transform=ax.transAxes + ScaledTranslation(0, -drop, ax.figure.dpi_scale_trans),
+            frameon=False,
+            borderpad=0,
+            columnspacing=1.2,
+            handlelength=2.2,
+            handletextpad=0.5,
+            labelspacing=0.3,
+        )
+        # Set afterwards, because legend() may drop a text that starts with an underscore.
+        for slot, text in zip(legend.get_texts(), texts, strict=True):
+            slot.set_text(text)
+        if legend.get_window_extent().width <= 1.04 * ax.bbox.width:
+            return
