@@ -17,7 +17,7 @@ from frontier.online.rounds import NO_SUGGESTION
 from frontier.online.rows import Rows, play_rows
 from frontier.online.targets import Estimates, checked_knowledge, target_of
 from frontier.result import Result
-from frontier.storage import Document
+from frontier.storage import Document, PathLike, replacing
 
 _COVERS = {
     "aware": "It then holds whatever the outcomes are.",
@@ -161,3 +161,12 @@ def _rows_of(records: Records) -> tuple[Rows, np.ndarray]:
         records.group[order].astype(np.int64),
     )
     return Rows(contexts, groups, records.outcome[order], suggestions), records.line[order]
+
+
+def write_forecasts(result: Replay, path: PathLike) -> None:
+    import pandas as pd
+
+    with replacing(path) as draft:
+        pd.DataFrame({"line": result.lines, "forecast": result.forecasts}).to_csv(
+            draft, index=False
+        )

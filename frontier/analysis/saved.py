@@ -9,13 +9,12 @@ from frontier.analysis.replaying import Replay
 from frontier.analysis.results import Comparison, Frontier, frontiers_from_json
 from frontier.analysis.simulation import Simulation
 from frontier.analysis.study import Report
-from frontier.checker import Verification, verify_document
+from frontier.checker import KINDS, Verification, verify_document
 from frontier.errors import InputError
 from frontier.game.criteria import Criterion
 from frontier.game.rules import Reward
 from frontier.storage import Document, PathLike, read_document, reading
 
-_WITH_FRONTIERS = ("solve", "report", "check")
 _OTHERS = {
     "simulate": Simulation._from_json,
     "audit": Audit._from_json,
@@ -27,14 +26,14 @@ def load(
     path: PathLike, *, criteria: Iterable[Criterion] = (), reward: Reward | None = None
 ) -> Any:
     """Open a saved result. Files hold no code, so pass custom criteria and rewards again."""
-    document = read_document(path, [*_WITH_FRONTIERS, *_OTHERS])
+    document = read_document(path, [*KINDS, *_OTHERS])
     with reading(path):
         return _result(document, list(criteria), reward)
 
 
 def load_to_draw(path: PathLike) -> Any:
     """Open a result for its figures alone, which call no custom function."""
-    document = read_document(path, [*_WITH_FRONTIERS, *_OTHERS])
+    document = read_document(path, [*KINDS, *_OTHERS])
 
     def absent(*_: Any) -> float:
         raise InputError(f"{path} uses a custom function. Open it with frontier.load.")
@@ -81,4 +80,4 @@ def verify(
         raise InputError(
             f"A {type(result).__name__} holds no certificates. Give a frontier or a path."
         )
-    return verify_document(read_document(result, _WITH_FRONTIERS), criteria=criteria, reward=reward)
+    return verify_document(read_document(result, KINDS), criteria=criteria, reward=reward)

@@ -1,14 +1,14 @@
 """The rules of a game: all that defines it but Q and the level of its main constraint."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from frontier.data.labels import label_from_json, label_to_json
+from frontier.data.labels import label_from_json, label_to_json, plain_label
 from frontier.errors import InputError, number_within, one_of, whole_number
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY, Criterion
 from frontier.game.nature import NATURES
@@ -211,14 +211,21 @@ def _actions(actions: Actions) -> tuple[Any, ...]:
     return tuple(step / (count - 1) for step in range(count))
 
 
+def _plain(value: Any) -> Any:
+    """As a saved file will hold it."""
+    if isinstance(value, Real) and not isinstance(value, Integral):
+        return float(value)
+    return plain_label(value)
+
+
 def _choices(values: Iterable[Any], what: str, most: int, fewest: int = 2) -> tuple[Any, ...]:
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise InputError(f"The {what} must be a list, not {values!r}.")
     listed: Sequence[Any] = values if isinstance(values, range) else list(values)
     whole_number(len(listed), f"The number of {what}", fewest, most)
-    choices = tuple(v.item() if isinstance(v, np.generic) else v for v in listed)
-    if not all(isinstance(choice, Hashable) and choice == choice for choice in choices):
-        raise InputError(f"The {what} must be numbers or labels, and none may be NaN.")
+    choices = tuple(_plain(value) for value in listed)
+    if not all(choice == choice for choice in choices):
+        raise InputError(f"The {what} must be numbers or labels, and not NaN.")
     if len(set(choices)) < len(choices):
         raise InputError(f"The {what} must all differ. Remove the repeats.")
     return choices

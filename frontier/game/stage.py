@@ -220,7 +220,7 @@ def read_nature(stage: Stage) -> None:
     cells, choices, actions = stage.games.shape
     for cell in range(cells):
         for choice in range(choices):
-            stage.nature[cell, choice] = 1e-300  # a cell with no mass gets even weights
+            stage.nature[cell, choice] = 0.0
     for column in range(len(stage.nonbasic)):
         if stage.nonbasic[column] >= actions:
             cell, choice = divmod(stage.nonbasic[column] - actions, choices)
@@ -230,4 +230,6 @@ def read_nature(stage: Stage) -> None:
         for choice in range(choices):
             total += stage.nature[cell, choice]
         for choice in range(choices):
-            stage.nature[cell, choice] /= total
+            stage.nature[cell, choice] = (
+                stage.nature[cell, choice] / total if total else 1 / choices
+            )

@@ -17,7 +17,8 @@ from frontier.solver.brackets import Goal, bracket
 from frontier.solver.deadline import Deadline
 
 ADVERSARIES = ("worst", "greedy", "switching", "random", "observed")
-FIRST_SPELL, SPELL_GROWTH = 50, 3
+# Each spell must outweigh all before it, or the mirror images would only cancel out.
+FIRST_SPELL, SPELL_GROWTH = 50, 10
 FOREVER = 2**62
 
 # (round, context, group or None, the learner's chances of each action) → the outcomes' chances

@@ -69,7 +69,7 @@ def run_all(tasks: Sequence[tuple[Plan, np.random.SeedSequence]], jobs: int | No
                 raise KeyboardInterrupt
             advance(rounds)
 
-        is_local = parallel.get_active_backend(prefer="threads")[0].uses_threads
+        is_local = getattr(parallel.get_active_backend(prefer="threads")[0], "uses_threads", False)
         calls = (delayed(run)(plan, seed, tick if is_local else None) for plan, seed in tasks)
         try:
             return Parallel(n_jobs=jobs or -1, prefer="threads")(calls)

@@ -7,9 +7,11 @@ tolerances, even when time runs out.
 """
 
 import math
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -187,16 +189,15 @@ class Bilinear:
         """SCIP's dual bound, and whether it ended by itself."""
         model = self._model
         model.setParam("limits/time", min(deadline.remaining, 1e9))
-        with ThreadPoolExecutor(1) as pool:  # this thread stays free to hear Ctrl-C
-            running = pool.submit(model.optimizeNogil)
-            try:
-                while not running.done():
-                    wait([running], timeout=0.1)
-            except KeyboardInterrupt:
-                deadline.interrupt()
-                while not running.done():
-                    model.interruptSolve()
-                    wait([running], timeout=0.05)
+        running = _scip_thread(os.getpid()).submit(model.optimizeNogil)
+        try:
+            while not running.done():
+                wait([running], timeout=0.1)
+        except KeyboardInterrupt:
+            deadline.interrupt()
+            while not running.done():
+                model.interruptSolve()
+                wait([running], timeout=0.05)
         if error := running.exception():
             raise SolverError(f"SCIP failed: {error}") from error
         status = model.getStatus()
@@ -227,6 +228,13 @@ class Bilinear:
         }
         proved = Guarantee("scip", bounds, size) if np.isfinite(bounds).all() else None
         return Finding(proved, directions, finished)
+
+
+@cache
+def _scip_thread(process: int) -> ThreadPoolExecutor:
+    """SCIP runs aside, so that the caller hears Ctrl-C, and always in the same thread, because
+    it crashes once 64 different ones have called it. A forked process needs its own."""
+    return ThreadPoolExecutor(1)
 
 
 def _finite(bound: float) -> float | None:

@@ -91,7 +91,7 @@ class Bracketing:
         """The Player's best reply to a line's strategy. Its duals may raise the lower bound."""
         search = self.search
         if index not in self._replies or self._replies[index][0] is not line.strategy:
-            reply = search.reply(index, line)
+            reply = search.final_reply(index, line)
             self._replies[index] = line.strategy, reply.policy
             if reply.line and reply.line.bound(search.levels[index]) > search.lower(index):
                 search.lines[index] = reply.line
@@ -138,7 +138,7 @@ class Bracketing:
                 self.is_open(index) or not (policy or infeasible)
             )
             upper = max(float(mixture.upper), lower)
-            found.append(Bracket(lower, upper, search.lines[index], policy, mixture, stopped))
+            found.append(Bracket(lower, upper, search.lines[index], policy, mixture, bool(stopped)))
         return found
 
 

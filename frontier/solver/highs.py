@@ -1,6 +1,7 @@
 """A HiGHS model whose every status is checked."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import highspy
 import numpy as np
@@ -11,13 +12,14 @@ from frontier.errors import SolverError
 _Status = highspy.HighsModelStatus
 _OPTIONS = {
     "output_flag": False,
-    "presolve": "off",
-    "solver": "simplex",
     "primal_feasibility_tolerance": 1e-10,
     "dual_feasibility_tolerance": 1e-10,
     "small_matrix_value": 1e-12,
 }
-_PRIMAL, _DUAL = 4, 1
+_DUAL = {"solver": "simplex", "simplex_strategy": 1, "presolve": "off"}
+_PRIMAL = _DUAL | {"simplex_strategy": 4}
+# At these tolerances the bare simplex sometimes ends undecided, mostly on infeasible LPs.
+_SECOND_OPINIONS = (_DUAL | {"presolve": "on"}, {"solver": "ipm"}, _PRIMAL)
 
 
 class OutOfTimeError(Exception):
@@ -36,7 +38,10 @@ class LinearProgram:
 
     def __init__(self) -> None:
         self._highs = highspy.Highs()
-        for option, value in _OPTIONS.items():
+        self._set(_OPTIONS)
+
+    def _set(self, options: Mapping[str, Any]) -> None:
+        for option, value in options.items():
             _checked(self._highs.setOptionValue(option, value))
 
     def load(
@@ -61,12 +66,16 @@ class LinearProgram:
         _checked(self._highs.changeColCost(column, cost))
         _checked(self._highs.changeColBounds(column, low, high))
 
-    def solve(self, seconds: float = np.inf) -> Solution | None:
+    def change_costs(self, first: int, costs: np.ndarray) -> None:
+        columns = np.arange(first, first + len(costs), dtype=np.int32)
+        _checked(self._highs.changeColsCost(len(costs), columns, costs))
+
+    def solve(self, seconds: float = np.inf, *, primal: bool = False) -> Solution | None:
         """The optimum, or None if there is no feasible point. It starts from the last basis."""
         highs = self._highs
-        _checked(highs.setOptionValue("time_limit", highs.getRunTime() + seconds))
-        for strategy in (_DUAL, _PRIMAL):
-            _checked(highs.setOptionValue("simplex_strategy", strategy))
+        self._set({"time_limit": highs.getRunTime() + seconds})
+        for method in (_PRIMAL if primal else _DUAL, *_SECOND_OPINIONS):
+            self._set(method)
             highs.run()
             status = highs.getModelStatus()
             if status == _Status.kInfeasible:
@@ -77,7 +86,7 @@ class LinearProgram:
                 found, pivots = highs.getSolution(), highs.getInfo().simplex_iteration_count
                 columns, duals = np.array(found.col_value), np.array(found.row_dual)
                 return Solution(highs.getObjectiveValue(), columns, duals, pivots)
-            highs.clearSolver()  # the basis has stalled: start the other simplex afresh
+            highs.clearSolver()
         raise SolverError(f"HiGHS ended with: {highs.modelStatusToString(status)}.")
 
 

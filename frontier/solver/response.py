@@ -17,12 +17,13 @@ from scipy import sparse
 from frontier.errors import SolverError
 from frontier.game.game import Game
 from frontier.game.sweeps import cheapest_actions
-from frontier.solver.blocks import block_masses, merge_pure, split
+from frontier.solver.blocks import block_masses, merge_pure, split, totals
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import INFEASIBLE, Direction, Line, Policy
 from frontier.solver.highs import LinearProgram, OutOfTimeError, Solution
 
 MEET = 2e-9
+TIE_BREAK = 1e-4  # the weight of squared error; if it costs any objective, its reply is dropped
 WHOLE = 2_000  # with at most this many contexts × actions, every context starts as a block
 
 
@@ -126,6 +127,25 @@ class ResponseLP:
                     reply.value,
                 )
             self._load(blocks)
+
+    def most_accurate(self, reply: Reply, deadline: Deadline) -> Policy | None:
+        """Among the last solve's optimal replies, the one of least squared error.
+
+        These LPs are very degenerate, and an arbitrary optimum makes forecasts nobody would use.
+        """
+        rules, program, first = self._game.rules, self._program, self._frame.matrix.shape[1]
+        if reply.policy is None or not rules.is_forecasting or deadline.passed:
+            return reply.policy
+        errors = (rules.forecasts - np.array(rules.outcomes, dtype=float)[:, None]) ** 2
+        costs = (totals(self._blocks, self._masses).sum(axis=1) @ errors).ravel()
+        program.change_costs(first, TIE_BREAK * costs)
+        try:
+            solution = program.solve(deadline.remaining, primal=True)
+        except OutOfTimeError:
+            solution = None
+        program.change_costs(first, np.zeros_like(costs))
+        is_optimal = solution is not None and solution.columns[0] <= reply.value + 1e-11
+        return self._policy(solution) if solution and is_optimal else reply.policy
 
     def _load(self, blocks: np.ndarray) -> None:
         """Column b·N + a, after the frame's, is the chance that block b plays action a."""

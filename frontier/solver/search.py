@@ -7,6 +7,7 @@ Every line that it meets is offered to every level.
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
@@ -70,6 +71,12 @@ class Search:
         reply = program.solve(self.levels[index], self.deadline, line, excess_only=excess_only)
         self.work += program.work - before
         return reply
+
+    def final_reply(self, index: int, line: Line) -> Reply:
+        """The reply that users see."""
+        reply = self.reply(index, line)
+        assert self._program is not None
+        return replace(reply, policy=self._program.most_accurate(reply, self.deadline))
 
     def starts(self, index: int) -> Iterator[Line]:
         """Endless places to climb from: the best line, then each family's seeds, best first."""

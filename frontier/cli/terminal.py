@@ -1,0 +1,121 @@
+"""Results go to standard output; progress, notices and errors go to standard error."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from frontier import progress
+from frontier.errors import InputError, one_of
+from frontier.storage import Document, new_document, to_json
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from frontier.result import Result
+
+_COLOURS = {"Error": "red", "Failed": "red", "Wrote": "green"}
+
+
+def _console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    stream: Any = sys.stderr if stderr else sys.stdout
+    if hasattr(stream, "reconfigure"):
+        stream.reconfigure(errors="backslashreplace")  # not every terminal has ε
+    return Console(stderr=stderr, highlight=False, width=None if stream.isatty() else 200)
+
+
+def _text(words: str, style: str = "") -> Any:
+    """Users' labels are neither markup nor escape codes."""
+    from rich.text import Text
+
+    from frontier.output.escaping import printable
+
+    return Text("\n".join(map(printable, words.split("\n"))), style)
+
+
+def tell(kind: str, message: str) -> None:
+    heading = _text(f"{kind}: ", f"bold {_COLOURS.get(kind, 'yellow')}")
+    _console(stderr=True).print(_text("").append(heading).append(_text(message)), soft_wrap=True)
+
+
+def say(content: str | Document) -> None:
+    if isinstance(content, str):
+        _console().print(_text(content), soft_wrap=True)
+    else:
+        print(to_json(content))
+
+
+def wrote(kind: str, out: Path, *, json: bool, **more: Any) -> None:
+    if json:
+        say(new_document(kind, {"out": str(out), **more}))
+    tell("Wrote", str(out))
+
+
+def check_format(table_format: str | None, json: bool) -> None:
+    if table_format is not None:
+        one_of(table_format, ("text", "markdown", "latex", "csv"), "format")
+        if json:
+            raise InputError("Give either --json or --format.")
+
+
+def show(
+    result: "Result",
+    *,
+    json: bool,
+    table_format: str | None = None,
+    out: Path | None = None,
+    brief: bool = False,
+    after: Sequence[str] = (),
+) -> None:
+    from frontier.output.tables import tables_of, to_table
+
+    if json:
+        say(result._document())
+    elif table_format:
+        print(to_table(result, table_format).rstrip("\n"))
+    else:
+        for table in tables_of(result, brief=brief):
+            _show_table(table)
+        for paragraph in after:
+            say(paragraph + "\n" * ("\n" in paragraph))
+    if out:  # last, so that a bad path does not lose the result
+        result.save(out)
+
+
+def _show_table(table: Any) -> None:
+    from rich import box
+    from rich.table import Table
+
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in table.columns:
+        grid.add_column(_text(name), justify="right", overflow="fold")
+    for row in table.rows:
+        grid.add_row(*map(_text, row))
+    console = _console()
+    console.print(_text(table.title, "bold"))
+    console.print(grid)
+    for note in table.notes:
+        console.print(_text(note, "dim"))
+    console.print()
+
+
+def progress_bars() -> AbstractContextManager[None]:
+    @contextmanager
+    def bar(description: str, total: float) -> Iterator[progress.Advance]:
+        from rich.progress import Progress
+
+        if not sys.stderr.isatty() or shown:  # a job within a job shares its bar
+            yield lambda steps: None
+            return
+        with Progress(console=_console(stderr=True), transient=True, redirect_stdout=False) as bars:
+            shown.append(bars.add_task(description, total=total))
+            try:
+                yield lambda steps: bars.advance(shown[0], steps) if shown else None
+            finally:
+                shown.clear()
+
+    shown: list[Any] = []
+    return progress.shown_by(bar)

@@ -1,0 +1,144 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import frontier as fr
+
+
+def drive(learner, seed, rounds=300, contexts=(0, 1, 2), groups=(0, 1)):
+    rng, actions = np.random.default_rng(seed), []
+    for _ in range(rounds):
+        x, s = rng.integers(len(contexts)), rng.integers(len(groups))
+        actions.append(learner.predict(contexts[x], suggestion=rng.random()))
+        learner.update(outcome=int(s == 0), group=groups[s])
+    return actions
+
+
+def saved(learner, path):
+    learner.save(path)
+    return path.read_bytes()
+
+
+def test_the_suggestion_is_followed_while_it_is_safe(small):
+    learner = fr.Learner(small, actions=11, tau=0.5)
+    assert learner.violations == {"group-calibration": None, "demographic-parity": None}
+    assert learner.predict(0, suggestion=0.31) == 0.3
+    learner.update(outcome=1, group=0)
+    assert learner.violations == pytest.approx(
+        {"group-calibration": 0.7 / 0.6, "demographic-parity": 0.3 / 0.6}
+    )
+
+
+def test_late_outcomes_pair_by_key_and_fractions_count_as_mixtures(small):
+    learner = fr.Learner(small, actions=11, tau=0.5)
+    for key, suggestion in [("first", 0.2), (("second", 2), 0.9)]:
+        learner.predict(1, suggestion=suggestion, key=key)
+    assert learner.pending == 2
+    learner.update(0.75, 1, key=("second", 2))
+    learner.update(0, 0, key="first")
+    expected = (0.15 / 0.4 + 0.2 / 0.6) / 2
+    assert learner.violations["group-calibration"] == pytest.approx(expected)
+
+
+def test_with_no_q_it_learns_the_contexts_and_the_target(small):
+    rng, learner = (
+        np.random.default_rng(0),
+        fr.Learner(groups=["a", "b"], nature="unaware", actions=11, tau=0.5),
+    )
+    assert learner.target is None
+    for cell in rng.choice(6, 250_000, p=small.masses.ravel()):
+        learner.predict(f"context {cell // 2}")
+        learner.update(cell // 2 == 2, "ab"[cell % 2])
+    for name, level in learner.target.items():
+        assert 0.2 < level < 0.27  # the true target is (0.2, 0.2)
+        assert learner.violations[name] < level + 0.02
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda learner: learner.predict("new"),
+        lambda learner: learner.predict([0]),
+        lambda learner: learner.predict(0, suggestion=1.2),
+        lambda learner: learner.predict(0, suggestion=float("nan")),
+        lambda learner: learner.predict(0, key="k"),
+        lambda learner: learner.predict(0, key=object()),
+        lambda learner: learner.update(1, "nobody", key="k"),
+        lambda learner: learner.update(2, 0, key="k"),
+        lambda learner: learner.update("1", 0, key="k"),
+        lambda learner: learner.update(0.5, 0, key="k"),  # loss is not affine
+        lambda learner: learner.update(1, 0, key="other"),
+        lambda learner: learner.update(1, 0),
+    ],
+)
+def test_a_refused_call_changes_nothing(small, tmp_path, call):
+    learner = fr.Learner(small, actions=5, tau=0.5, minimize="loss")
+    drive(learner, 0, rounds=20)
+    learner.predict(1, key="k")
+    before = saved(learner, tmp_path / "before.json")
+    with pytest.raises(fr.InputError):
+        call(learner)
+    assert saved(learner, tmp_path / "after.json") == before
+
+
+BY_CONTEXT = fr.Criterion("weighted", lambda a, y, x, s: (a - y) * len(str(x)), "l1", by_group=True)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"knows": "target", "nature": "unaware"},
+        {"knows": "nothing"},
+        {"nature": "observed", "radius": 0.1},
+        {"minimize": BY_CONTEXT, "epsilon": 0.2},
+        {"Q": None, "groups": [0, 1]},
+    ],
+)
+def test_a_loaded_learner_continues_exactly(small, tmp_path, options):
+    learner = fr.Learner(**{"Q": small, "actions": 3, "tau": 0.5, "new_contexts": "add"} | options)
+    contexts = (0, 2, "01", ("a", None), *range(10, 20))
+    drive(learner, 0, contexts=contexts)
+    learner.predict(0, key=7)
+    learner.predict(2)
+    learner.save(tmp_path / "learner.json")
+    loaded = fr.Learner.load(tmp_path / "learner.json", criteria=[BY_CONTEXT])
+    for one in (learner, loaded):
+        one.update(1, 1, key=7)
+    contexts += ("later",)
+    assert drive(loaded, 1, contexts=contexts) == drive(learner, 1, contexts=contexts)
+    assert saved(loaded, tmp_path / "a.json") == saved(learner, tmp_path / "b.json")
+
+
+def test_a_process_killed_during_save_leaves_the_earlier_file(tmp_path):
+    path = tmp_path / "learner.json"
+    before = saved(fr.Learner(groups=[0, 1], tau=0.5), path)
+    script = """
+import os, pathlib, sys, frontier as fr
+def half_then_die(path, text, **options):
+    path.write_bytes(text[: len(text) // 2].encode())
+    os._exit(9)
+pathlib.Path.write_text = half_then_die
+fr.Learner(groups=["other", "learner"], tau=0.1).save(sys.argv[1])
+"""
+    assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 9
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:-40], "truncated"),
+        (lambda text: json.dumps(json.loads(text) | {"format": 2}), "newer release"),
+        (lambda text: json.dumps(json.loads(text) | {"unkeyed": [[99, 0]]}), "damaged"),
+        (lambda text: json.dumps(json.loads(text) | {"state": {}}), "damaged"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_refused(tmp_path, damage, message):
+    path = tmp_path / "learner.json"
+    path.write_text(damage(saved(fr.Learner(groups=[0, 1], tau=0.5), path).decode()))
+    with pytest.raises(fr.InputError, match=message):
+        fr.Learner.load(path)
