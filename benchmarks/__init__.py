@@ -1,0 +1,1 @@
+"""Speed and scale. From the project's root: python -m benchmarks [NAME ...]"""

@@ -1,0 +1,109 @@
+"""The learner against linprog and pyblackwell, and against itself."""
+
+from collections.abc import Iterator
+from functools import partial
+from importlib.util import find_spec
+
+import numpy as np
+
+import frontier as fr
+from benchmarks.baselines import stage_game
+from benchmarks.measuring import Row, faster, in_new_process, random_q, require, slower, timed
+
+# No target is this small, so every round solves a stage game, and an aware one has most rows.
+HARD = {"nature": "aware", "actions": 21, "tau": 0.5, "epsilon": 0.1}
+
+
+def seconds_per_round(Q: fr.Distribution, rounds: int, **options: object) -> float:
+    """The solve that sets the target is timed apart, and taken off."""
+    simulate = partial(fr.simulate, Q, **HARD | options)
+    simulate(rounds=1)
+    seconds, runs = timed(partial(simulate, rounds=rounds))
+    require(runs.steered[0] > 0.99, "the learner was idle")
+    return (seconds - timed(partial(simulate, rounds=1))[0]) / rounds
+
+
+def a_round() -> Iterator[Row]:
+    Q, rounds = random_q(10), 50_000
+    cells = np.random.default_rng(0).choice(20, rounds, p=Q.masses.ravel())
+    arrivals, learner = [divmod(cell, 2) for cell in cells.tolist()], fr.Learner(Q, **HARD)
+
+    def live(some: list[tuple[int, int]]) -> None:
+        for context, group in some:
+            learner.predict(context)
+            learner.update(outcome=group, group=group)
+
+    stage, games, values = learner._player.aim.stage, [], []
+    for arrival in arrivals[:400]:
+        live([arrival])
+        games.append(stage.games.copy())
+        values.append((stage.games @ stage.player).max(axis=1).sum())
+    seconds, theirs = timed(lambda: [stage_game(game) for game in games])
+    require(np.allclose(values, theirs, rtol=0, atol=1e-7), "stage values")
+    baseline = "one `linprog` stage game", seconds / len(games)
+    yield faster(
+        "A simulated round, 21 actions, two groups",
+        seconds_per_round(Q, 3 * 10**6),
+        *baseline,
+        2000,
+    )
+    yield faster(
+        "`predict` and `update` from Python",
+        timed(partial(live, arrivals))[0] / rounds,
+        *baseline,
+        100,
+    )
+
+
+def pyblackwell() -> Iterator[Row]:
+    """It has no contexts, so both play one context, where parity holds of itself."""
+    if not find_spec("pyblackwell"):
+        return
+    from pyblackwell import BlackwellApproachability, L1BallTarget, MatrixGame
+
+    grid, rounds = np.linspace(0, 1, 21), 1000
+    payoffs = (grid[:, None] - [0, 1])[:, :, None] * np.tile(np.eye(21), 2)[:, None, :]
+    peer = BlackwellApproachability(MatrixGame(payoffs), L1BallTarget(np.zeros(42), 0.01))
+    outcomes = (np.random.default_rng(0).random(rounds) < 0.025).astype(int).tolist()
+    seconds, _ = timed(lambda: [peer.step(outcome) for outcome in outcomes], 1)
+    Q, options = fr.Distribution.from_joint([[1, 1]]), {"nature": "unaware", "epsilon": 0.01}
+    ends = fr.simulate(Q, **HARD | options).epsilon[0], np.abs(peer.certificate().average).sum()
+    require(abs(ends[0] - ends[1]) < 0.05, f"the calibration errors {ends}")
+    ours = seconds_per_round(Q, 3 * 10**6, **options)
+    yield faster("A simulated round, one context", ours, "`pyblackwell`", seconds / rounds, 2000)
+
+
+def rounds() -> Iterator[Row]:
+    script = "from benchmarks.learner import *\nfr.simulate(random_q(10), rounds={}, **HARD)"
+    simulate = partial(fr.simulate, random_q(10), **HARD)
+    simulate(rounds=1)
+    few, many = (timed(partial(simulate, rounds=count))[0] for count in (3 * 10**6, 3 * 10**7))
+    yield slower("3·10⁷ rounds", many, "3·10⁶ rounds", few, 11)
+    small, large = (in_new_process(script.format(count))[1] for count in (3 * 10**6, 3 * 10**7))
+    # Two processes doing the same work differ by a megabyte or two.
+    yield Row(
+        "Their peak memory",
+        f"{large:.0f} MB",
+        f"{small:.0f} MB",
+        f"{large - small:+.0f} MB",
+        "no more",
+        large <= small + 2,
+    )
+
+
+def many_contexts() -> Iterator[Row]:
+    few, many = (seconds_per_round(random_q(count), 3 * 10**6) for count in (10, 10**5))
+    yield slower("A round with 10⁵ contexts", many, "10 contexts", few, 2)
+
+
+def cores() -> Iterator[Row]:
+    simulate = partial(fr.simulate, random_q(10), runs=4, **HARD)
+    simulate(rounds=1)
+    (one, serial), (two, parallel) = (
+        timed(partial(simulate, rounds=2 * 10**6, jobs=jobs)) for jobs in (1, 2)
+    )
+    require(np.array_equal(serial.violations, parallel.violations), "one job and two")
+    yield faster("Four runs on two cores", two, "one core", one, 1.7)
+
+
+BENCHMARKS = [a_round, pyblackwell, rounds, many_contexts, cores]

@@ -1,0 +1,113 @@
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import frontier as fr
+from tests import oracle
+
+COMPAS = pd.read_csv(next(files("frontier.data").rglob("compas-counts.csv")))
+TWO_GROUPS = COMPAS[COMPAS.race.isin(["African-American", "Caucasian"])]
+
+
+def audit_of(table, forecasts, **options):
+    columns = {"y_true": table.two_year_recid, "sensitive_features": table.race}
+    return fr.audit(forecasts, counts=table["count"], **columns, **options)
+
+
+@pytest.mark.parametrize(
+    ("table", "parity", "odds"),  # from Fairlearn 0.15
+    [(TWO_GROUPS, 0.245107215, 0.211582153), (COMPAS, 0.523191095, 0.661290323)],
+)
+def test_decisions_match_fairlearn(table, parity, odds):
+    violations = audit_of(table, table.decile_score, threshold=5).violations
+    assert violations["demographic-parity"] == pytest.approx(parity, abs=1e-9)
+    assert violations["equalized-odds"] == pytest.approx(odds, abs=1e-9)
+    flagged = table[table.decile_score >= 5]
+    hits = (flagged["count"] * flagged.two_year_recid).groupby(flagged.race).sum()
+    assert violations["predictive-parity"] == pytest.approx(
+        np.ptp(hits / flagged.groupby("race")["count"].sum())
+    )
+
+
+def test_a_forecast_is_measured_and_placed():
+    audit = audit_of(
+        TWO_GROUPS, (TWO_GROUPS.decile_score - 0.5) / 10, features=TWO_GROUPS.decile_score
+    )
+    assert (audit.rows, audit.calibration_bins) == (5278, None)
+    assert audit.placement == pytest.approx(
+        {"epsilon": 0.207012345, "delta": 0.164156746, "frontier": 0.0227912}, abs=1e-7
+    )
+    assert sum(group["calibration"] for group in audit.by_group.values()) == pytest.approx(
+        0.207012345
+    )
+
+
+@pytest.mark.parametrize("name", [*oracle.OBJECTIVES, "demographic-parity"])
+def test_every_criterion_matches_its_definition(name):
+    rng, grid = np.random.default_rng(0), np.arange(101) / 100
+    played, outcomes, groups = rng.integers([101, 2, 3], size=(500, 3)).T
+    mean = oracle.payoff(name, grid, np.bincount(groups) / 500)[groups, outcomes, played].mean(
+        axis=0
+    )
+    audit = fr.audit(grid[played], y_true=outcomes, sensitive_features=groups)
+    assert audit.violations[name] == pytest.approx(oracle.violation(name, mean))
+
+
+def test_continuous_forecasts_are_binned_for_calibration_alone():
+    rng, errors = np.random.default_rng(0), []
+    forecasts, groups = rng.random(2000), rng.integers(2, size=2000)
+    for _ in range(40):
+        outcomes = rng.random(2000) < forecasts
+        residuals = (
+            pd.Series(forecasts - outcomes).groupby([groups, (forecasts * 10).astype(int)]).sum()
+        )
+        errors.append((residuals.abs().groupby(level=0).sum() / np.bincount(groups)).sum())
+    audit = fr.audit(forecasts, y_true=outcomes, sensitive_features=groups)
+    assert audit.calibration_bins == 10
+    assert audit.violations["group-calibration"] == pytest.approx(errors[-1])
+    assert audit.violations["loss"] == pytest.approx(np.mean((forecasts - outcomes) ** 2))
+    assert audit.perfect_calibration["group-calibration"] == pytest.approx(np.mean(errors), rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("options", "name", "reason"),
+    [
+        ({"y_true": [1, 0, 0, 0]}, "equal-opportunity", "'b' has no row with outcome 1"),
+        ({"threshold": 0.7}, "predictive-parity", "'b' never gets decision 1"),
+        ({"y_true": [1, 0.5, 0, 1]}, "loss", "fractional"),
+        ({"y_true": None}, "calibration", "needs outcomes"),
+        ({"sensitive_features": list("aaaa")}, "demographic-parity", "only one"),
+    ],
+)
+def test_what_is_undefined_is_none_with_its_reason(options, name, reason):
+    table = {"y_true": [1, 0, 1, 0], "sensitive_features": list("aabb")} | options
+    audit = fr.audit([0.9, 0.2, 0.6, 0.1], **table)
+    assert audit.violations[name] is None and reason in audit.undefined[name]
+
+
+def test_raw_scores_need_a_threshold():
+    with pytest.raises(fr.InputError, match="--threshold"):
+        audit_of(COMPAS, COMPAS.decile_score)
+
+
+def test_a_replay_reports_what_an_audit_of_its_forecasts_finds():
+    rows = TWO_GROUPS.loc[TWO_GROUPS.index.repeat(TWO_GROUPS["count"])].sample(
+        frac=1, random_state=0
+    )
+    columns, model = (
+        {"y_true": rows.two_year_recid, "sensitive_features": rows.race},
+        (rows.decile_score - 0.5) / 10,
+    )
+    replay = fr.replay(rows.decile_score, **columns, forecasts=model, tau=0.5)
+    measured = fr.audit(replay.forecasts, **columns).violations
+    assert [replay.epsilon, replay.delta, replay.loss] == pytest.approx(
+        [measured["group-calibration"], measured["demographic-parity"], measured["loss"]]
+    )
+    assert replay.suggestion_loss == pytest.approx(np.mean((model - rows.two_year_recid) ** 2))
+    assert replay.delta <= replay.target["delta"] + 0.01 < 0.164  # the model's own gap
+    assert "independently" in replay.guarantee
+
+    lax = fr.replay(rows.decile_score, **columns, forecasts=model, epsilon=50, delta=50)
+    assert lax.forecasts == pytest.approx(model.to_numpy())
