@@ -1,10 +1,10 @@
 """Any number of contexts along a horizontal axis, and the groups that fit in a legend."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy import sparse
 
 from frontier.data.distribution import Distribution
 from frontier.data.labels import label_number, label_text
@@ -12,7 +12,8 @@ from frontier.output.formats import spread
 from frontier.output.style import LOOKS, em_width, inert
 
 NAMED = 24  # contexts that can each have a label
-POOLS = 50
+ON_A_SCALE = 400  # contexts that can be drawn in their own order
+POOLS = 40
 
 
 def laws_of(Q: Distribution) -> np.ndarray:
@@ -35,7 +36,8 @@ def shown_groups(Q: Distribution, pair: tuple[int, int]) -> dict[int, str]:
     """The pair and the largest others, as many as there are looks, each with a distinct name."""
     by_size = np.argsort(-Q.shares, kind="stable").tolist()
     shown = sorted(list(dict.fromkeys([*pair, *by_size]))[: len(LOOKS)])
-    names = [inert(label_text(Q.groups[s])) for s in shown]
+    labels = [Q.groups[s] for s in shown]
+    names = [f"group {g}" if type(g) is int else inert(label_text(g)) for g in labels]
     if len(set(names)) < len(names):
         names = [f"{name} ({s + 1})" for s, name in zip(shown, names, strict=True)]
     return dict(zip(shown, names, strict=True))
@@ -43,69 +45,71 @@ def shown_groups(Q: Distribution, pair: tuple[int, int]) -> dict[int, str]:
 
 @dataclass(frozen=True)
 class ContextAxis:
-    """Columns 0, 1, 2, …, each a context or a pool of them.
+    """Columns side by side, each a context or a pool of them.
 
-    Contexts keep their order if they are few, or lie on a scale and number at most `most`.
-    Others are sorted by how much they favour one of the pair, and pooled. No pool mixes contexts
-    that favour different groups, so the pair's TV is unchanged.
+    Contexts keep their order, in columns of width 1, if they are few or lie on a scale. Others are
+    sorted by how much they favour one group of the pair, and pooled in columns as wide as their
+    mass. No pool mixes contexts that favour different groups, so the pair's TV is unchanged.
     """
 
     Q: Distribution
     columns: np.ndarray  # of each context
-    is_sorted: bool
+    edges: np.ndarray
+    is_pooled: bool
 
     @classmethod
-    def of(cls, Q: Distribution, pair: tuple[int, int], most: int) -> "ContextAxis":
+    def of(cls, Q: Distribution, pair: tuple[int, int]) -> "ContextAxis":
         count = len(Q.contexts)
-        if count <= NAMED or (count <= most and _is_on_a_scale(Q)):
-            return cls(Q, np.arange(count), is_sorted=False)
-        first, second = laws_of(Q)[:, pair].T
-        both = first + second
-        leaning = np.divide(second - first, both, out=np.zeros(count), where=both > 0)
+        if count <= NAMED or (count <= ON_A_SCALE and _is_on_a_scale(Q)):
+            return cls(Q, np.arange(count), np.arange(count + 1) - 0.5, is_pooled=False)
+        laws = laws_of(Q)
+        (first, second), widths = laws[:, pair].T, laws.mean(axis=1)
+        leaning = np.divide(second - first, first + second, np.zeros(count), where=first != second)
         order = np.argsort(leaning, kind="stable")
-        pools = np.arange(count)
-        if count > POOLS:
-            # Pools of equal mass, counted outwards from where the two laws cross.
-            middles = np.cumsum(both[order]) - both[order] / 2
-            crossing = both[leaning <= 0].sum()
-            steps = np.floor(np.abs(middles - crossing) * POOLS / 2).astype(int)
-            pools = np.where(leaning[order] > 0, steps, -1 - steps)
+        # Pools of about equal mass, counted outwards from where the two laws cross.
+        middles = np.cumsum(widths[order]) - widths[order] / 2
+        steps = (np.abs(middles - widths[leaning <= 0].sum()) * POOLS).astype(int)
+        pools = np.where(leaning[order] > 0, steps, -1 - steps)
+        # An empty context joins a pool that has mass, so that every column has a width.
+        used = np.unique(pools[widths[order] > 0])
         columns = np.empty(count, int)
-        columns[order] = np.unique(pools, return_inverse=True)[1]
-        return cls(Q, columns, is_sorted=True)
+        columns[order] = np.searchsorted(used, pools).clip(max=len(used) - 1)
+        return cls(Q, columns, np.r_[0, np.bincount(columns, widths).cumsum()], is_pooled=True)
 
     def __len__(self) -> int:
-        return int(self.columns.max()) + 1
+        return len(self.edges) - 1
 
     @property
-    def is_pooled(self) -> bool:
-        return len(self) < len(self.columns)
+    def is_named(self) -> bool:
+        """Whether each column has its own label, and room for a marker for each group."""
+        return len(self.columns) <= NAMED
 
     @property
-    def edges(self) -> np.ndarray:
-        return np.arange(len(self) + 1) - 0.5
+    def middles(self) -> np.ndarray:
+        return (self.edges[:-1] + self.edges[1:]) / 2
+
+    def side_by_side(self, count: int) -> np.ndarray:
+        """Places for `count` markers in every column, so that equal values all show."""
+        shifts = (np.arange(count) - (count - 1) / 2) * min(0.22, 0.8 / max(count, 1))
+        return self.middles + shifts[:, None]
 
     def sums(self, values: np.ndarray) -> np.ndarray:
-        """Add up the rows of (contexts, …) `values` within each column."""
-        count = len(self.columns)
-        return sparse.csr_array((np.ones(count), (self.columns, np.arange(count)))) @ values
+        """Add up the rows of (contexts, groups) `values` within each column."""
+        return np.column_stack([np.bincount(self.columns, of_group) for of_group in values.T])
 
     def draw(self, ax: Axes) -> str:
         """Set the ticks, and return the axis's label."""
-        ax.set_xlim(-0.5, len(self) - 0.5)
-        if self.is_sorted:
-            ax.set_xticks([])
-            pools = f" in {len(self)} pools" if self.is_pooled else ""
-            return f"{len(self.columns):,} contexts{pools}, by likelihood ratio"
-        ticks = spread(range(len(self)), len(self) if len(self) <= NAMED else 7)
+        ax.set_xlim(self.edges[0], self.edges[-1])
+        if self.is_pooled:
+            return f"share of mass: {len(self.columns):,} contexts, by likelihood ratio"
+        ticks = spread(range(len(self)), len(self) if self.is_named else 5)
         labels = [inert(label_text(self.Q.contexts[x]), 20) for x in ticks]
         room = em_width(ax) / len(ticks)
         if 0.55 * max(map(len, labels)) < room:
             ax.set_xticks(ticks, labels, usetex=False)
         else:
-            angle = 40 if room > 1.7 else 90
-            slant = {"ha": "right", "va": "center", "rotation_mode": "anchor"}
-            ax.set_xticks(ticks, labels, rotation=angle, usetex=False, **slant)
+            slant: dict[str, Any] = {"ha": "right", "va": "center", "rotation_mode": "anchor"}
+            ax.set_xticks(ticks, labels, rotation=40 if room > 1.7 else 90, usetex=False, **slant)
         return inert(", ".join(self.Q.features), 44) or "context"
 
 

@@ -1,5 +1,7 @@
 """Figures over the contexts: the groups' laws, and Nature's strategy with the Player's reply."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -11,7 +13,7 @@ from frontier.data.labels import label_text
 from frontier.errors import InputError
 from frontier.game.rules import Rules
 from frontier.output import phrases
-from frontier.output.context_axis import NAMED, ContextAxis, furthest_pair, laws_of, shown_groups
+from frontier.output.context_axis import ContextAxis, furthest_pair, laws_of, shown_groups
 from frontier.output.formats import spread
 from frontier.output.selection import comparison_in, point_in
 from frontier.output.style import (
@@ -19,6 +21,7 @@ from frontier.output.style import (
     LOOKS,
     PALE,
     Entry,
+    Look,
     dot,
     drawing,
     em_width,
@@ -28,8 +31,6 @@ from frontier.output.style import (
     stroke,
 )
 from frontier.result import Result
-
-MOST_IN_ORDER = 400
 
 
 def plot_laws(
@@ -43,32 +44,46 @@ def plot_laws(
         result = result._distribution
     Q = result if isinstance(result, Distribution) else comparison_in(result, "laws").distribution
     pair = furthest_pair(Q)
-    axis, names = ContextAxis.of(Q, pair, MOST_IN_ORDER), shown_groups(Q, pair)
-    laws = axis.sums(laws_of(Q))
+    axis, names = ContextAxis.of(Q, pair), shown_groups(Q, pair)
+    # A pool's mass may be too small to move its edge, and then it has no area to show.
+    widths = np.diff(axis.edges)[:, None]
+    heights = axis.sums(laws_of(Q)) / np.where(widths > 0, widths, 1)
+    marked = [s for s in names if s not in pair] if axis.is_named else []
+    places = dict(zip(marked, axis.side_by_side(len(marked)), strict=True))
     with drawing(ax, preset) as ax:
         entries: list[Entry] = []
         for (s, name), look in zip(names.items(), LOOKS, strict=False):
-            steps = ax.stairs(
-                laws[:, s],
-                axis.edges,
-                baseline=None,
-                color=look.color,
-                linestyle=look.dashes,
-                linewidth=stroke(0.95 if s in pair else 0.6),
-                zorder=3 if s in pair else 2,
-                label=name,
-            )
-            entries.append((steps, name))
+            if s in places:
+                entries.append(_markers(ax, places[s], heights[:, s], look, 0.65, name))
+            else:
+                entries.append(
+                    _steps(ax, axis, heights[:, s], look, 1 if s in pair else 0.45, name)
+                )
         if len(Q.groups) > 1:
-            first, second = laws[:, pair].T
+            first, second = heights[:, pair].T
             name = f"TV = {Q.tv:.3f}" + (", between the thick lines" if len(names) > 2 else "")
             top = np.maximum(first, second)
             area = ax.stairs(top, axis.edges, baseline=second, fill=True, color=PALE, label=name)
             entries.append((area, name))
-        ax.set_ylim(0, 1.06 * laws[:, list(names)].max())
-        label_axes(ax, axis.draw(ax), "probability within the group")
+        ax.set_ylim(0, 1.06 * heights[:, list(names)].max())
+        measure = "density" if axis.is_pooled else "probability"
+        label_axes(ax, axis.draw(ax), f"{measure} within the group")
         legend_below(ax, entries, _omitted(Q, names))
     return ax
+
+
+def _steps(
+    ax: Axes, axis: ContextAxis, heights: np.ndarray, look: Look, weight: float, name: str
+) -> Entry:
+    style: dict[str, Any] = {"color": look.color, "ls": look.dashes, "lw": stroke(0.9 * weight)}
+    return ax.stairs(heights, axis.edges, baseline=None, zorder=3, label=name, **style), name
+
+
+def _markers(
+    ax: Axes, places: np.ndarray, heights: np.ndarray, look: Look, size: float, name: str
+) -> Entry:
+    style: dict[str, Any] = {"color": look.color, "ms": dot(size), "clip_on": False}
+    return ax.plot(places, heights, look.marker, zorder=4, label=name, **style)[0], name
 
 
 def _omitted(Q: Distribution, names: dict[int, str]) -> str | None:
@@ -93,7 +108,7 @@ def plot_strategy(
     Q, rules = point._distribution, point._rules
     values, meaning = _outcome_scale(rules)
     pair = furthest_pair(Q)
-    axis = ContextAxis.of(Q, pair, MOST_IN_ORDER)
+    axis = ContextAxis.of(Q, pair)
     title = f"{rules.nature} Nature, {phrases.level_name(point.tau, point.delta)}"
     with drawing(ax, preset) as ax:
         masses, names = Q.masses.sum(axis=1, keepdims=True), {0: "Nature"}
@@ -103,7 +118,7 @@ def plot_strategy(
             title += f"; {omitted}" if (omitted := _omitted(Q, names)) else ""
         with np.errstate(invalid="ignore"):  # Nature has no move where there is no mass
             means = axis.sums(masses * (point.strategy @ values)) / axis.sums(masses)
-        entries = _nature(ax, means, names) + _player(ax, axis, point)
+        entries = _nature(ax, axis, means, names) + _player(ax, axis, point)
         ax.set_ylim(-0.08, 1.08)
         if not rules.is_forecasting:
             ticks = spread(range(len(rules.actions)), 11)
@@ -128,21 +143,16 @@ def _outcome_scale(rules: Rules) -> tuple[np.ndarray, str]:
     return np.array([0.0, 1.0]), f"P(y = {inert(label_text(rules.outcomes[1]), 14)})"
 
 
-def _nature(ax: Axes, means: np.ndarray, names: dict[int, str]) -> list[Entry]:
-    """Few contexts get markers, set side by side so that equal moves all show; many get lines."""
-    columns, entries = np.arange(len(means)), list[Entry]()
-    are_few = len(columns) <= NAMED
-    shifts = (np.arange(len(names)) - (len(names) - 1) / 2) * min(0.22, 0.8 / len(names))
-    for (cell, name), look, shift in zip(names.items(), LOOKS, shifts, strict=False):
-        style = (
-            {"marker": look.marker, "markersize": dot(0.8 if len(names) < 4 else 0.6), "ls": "none"}
-            if are_few
-            else {"ls": look.dashes, "lw": stroke(0.8), "drawstyle": "steps-mid", "marker": "none"}
-        )
-        places = columns + are_few * shift
-        (line,) = ax.plot(places, means[:, cell], color=look.color, zorder=3, label=name, **style)
-        entries.append((line, name))
-    return entries
+def _nature(ax: Axes, axis: ContextAxis, means: np.ndarray, names: dict[int, str]) -> list[Entry]:
+    looks = list(zip(names.items(), LOOKS, strict=False))
+    if not axis.is_named:
+        return [_steps(ax, axis, means[:, cell], look, 0.9, name) for (cell, name), look in looks]
+    ax.vlines(axis.edges[1:-1], -1, 2, color=PALE, linewidth=stroke(0.25), zorder=1)
+    size = 0.8 if len(names) < 4 else 0.6
+    return [
+        _markers(ax, places, means[:, cell], look, size, name)
+        for ((cell, name), look), places in zip(looks, axis.side_by_side(len(names)), strict=True)
+    ]
 
 
 def _player(ax: Axes, axis: ContextAxis, point: Point) -> list[Entry]:
@@ -159,8 +169,8 @@ def _player(ax: Axes, axis: ContextAxis, point: Point) -> list[Entry]:
     chances = masses[columns, actions] / masses.sum(axis=1)[columns]
     widest = dot(np.clip(2 * em_width(ax) / len(axis), 1.0, 3.0))
     name = "Player's reply (area: chance)"
-    discs = {"facecolor": PALE, "edgecolor": GREY, "linewidth": stroke(0.3)}
+    discs: dict[str, Any] = {"facecolor": PALE, "edgecolor": GREY, "linewidth": stroke(0.3)}
     forecasts = point._rules.forecasts[actions]
-    ax.scatter(columns, forecasts, chances * widest**2, label=name, zorder=2, **discs)
+    ax.scatter(axis.middles[columns], forecasts, chances * widest**2, label=name, zorder=2, **discs)
     key = Line2D([], [], ls="none", marker="o", ms=dot(1.5), mfc=PALE, mec=GREY, mew=stroke(0.3))
     return [(key, name)]

@@ -55,14 +55,14 @@ def for_latex(text: str) -> str:
 def _latex_character(character: str) -> str:
     if character in _LATEX or character.isascii():
         return _LATEX.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return f"(U+{ord(character):04X})"
 
 
 def for_markdown(text: str) -> str:
-    escaped = _MARKDOWN.sub(r"\\\g<0>", text)
+    escaped = _MARKDOWN.sub(r"\\\g<0>", text.strip())  # an indent would start a code block
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 

@@ -22,7 +22,7 @@ from frontier.rounding import rounded_down, rounded_up
 LINE = 88
 CSV_DIGITS = 8  # bounds hold to 1e-9, so a ninth digit would be noise
 
-_NUMERIC = re.compile(r"\[?[-+−]?\d[-+−\d.,e%∞\] ]*\*?|infeasible\*?|undefined|")
+_NUMERIC = re.compile(r"\[?[-+−]?\d[-+−\d.,e%∞\] ]*\*?|infeasible\*?|undefined|∞|")
 
 T = TypeVar("T")
 

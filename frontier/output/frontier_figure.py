@@ -176,7 +176,7 @@ def _frontier(ax: Axes, axis: _Axis, frontier: Frontier) -> list[Entry]:
 
 def _unbounded(ax: Axes, axis: _Axis, frontier: Frontier) -> list[Entry]:
     """What is infinite runs to the top of the axes, so it is drawn once that is fixed."""
-    look, levels, entries = NATURE_LOOKS[frontier.nature], axis.levels(frontier), []
+    look, levels, entries = NATURE_LOOKS[frontier.nature], axis.levels(frontier), list[Entry]()
     lower, upper = _ends(frontier)
     is_open, top = np.isfinite(lower) & np.isinf(upper), ax.get_ylim()[1]
     if is_open.any():
@@ -205,9 +205,9 @@ def _formula(ax: Axes, axis: _Axis, frontier: Frontier) -> list[Entry]:
     published = frontier.closed_form[phrases.ordered_levels(frontier)]
     if np.isnan(published).all():
         return []
-    alone = {"marker": "_", "markersize": dot(2.5)} if np.ptp(levels) == 0 else {}
-    name = "published formula"
-    (line,) = ax.plot(levels, published, color=INK, lw=stroke(0.3), zorder=4, label=name, **alone)
+    name, shape = "published formula", "-" if np.ptp(levels) else "_"
+    (line,) = ax.plot(levels, published, shape, color=INK, zorder=4, label=name)
+    line.set(linewidth=stroke(0.3), markersize=dot(2.5))
     return [(line, name)]
 
 
@@ -261,8 +261,7 @@ def _model(ax: Axes, axis: _Axis, audit: Audit, marker: str) -> list[Entry]:
 
 
 def _marks(ax: Axes, xs: Any, ys: Any, marker: str, fill: str, size: float, name: str = "") -> Any:
-    style = {"marker": marker, "markersize": dot(size), "markerfacecolor": fill}
-    return ax.plot(xs, ys, linestyle="none", color=INK, zorder=5, label=name, **style)[0]
+    return ax.plot(xs, ys, marker, color=INK, ms=dot(size), mfc=fill, zorder=5, label=name)[0]
 
 
 def _frame(ax: Axes, axis: _Axis) -> None:

@@ -1,6 +1,7 @@
 """The learner's runs: how fast they close on the target, and by what path."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -109,11 +110,12 @@ def _spread(
     if len(runs) > 1:
         outside = np.ma.masked_less_equal(runs, NOISE)
         low, high = outside.min(axis=0), outside.max(axis=0)
-        name = "range over runs" + (", where above 0" if np.ma.is_masked(outside) else "")
+        name = "range over runs, where above 0"
         ax.fill_between(rounds, low, high, color=color, alpha=0.18, linewidth=0, label=name)
         keys.append((Patch(color=GREY, alpha=0.25, linewidth=0), name))
     if (zeros := _root_mean_square(runs) <= NOISE).any():
-        name, style = "distance 0", {"marker": "v", "markersize": dot(0.7), "linestyle": "none"}
+        name = "distance 0"
+        style: dict[str, Any] = {"marker": "v", "markersize": dot(0.7), "linestyle": "none"}
         heights = np.full(zeros.sum(), floor)
         ax.plot(rounds[zeros], heights, color=color, clip_on=False, zorder=4, label=name, **style)
         keys.append((Line2D([], [], color=GREY, **style), name))

@@ -7,6 +7,7 @@ import numpy as np
 from frontier.analysis.auditing import Audit
 from frontier.analysis.replaying import Replay
 from frontier.analysis.simulation import Simulation
+from frontier.data.labels import label_text
 from frontier.output import phrases
 from frontier.output.formats import Table
 from frontier.output.phrases import counted, number
@@ -90,18 +91,25 @@ def audit_tables(audit: Audit) -> list[Table]:
         ]
         for name, violation in audit.violations.items()
     ]
-    overall = [*audit.violations, *(f"perfect {name}" for name in audit.perfect_calibration)]
+    overall = {name: name for name in audit.violations}
+    overall |= {
+        f"perfect {name}": f"perfect forecaster's {name}" for name in audit.perfect_calibration
+    }
     title = f"Audit of {audit.name}"
     title += "" if audit.rows is None else f" on {counted(audit.rows, 'row')}"
     notes = [*audit_method(audit), *_reasons(audit, overall)]
     tables = [Table(title, ["criterion", "violation", "perfect forecaster"], rows, notes)]
     for title, headers in _BY_GROUP.items():
         rows = [
-            [phrases.group_name(group), *(_measured(figures[key]) for key in headers)]
+            [label_text(group), *(_measured(figures[key]) for key in headers)]
             for group, figures in audit.by_group.items()
         ]
-        keys = [f"{key} of {group}" for key in headers for group in audit.by_group]
-        notes = [_MEANINGS[key] for key in headers if key in _MEANINGS] + _reasons(audit, keys)
+        cells = {
+            f"{key} of {group}": f"{header} for {label_text(group)}"
+            for key, header in headers.items()
+            for group in audit.by_group
+        }
+        notes = [_MEANINGS[key] for key in headers if key in _MEANINGS] + _reasons(audit, cells)
         tables.append(Table(title, ["group", *headers.values()], rows, notes))
     return tables + _placement(audit)
 
@@ -130,12 +138,12 @@ def _measured(value: float | None) -> str:
     return "undefined" if value is None else number(value)
 
 
-def _reasons(audit: Audit, keys: list[str]) -> list[str]:
-    """Why figures are undefined, with each reason given once."""
+def _reasons(audit: Audit, cells: dict[str, str]) -> list[str]:
+    """Why figures are undefined, each reason once. `cells` names them, by the audit's keys."""
     by_reason: dict[str, list[str]] = {}
-    for key in keys:
+    for key, name in cells.items():
         if key in audit.undefined:
-            by_reason.setdefault(audit.undefined[key], []).append(key)
+            by_reason.setdefault(audit.undefined[key], []).append(name)
     return [f"Undefined ({', '.join(names)}): {reason}." for reason, names in by_reason.items()]
 
 

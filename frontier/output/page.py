@@ -6,6 +6,7 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 
 from frontier.analysis.study import Report
+from frontier.data.labels import label_text
 from frontier.output import phrases
 from frontier.output.escaping import printable
 from frontier.output.findings import caveats, findings
@@ -35,7 +36,7 @@ def page(report: Report, images: dict[str, bytes], beside: list[str]) -> str:
     template = files("frontier.output").joinpath("page.html.jinja").read_text(encoding="utf-8")
     Q = report.distribution
     groups = [
-        f"{phrases.group_name(group, 120)} ({share:.1%})"
+        f"{printable(label_text(group))} ({share:.1%})"
         for group, share in zip(Q.groups[:MOST_GROUPS], Q.shares, strict=False)
     ]
     if len(Q.groups) > MOST_GROUPS:

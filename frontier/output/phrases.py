@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from frontier.analysis.formulas import FormulaCheck
 from frontier.analysis.points import Point
 from frontier.analysis.results import Comparison, Frontier
-from frontier.data.labels import Label, label_text
-from frontier.output.escaping import printable, shortened
 from frontier.rounding import rounded_down, rounded_up
 from frontier.solver.brackets import EXACT
 
@@ -45,10 +43,6 @@ def counted(count: int, noun: str) -> str:
 def joined(words: Iterable[str]) -> str:
     *others, last = words
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def group_name(group: Label, most: int = 40) -> str:
-    return shortened(printable(label_text(group)), most)
 
 
 def nature_name(frontier: Frontier) -> str:
@@ -148,9 +142,10 @@ def formula_verdict(checks: Sequence[FormulaCheck]) -> str:
         "grid": "exceed the formula only as the grid of actions requires",
         "unfinished": "fall short because time ran out",
     }
-    parts = [f"{end} at {verdicts.count(key):,}" for key, end in ends.items() if key in verdicts]
+    parts = [
+        f"{end} at {counted(verdicts.count(verdict), 'point')}"
+        for verdict, end in ends.items()
+        if verdict in verdicts
+    ]
     opening = "is unfinished" if "unfinished" in verdicts else "passes"
-    return (
-        f"The cross-check {opening}: of {counted(len(checks), 'point')}, the values found by "
-        f"linear programming {joined(parts)}."
-    )
+    return f"The cross-check {opening}: the values found by linear programming {joined(parts)}."

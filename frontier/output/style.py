@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.transforms import ScaledTranslation
 
 from frontier.errors import InputError, one_of
@@ -150,8 +150,18 @@ def em_width(ax: Axes) -> float:
 
 
 def inert(text: str, most: int = 36) -> str:
-    """A user's label, short enough to fit, and with no $ that would start mathtext."""
-    return shortened(printable(text), most).replace("$", r"\$")
+    """A user's label, short enough to fit, and with no $ that would start mathtext.
+
+    A character that no font has is spelt out, since empty boxes would all look alike.
+    """
+    text = printable(text)
+    if not text.isascii():
+        fonts = [get_font(findfont(FontProperties([name]))) for name in mpl.rcParams["font.family"]]
+        text = "".join(
+            c if any(font.get_char_index(ord(c)) for font in fonts) else ascii(c)[1:-1]
+            for c in text
+        )
+    return shortened(text, most).replace("$", r"\$")
 
 
 def label_axes(ax: Axes, horizontal: str, vertical: str) -> None:
@@ -165,6 +175,8 @@ def legend_below(ax: Axes, entries: Sequence[Entry], title: str | None = None) -
     texts = list(dict.fromkeys(text for _, text in entries))
     labels = ax.xaxis.get_tightbbox()
     drop = (ax.bbox.y0 - labels.y0) / ax.figure.dpi if labels else 0.0
+    # Slanted labels that hang off the page will narrow the axes by as much.
+    room = 1.04 * (ax.bbox.width + (min(labels.x0, 0) if labels else 0))
     for rows in range(-(-len(texts) // 4), len(texts) + 1):
         legend = ax.legend(
             [handles[text] for text in texts],
@@ -184,5 +196,5 @@ def legend_below(ax: Axes, entries: Sequence[Entry], title: str | None = None) -
         # Set afterwards, because legend() may drop a text that starts with an underscore.
         for slot, text in zip(legend.get_texts(), texts, strict=True):
             slot.set_text(text)
-        if legend.get_window_extent().width <= 1.04 * ax.bbox.width:
+        if legend.get_window_extent().width <= room:
             return
