@@ -5,7 +5,6 @@ import math
 from frontier.analysis.auditing import Audit
 from frontier.analysis.checking import Check
 from frontier.analysis.formulas import cross_check
-from frontier.analysis.points import Point
 from frontier.analysis.replaying import Replay
 from frontier.analysis.results import Comparison, Frontier
 from frontier.analysis.simulation import Simulation
@@ -60,31 +59,28 @@ def caveats(result: Result) -> list[str]:
 
 
 def _frontier(frontier: Frontier) -> str:
-    levels = phrases.ordered_levels(frontier)
-    ends = [frontier.points[at] for at in dict.fromkeys([levels[0], levels[-1]])]
     opening = _NATURES[frontier.nature]
     if frontier.radius:
         opening = f"With outcome rates within {frontier.radius:g} of those observed"
-    if all(point.status == "infeasible" for point in frontier.points):
+    points = [frontier.points[at] for at in phrases.ordered_levels(frontier)]
+    feasible = [point for point in points if point.status != "infeasible"]
+    if not feasible:
         return f"{opening}, the constraints cannot be guaranteed at any level that was solved."
     values = [
-        _value(point)
+        _between(point.lower, point.upper)
         + ("" if point.delta is None else f" with {frontier.subject_to} ≤ {point.delta:.4g}")
-        for point in ends
+        for point in dict.fromkeys([feasible[0], feasible[-1]])
     ]
-    also = phrases.constraints(frontier)[ends[0].delta is not None :]
+    also = phrases.constraints(frontier)[points[0].delta is not None :]
     given = f" (always with {phrases.joined(also)})" if also else ""
     kind = "fitted in-sample" if frontier.nature == "observed" else "guaranteed"
-    return (
+    sentence = (
         f"{opening}, the least {frontier.minimize} that can be {kind} is "
         f"{', and '.join(values)}{given}."
     )
-
-
-def _value(point: Point) -> str:
-    if point.status == "infeasible":
-        return "infinite (infeasible)"
-    return _between(point.lower, point.upper)
+    if infeasible := [point.delta or 0.0 for point in points if point.status == "infeasible"]:
+        sentence += f" At δ ≤ {max(infeasible):.4g} the constraints cannot be guaranteed at all."
+    return sentence
 
 
 def _between(lower: float, upper: float) -> str:

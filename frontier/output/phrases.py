@@ -139,7 +139,7 @@ def formula_verdict(checks: Sequence[FormulaCheck]) -> str:
         )
     ends = {
         "agrees": "equal the published formula",
-        "grid": "exceed the formula only as the grid of actions requires",
+        "grid": "exceed the formula because of the grid of actions",
         "unfinished": "fall short because time ran out",
     }
     parts = [

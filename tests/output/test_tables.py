@@ -104,6 +104,8 @@ def test_findings_and_caveats_fit_the_result(report, uneven):
     for words in ("cannot be guaranteed", "in-sample", "95% interval", "The grid puts"):
         assert words in said
     assert "Time ran out" not in said and "impossible" not in said
+    said = findings(replace(report, _frontiers=(uneven,)))[0]
+    assert "at least 0.3000" in said and "At δ ≤ 0 the constraints cannot be guaranteed" in said
     said = " ".join(caveats(uneven))
     assert "Time ran out at 1 point" in said and "in-sample" not in said
 
