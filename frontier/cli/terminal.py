@@ -90,8 +90,8 @@ def _show_table(table: Any) -> None:
     from rich.table import Table
 
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name in table.columns:
-        grid.add_column(_text(name), justify="right", overflow="fold")
+    for name, is_numeric in zip(table.columns, table.numeric, strict=True):
+        grid.add_column(_text(name), justify="right" if is_numeric else "left", overflow="fold")
     for row in table.rows:
         grid.add_row(*map(_text, row))
     console = _console()

@@ -13,6 +13,7 @@ from frontier.game.sweeps import best_strategy, cheapest_actions
 # A constraint exceeded by less than this is met, and one exceeded by more than INFEASIBLE is not.
 SLACK = 5e-10
 INFEASIBLE = 1e-8
+HIGHEST_PRICE = 1e5  # any price gives a true line, but rounding error grows with it
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ class Direction:
             cone, multiplier = measure.cone_part(vector[part])
             multiplier = multiplier * (multiplier > GRAIN) if points else 1.0
             points.append(measure.snap(cone / multiplier) if multiplier else np.zeros_like(cone))
-            multipliers.append(multiplier)
+            multipliers.append(min(multiplier, HIGHEST_PRICE))
         return cls(np.concatenate(points), np.array(multipliers[1:]))
 
     def vector(self, game: Game) -> np.ndarray:

@@ -18,8 +18,10 @@ _OPTIONS = {
 }
 _DUAL = {"solver": "simplex", "simplex_strategy": 1, "presolve": "off"}
 _PRIMAL = _DUAL | {"simplex_strategy": 4}
+_INTERIOR = _DUAL | {"solver": "ipm"}
 # At these tolerances the bare simplex sometimes ends undecided, mostly on infeasible LPs.
-_SECOND_OPINIONS = (_DUAL | {"presolve": "on"}, {"solver": "ipm"}, _PRIMAL)
+_SECOND_OPINIONS = (_DUAL | {"presolve": "on"}, _INTERIOR, _PRIMAL)
+_MANY_ROWS = 350  # from a cold start, interior points win above about this many
 
 
 class OutOfTimeError(Exception):
@@ -74,7 +76,10 @@ class LinearProgram:
         """The optimum, or None if there is no feasible point. It starts from the last basis."""
         highs = self._highs
         self._set({"time_limit": highs.getRunTime() + seconds})
-        for method in (_PRIMAL if primal else _DUAL, *_SECOND_OPINIONS):
+        first = _PRIMAL if primal else _DUAL
+        if highs.getNumRow() > _MANY_ROWS and highs.getNumCol() > 3_000 and not highs.getBasis().valid:
+            first = _INTERIOR
+        for method in (first, *_SECOND_OPINIONS):
             self._set(method)
             highs.run()
             status = highs.getModelStatus()
@@ -83,7 +88,8 @@ class LinearProgram:
             if status == _Status.kTimeLimit:
                 raise OutOfTimeError
             if status == _Status.kOptimal:
-                found, pivots = highs.getSolution(), highs.getInfo().simplex_iteration_count
+                found, info = highs.getSolution(), highs.getInfo()
+                pivots = info.simplex_iteration_count + 100 * info.ipm_iteration_count
                 columns, duals = np.array(found.col_value), np.array(found.row_dual)
                 return Solution(highs.getObjectiveValue(), columns, duals, pivots)
             highs.clearSolver()

@@ -19,11 +19,12 @@ from frontier.game.game import Game
 from frontier.game.sweeps import cheapest_actions
 from frontier.solver.blocks import block_masses, merge_pure, split, totals
 from frontier.solver.deadline import Deadline
-from frontier.solver.evidence import INFEASIBLE, Direction, Line, Policy
+from frontier.solver.evidence import HIGHEST_PRICE, Direction, Line, Policy
 from frontier.solver.highs import LinearProgram, OutOfTimeError, Solution
 
 MEET = 2e-9
 TIE_BREAK = 1e-4  # the weight of squared error; if it costs any objective, its reply is dropped
+ROOMY = 40_000  # columns
 WHOLE = 2_000  # with at most this many contexts × actions, every context starts as a block
 
 
@@ -118,14 +119,15 @@ class ResponseLP:
                 return reply
             blocks = split(self._blocks, cheapest, game.actions)
             if blocks.max() == self._blocks.max():  # so the duals are optimal for the whole LP
-                if gap > 100 * INFEASIBLE:
+                if gap > 1e-6 and np.abs(vector).max() < HIGHEST_PRICE:
                     raise SolverError("The response LP's duals do not match its value.")
                 return reply
-            if reply.policy and reply.value < previous - MEET:
-                blocks, previous = (
-                    split(merge_pure(reply.policy), cheapest, game.actions),
-                    reply.value,
-                )
+            # Merging keeps the LP small but forgets cuts, so a slow descent does without it.
+            is_slow = reply.value > (previous + max(line.height(levels), 0.0)) / 2
+            is_large = (blocks.max() + 1) * game.actions > ROOMY
+            if reply.policy and reply.value < previous - MEET and (is_large or not is_slow):
+                blocks = split(merge_pure(reply.policy), cheapest, game.actions)
+            previous = min(previous, reply.value)
             self._load(blocks)
 
     def most_accurate(self, reply: Reply, deadline: Deadline) -> Policy | None:
