@@ -5,7 +5,6 @@ import platform
 import sys
 import warnings
 
-import frontier as fr
 from benchmarks import growth, learner, programs, solver
 
 TARGETS = [*solver.BENCHMARKS, *learner.BENCHMARKS, *programs.BENCHMARKS]
@@ -15,7 +14,7 @@ def main(names: list[str]) -> None:
     known = [benchmark.__name__ for benchmark in (*TARGETS, *growth.TABLES)]
     if not set(names) <= set(known):
         sys.exit(f"Choose from: {' '.join(known)}")
-    warnings.simplefilter("ignore", fr.Notice)
+    warnings.simplefilter("ignore")  # some targets are out of reach on purpose
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     if chosen := [benchmark for benchmark in TARGETS if benchmark.__name__ in (names or known)]:
         print("| work | frontier | against | result | target | |\n|---|---|---|---|---|---|")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from frontier.data.labels import label_text
-from frontier.rounding import rounded_down, rounded_up
+from frontier.printing import printable, rounded_down, rounded_up
 
 if TYPE_CHECKING:
     from frontier.analysis.points import Point
@@ -31,7 +31,8 @@ RESPONSES = {
 
 
 def account(point: "Point") -> str:
-    return "\n".join([_headline(point), "", *_play(point), "", *_reasons(point)])
+    lines = [*map(printable, [_headline(point), "", *_play(point)]), "", *_reasons(point)]
+    return "\n".join(lines)
 
 
 def _headline(point: "Point") -> str:

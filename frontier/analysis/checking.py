@@ -12,8 +12,8 @@ from frontier.errors import number_within
 from frontier.game.game import Game
 from frontier.game.levels import one_level
 from frontier.game.rules import Rules
+from frontier.printing import NOISE, rounded_down, rounded_up
 from frontier.result import Result
-from frontier.rounding import NOISE, rounded_down, rounded_up
 from frontier.solver.brackets import DEFAULT_SECONDS, EXACT, Goal
 from frontier.storage import Document
 

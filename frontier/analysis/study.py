@@ -73,7 +73,11 @@ class Confirmation:
         if self.aim == "inside":
             return "held off" if self.as_expected else "ended under the certificate's line"
         rounds = self.simulation.rounds[-1]
-        return "reached" if self.as_expected else f"not reached in {rounds:,} round{'s' * int(rounds > 1)}"
+        return (
+            "reached"
+            if self.as_expected
+            else f"not reached in {rounds:,} round{'s' * int(rounds > 1)}"
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from frontier import progress
 from frontier.errors import InputError, one_of
+from frontier.printing import printable
 from frontier.storage import Document, new_document, to_json
 
 if TYPE_CHECKING:
@@ -30,8 +31,6 @@ def _console(*, stderr: bool = False) -> "Console":
 def _text(words: str, style: str = "") -> Any:
     """Users' labels are neither markup nor escape codes."""
     from rich.text import Text
-
-    from frontier.output.escaping import printable
 
     return Text("\n".join(map(printable, words.split("\n"))), style)
 

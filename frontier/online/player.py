@@ -58,10 +58,12 @@ class Player:
             notes=_blank_notes(len(kinds), groups),
             outcome_values=np.array(values, dtype=float),
         )
+        segments = segments_of(payoffs)
         self.aim = Aim(
             scale=np.zeros(payoffs.size),  # so λ = 0, and play is free, until there is a target
             levels=np.zeros(len(rules.criteria)),
-            segments=segments_of(payoffs),
+            segments=segments,
+            thresholds=np.zeros(len(segments)),
             limits=limits,
             forecasts=rules.forecasts,
             direction=np.zeros(payoffs.size),
@@ -121,6 +123,7 @@ class Player:
             "notes": memory.notes[: self.contexts],
             "scale": aim.scale,
             "levels": aim.levels,
+            "thresholds": aim.thresholds,
         }
 
     def add_context(self, kind: int, payoffs: Payoffs) -> int:

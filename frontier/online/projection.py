@@ -21,14 +21,20 @@ def segments_of(payoffs: Payoffs) -> np.ndarray:
 
 
 @kernel
-def subtract_projection(mean: np.ndarray, segments: np.ndarray, levels: np.ndarray) -> bool:
-    """Turn m̄ into m̄ − Π(m̄), in place, and say whether m̄ was outside the target."""
+def subtract_projection(
+    mean: np.ndarray, segments: np.ndarray, levels: np.ndarray, thresholds: np.ndarray
+) -> bool:
+    """Turn m̄ into m̄ − Π(m̄), in place, and say whether m̄ was outside the target.
+
+    `thresholds` carries each segment's θ from one round to the next, as a first guess.
+    """
     outside = False
     for row in range(len(segments)):
         piece, measure = mean[segments[row, 0] : segments[row, 1]], segments[row, 2]
         level = levels[segments[row, 3]]
         if measure == _L1:
-            outside |= _beyond_ball(piece, level)
+            thresholds[row] = _beyond_ball(piece, level, thresholds[row])
+            outside |= thresholds[row] > 0.0
         elif measure == _RANGE:
             outside |= _beyond_band(piece, level)
         else:
@@ -39,24 +45,24 @@ def subtract_projection(mean: np.ndarray, segments: np.ndarray, levels: np.ndarr
 
 
 @kernel
-def _beyond_ball(v: np.ndarray, level: float) -> bool:
-    """For Σ|v| ≤ level, Π shrinks each coordinate by the θ at which Σ(|v| − θ)₊ = level.
+def _beyond_ball(v: np.ndarray, level: float, threshold: float) -> float:
+    """For Σ|v| ≤ level, Π shrinks each coordinate by the θ ≥ 0 at which Σ(|v| − θ)₊ = level.
 
-    That sum is convex and piecewise linear in θ, so Newton's method from 0 ends exactly.
+    That sum is convex and piecewise linear in θ, so Newton's method ends exactly, from any guess.
     """
-    threshold, previous = 0.0, -1.0
-    for _ in range(len(v) + 1):
+    previous = -1.0
+    for _ in range(len(v) + 2):
         total, count = 0.0, 0.0
         for j in range(len(v)):
             above = abs(v[j]) > threshold
             total += abs(v[j]) if above else 0.0
             count += 1.0 if above else 0.0
-        if count == previous or total - count * threshold <= level:
+        if count == previous or (count == 0.0 and previous > 0.0):
             break
-        threshold, previous = (total - level) / count, count
+        threshold, previous = max(total - level, 0.0) / max(count, 1.0), count
     for j in range(len(v)):
         v[j] = min(max(v[j], -threshold), threshold)
-    return threshold > 0.0
+    return threshold
 
 
 @kernel

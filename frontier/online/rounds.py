@@ -36,11 +36,17 @@ class Aim(NamedTuple):
     scale: np.ndarray
     levels: np.ndarray
     segments: np.ndarray
+    thresholds: np.ndarray
     limits: np.ndarray
     forecasts: np.ndarray
     direction: np.ndarray
     costs: np.ndarray
     stage: Stage
+
+
+@kernel
+def _kind(memory: Memory, x: int) -> int:
+    return memory.kinds[x] if len(memory.terms.weights) > 1 else 0  # saves a cache miss
 
 
 @kernel
@@ -50,10 +56,10 @@ def decide(memory: Memory, aim: Aim, x: int, suggestion: float) -> bool:
     per_round = 1.0 / max(memory.clock[ROUNDS], 1)
     for j in range(len(direction)):
         direction[j] = memory.sums[j] * aim.scale[j] * per_round
-    if subtract_projection(direction, aim.segments, aim.levels):
+    if subtract_projection(direction, aim.segments, aim.levels, aim.thresholds):
         for j in range(len(direction)):
             direction[j] *= aim.scale[j]
-        fill_costs(memory.terms, memory.kinds[x], direction, aim.costs)
+        fill_costs(memory.terms, _kind(memory, x), direction, aim.costs)
         fill_games(aim.costs, notes, aim.limits[min(x, len(aim.limits) - 1)], aim.stage.games)
         solve_stage(aim.stage)
         memory.clock[STEERED] += 1
@@ -94,9 +100,9 @@ def record(memory: Memory, x: int, s: int, a: int, outcome: float) -> None:
     """`outcome` is an outcome's number; between 0 and 1 it counts as a mixture of the two."""
     y, notes = int(outcome), memory.notes[x]
     beyond = outcome - y
-    add_payoff(memory.terms, memory.kinds[x], s, y, a, 1.0 - beyond, memory.sums)
+    add_payoff(memory.terms, _kind(memory, x), s, y, a, 1.0 - beyond, memory.sums)
     if beyond > 0.0:
-        add_payoff(memory.terms, memory.kinds[x], s, y + 1, a, beyond, memory.sums)
+        add_payoff(memory.terms, _kind(memory, x), s, y + 1, a, beyond, memory.sums)
     if x >= memory.clock[KNOWN]:
         if notes[-1] == 0.0:  # the first count replaces the even guess
             for group in range(len(memory.arrivals)):

@@ -10,7 +10,8 @@ import numpy as np
 from frontier import progress
 from frontier.game.compiled import kernel
 from frontier.game.game import Game
-from frontier.online.adversaries import Adversary, greedy_choice, own_chances
+from frontier.online.adversaries import Adversary, OwnAdversary, greedy_choice, own_chances
+from frontier.online.draws import Drawer, Draws
 from frontier.online.player import Knowledge, Player
 from frontier.online.projection import subtract_projection
 from frontier.online.rounds import NO_SUGGESTION, STEERED, Aim, Memory, choose, decide, draw, record
@@ -50,13 +51,6 @@ class Run(NamedTuple):
     steered: float  # the share of rounds with λ ≠ 0
 
 
-class Draws(NamedTuple):
-    contexts: np.ndarray
-    groups: np.ndarray
-    for_actions: np.ndarray
-    for_outcomes: np.ndarray
-
-
 def run_all(tasks: Sequence[tuple[Plan, np.random.SeedSequence]], jobs: int | None) -> list[Run]:
     """Kernels release the GIL, so threads do unless the caller has chosen a joblib backend."""
     from joblib import Parallel, delayed, parallel
@@ -80,11 +74,8 @@ def run_all(tasks: Sequence[tuple[Plan, np.random.SeedSequence]], jobs: int | No
 def run(plan: Plan, seed: np.random.SeedSequence, tick: Callable[[int], None] | None = None) -> Run:
     game, adversary = plan.game, plan.adversary
     player = Player.in_game(game, Knowledge.about(game, plan.knows, plan.target, plan.estimates))
-    # A stream for each purpose, so that the draws do not depend on where chunks end.
-    arrivals, actions, outcomes, own = np.random.default_rng(seed).spawn(4)
-    spells, spell_end = adversary.spells(game, own), 0
-    cumulative = np.cumsum(game.masses)
-    cumulative /= cumulative[-1]
+    rng = np.random.default_rng(seed)
+    drawer, spells, spell_end = Drawer(game.masses, rng), adversary.spells(game, rng), 0
     violations, distances, levels = [], [], plan.target.levels(game.rules)
     for checkpoint in plan.checkpoints:
         while player.rounds < checkpoint:
@@ -92,54 +83,44 @@ def run(plan: Plan, seed: np.random.SeedSequence, tick: Callable[[int], None] | 
                 spell_end, strategy = next(spells)
             phase_end = player.phase_end
             count = min(checkpoint, spell_end, phase_end, player.rounds + CHUNK) - player.rounds
-            cells = cumulative.searchsorted(arrivals.random(count), side="right")
-            draws = Draws(
-                *np.divmod(cells, game.groups), actions.random(count), outcomes.random(count)
-            )
+            draws = drawer.next(count, strategy)
             if adversary.function:
-                _play_own(player, game, adversary, draws)
+                _play_own(player, game, adversary.function, draws)
             else:
-                is_greedy = adversary.name == "greedy"
-                play(player.memory, player.aim, draws, strategy, game.masses, is_greedy)
+                play(player.memory, player.aim, draws, game.masses, adversary.name == "greedy")
             if player.rounds == phase_end:
                 player.begin_phase()
             if tick:
                 tick(count)
         mean = player.memory.sums * game.scale / checkpoint
         violations.append(game.payoffs.violations(mean))
-        subtract_projection(mean, player.aim.segments, levels)
+        subtract_projection(mean, player.aim.segments, levels, player.aim.thresholds.copy())
         distances.append(np.linalg.norm(mean))
     steered = float(player.memory.clock[STEERED] / plan.rounds)
     return Run(np.array(violations), np.array(distances), steered)
 
 
 @kernel
-def play(
-    memory: Memory,
-    aim: Aim,
-    draws: Draws,
-    strategy: np.ndarray,
-    masses: np.ndarray,
-    is_greedy: bool,
-) -> None:
-    """Where every reply is a best one, as when λ = 0, the greedy adversary follows `strategy`."""
-    groups, cells, outcomes = masses.shape[1], strategy.shape[1], strategy.shape[2]
+def play(memory: Memory, aim: Aim, draws: Draws, masses: np.ndarray, is_greedy: bool) -> None:
+    """Where every reply is a best one, as when λ = 0, the greedy adversary follows the draws."""
+    groups, outcomes, _ = aim.costs.shape
+    cells = aim.limits.shape[1]
     for t in range(len(draws.contexts)):
-        x, s, uniform = draws.contexts[t], draws.groups[t], draws.for_outcomes[t]
-        cell, y = min(s, cells - 1), -1
+        x, s, y = draws.contexts[t], draws.groups[t], draws.outcomes[t]
         if decide(memory, aim, x, NO_SUGGESTION) and is_greedy:
-            y = greedy_choice(aim, masses[x], cell, s if cells == groups else groups - 1)
-        if y < 0:
-            y = draw(strategy[x, cell], uniform)
-        elif outcomes == 2:
-            y = int(uniform < aim.limits[min(x, len(aim.limits) - 1), cell, y])
+            cell = min(s, cells - 1)
+            choice = greedy_choice(aim, masses[x], cell, s if cells == groups else groups - 1)
+            if choice >= 0 and outcomes == 2:
+                rate = aim.limits[min(x, len(aim.limits) - 1), cell, choice]
+                y = int(draws.for_outcomes[t] < rate)
+            elif choice >= 0:
+                y = choice
         record(memory, x, s, draw(aim.stage.player, draws.for_actions[t]), float(y))
 
 
-def _play_own(player: Player, game: Game, adversary: Adversary, draws: Draws) -> None:
-    assert adversary.function is not None
-    for x, s, for_action, for_outcome in zip(*(array.tolist() for array in draws), strict=True):
+def _play_own(player: Player, game: Game, function: OwnAdversary, draws: Draws) -> None:
+    for x, s, _, for_action, for_outcome in zip(*(array.tolist() for array in draws), strict=True):
         a = choose(player.memory, player.aim, x, NO_SUGGESTION, for_action)
         mixed = player.aim.stage.player  # the adversary is shown p, and not a
-        chances = own_chances(adversary.function, game, player.rounds + 1, x, s, mixed)
+        chances = own_chances(function, game, player.rounds + 1, x, s, mixed)
         record(player.memory, x, s, a, float(draw(chances, for_outcome)))

@@ -3,8 +3,7 @@
 import re
 import unicodedata
 
-_JOINERS = "\u200c\u200d"  # invisible, but part of how some scripts are spelt
-_UNPRINTABLE = ("Cc", "Cf", "Cs", "Cn", "Zl", "Zp")
+from frontier.printing import printable
 
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -24,18 +23,6 @@ _ACCENTS = {
 
 # A bracket starts a link only before ( or [, so an interval keeps its plain form.
 _MARKDOWN = re.compile(r"[\\`*_|$~#]|(?<=\])[(\[:]|^[-+=]|(?<=\d)[.)](?= )|:(?=//)")
-
-
-def printable(text: str) -> str:
-    """`text` with control characters spelt out, so that none reaches a terminal or a file."""
-    if text.isprintable():
-        return text
-    return "".join(
-        character.encode("unicode_escape").decode()
-        if unicodedata.category(character) in _UNPRINTABLE and character not in _JOINERS
-        else character
-        for character in text
-    )
 
 
 def shortened(text: str, most: int) -> str:

@@ -10,11 +10,10 @@ from frontier.analysis.results import Comparison, Frontier
 from frontier.analysis.simulation import Simulation
 from frontier.analysis.study import REACHED, Confirmation, Report
 from frontier.output import phrases
-from frontier.output.escaping import printable
 from frontier.output.measured_tables import audit_method
 from frontier.output.phrases import counted
+from frontier.printing import printable, rounded_down, rounded_up
 from frontier.result import Result
-from frontier.rounding import rounded_down, rounded_up
 from frontier.solver.brackets import EXACT
 
 _NATURES = {

@@ -17,7 +17,7 @@ from frontier.output.escaping import (
     for_spreadsheet,
     printable,
 )
-from frontier.rounding import rounded_down, rounded_up
+from frontier.printing import rounded_down, rounded_up
 
 LINE = 88
 CSV_DIGITS = 8  # bounds hold to 1e-9, so a ninth digit would be noise

@@ -27,7 +27,7 @@ from frontier.output.style import (
     legend_below,
     stroke,
 )
-from frontier.rounding import NOISE
+from frontier.printing import NOISE
 from frontier.solver.brackets import EXACT
 
 MOST_PATHS = 10

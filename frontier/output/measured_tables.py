@@ -11,7 +11,7 @@ from frontier.data.labels import label_text
 from frontier.output import phrases
 from frontier.output.formats import Table
 from frontier.output.phrases import counted, number
-from frontier.rounding import rounded_down, rounded_up
+from frontier.printing import rounded_down, rounded_up
 
 _BY_GROUP = {
     "Forecasts by group": {

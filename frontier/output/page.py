@@ -8,10 +8,10 @@ from jinja2 import Environment, StrictUndefined
 from frontier.analysis.study import Report
 from frontier.data.labels import label_text
 from frontier.output import phrases
-from frontier.output.escaping import printable
 from frontier.output.findings import caveats, findings
 from frontier.output.formats import as_html
 from frontier.output.frontier_tables import cross_check_tables, main_tables, run_tables
+from frontier.printing import printable
 
 MOST_GROUPS = 12
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from frontier.analysis.formulas import FormulaCheck
 from frontier.analysis.points import Point
 from frontier.analysis.results import Comparison, Frontier
-from frontier.rounding import rounded_down, rounded_up
+from frontier.printing import rounded_down, rounded_up
 from frontier.solver.brackets import EXACT
 
 WORST_CASE = (

@@ -12,7 +12,8 @@ from matplotlib.font_manager import FontProperties, findfont, fontManager, get_f
 from matplotlib.transforms import ScaledTranslation
 
 from frontier.errors import InputError, one_of
-from frontier.output.escaping import printable, shortened
+from frontier.output.escaping import shortened
+from frontier.printing import printable
 
 Entry = tuple[Any, str]  # a legend's handle and its text
 

@@ -11,7 +11,7 @@ from frontier import progress
 from frontier.errors import SolverError
 from frontier.game.criteria import PARITY
 from frontier.game.game import Game
-from frontier.rounding import NOISE
+from frontier.printing import NOISE
 from frontier.solver.deadline import Deadline
 from frontier.solver.envelope import best_mixtures, policy_guarantee
 from frontier.solver.evidence import Guarantee, Line, Mixture, Policy

@@ -30,7 +30,7 @@ def best_mixtures(guarantees: Sequence[Guarantee], levels: Sequence[np.ndarray])
 
     def mix(row: np.ndarray) -> Mixture:
         # A single response is the plainer evidence, and is judged with no LP's tolerance.
-        alone = np.where((bounds[1:].T <= row + SLACK).all(axis=1), bounds[0], math.inf)
+        alone = np.where((row + SLACK >= bounds[1:].T).all(axis=1), bounds[0], math.inf)
         program.bound_rows(constraints, unlimited, row)
         solution = program.solve()
         if solution is None or solution.value > alone.min() - 1e-11:

@@ -77,7 +77,11 @@ class LinearProgram:
         highs = self._highs
         self._set({"time_limit": highs.getRunTime() + seconds})
         first = _PRIMAL if primal else _DUAL
-        if highs.getNumRow() > _MANY_ROWS and highs.getNumCol() > 3_000 and not highs.getBasis().valid:
+        if (
+            highs.getNumRow() > _MANY_ROWS
+            and highs.getNumCol() > 3_000
+            and not highs.getBasis().valid
+        ):
             first = _INTERIOR
         for method in (first, *_SECOND_OPINIONS):
             self._set(method)

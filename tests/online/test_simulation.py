@@ -7,9 +7,10 @@ import pytest
 import frontier as fr
 from frontier.game.game import Game
 from frontier.game.rules import Rules
+from frontier.online.draws import Drawer, Draws
 from frontier.online.player import Knowledge, Player
 from frontier.online.rounds import NO_SUGGESTION, decide, draw, record
-from frontier.online.runs import Draws, play
+from frontier.online.runs import play
 from frontier.online.targets import target_of
 from tests import oracle
 
@@ -28,6 +29,18 @@ def test_results_do_not_depend_on_the_jobs(small):
     )
     assert np.array_equal(one.violations, two.violations)
     assert len(set(one.epsilon)) == 4
+
+
+def test_draws_follow_q_and_natures_strategy():
+    masses, rates = (
+        np.array([[0, 0.5], [0, 0], [0.3, 1e-13], [0.2, 0]]),
+        np.array([[0.1], [1], [0.7], [1]]),
+    )
+    draws = Drawer(masses, np.random.default_rng(0)).next(10**5, np.stack([1 - rates, rates], -1))
+    counts = np.zeros((4, 2, 2))
+    np.add.at(counts, (draws.contexts, draws.groups, draws.outcomes), 1e-5)
+    assert counts == pytest.approx(np.stack([masses * (1 - rates), masses * rates], -1), abs=0.005)
+    assert not counts[masses == 0].any()
 
 
 def test_the_same_call_runs_on_dask(small):
@@ -49,8 +62,9 @@ def test_the_compiled_loop_and_the_learner_take_the_same_actions(small, knows):
     rng, rounds = np.random.default_rng(1), 2000
     contexts, groups = np.divmod(rng.choice(6, rounds, p=small.masses.ravel()), 2)
     outcomes = (contexts == 2).astype(int)
-    strategy = np.eye(2)[[[0], [0], [1]]]
-    draws = Draws(contexts, groups, np.random.default_rng(7).random(rounds), rng.random(rounds))
+    draws = Draws(
+        contexts, groups, outcomes, np.random.default_rng(7).random(rounds), rng.random(rounds)
+    )
     options = {"nature": "unaware", "actions": 11, "knows": knows}
     player, _ = player_in(small, **options)
     learner = fr.Learner(small, tau=0.5, seed=7, **options)
@@ -60,7 +74,6 @@ def test_the_compiled_loop_and_the_learner_take_the_same_actions(small, knows):
             player.memory,
             player.aim,
             Draws(*(d[t : t + 1] for d in draws)),
-            strategy,
             small.masses,
             False,
         )

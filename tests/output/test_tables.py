@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 import frontier as fr
-from frontier.output.escaping import for_latex, for_markdown, printable
+from frontier.output.escaping import for_latex, for_markdown
 from frontier.output.findings import caveats, findings
 from frontier.output.formats import as_csv
 from frontier.output.tables import FORMATS, tables_of
+from frontier.printing import printable
 
 
 def test_natures_stand_side_by_side(report):
