@@ -26,7 +26,8 @@ class Row:
 
     def __str__(self) -> str:
         verdict = {True: "met", False: "**missed**", None: ""}[self.met]
-        return f"| {self.work} | {self.ours} | {self.against} | {self.result} | {self.target} | {verdict} |"
+        cells = [self.work, self.ours, self.against, self.result, self.target, verdict]
+        return f"| {' | '.join(cells)} |"
 
 
 def faster(work: str, ours: float, baseline: str, theirs: float, target: float) -> Row:

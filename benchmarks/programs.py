@@ -15,7 +15,8 @@ from benchmarks.measuring import Row, duration, in_new_process, slower, timed
 
 
 def _command(*words: str) -> str:
-    return f"from frontier.cli.commands import app\nassert not app({list(words)}, standalone_mode=False)"
+    call = f"app({list(words)}, standalone_mode=False)"
+    return f"from frontier.cli.commands import app\nassert not {call}"
 
 
 def start_up() -> Iterator[Row]:

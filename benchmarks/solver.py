@@ -73,7 +73,7 @@ def contexts() -> Iterator[Row]:
         "Both frontiers, 10⁶ contexts × 101 actions", times[1], "10⁵ contexts", times[0], 12
     )
     seconds, megabytes = in_new_process(
-        f"from benchmarks.measuring import fr, random_q\nfr.compare(random_q(10**6), nature={NATURES})"
+        "from benchmarks.solver import *\nfr.compare(random_q(10**6), nature=NATURES)"
     )
     met = seconds <= 120 and megabytes <= 2000
     yield Row(

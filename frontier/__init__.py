@@ -54,7 +54,8 @@ _HOMES = {
     "data.examples": "example",
     "game.criteria": "Criterion",
     "online.learner": "Learner",
-    "output.figures": "plot_convergence plot_frontiers plot_laws plot_path plot_strategy save_figure",
+    "output.figures": "plot_convergence plot_frontiers plot_laws plot_path plot_strategy "
+    "save_figure",
     "output.report": "report",
     "output.tables": "to_table",
 }

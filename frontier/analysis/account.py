@@ -102,7 +102,7 @@ def upper_reason(point: "Point") -> str:
     if point.upper == math.inf:
         return "No upper bound is proved."
     ways = [
-        f"\n  {name}{'' if weight > 1 - 1e-9 else f' ({weight:.1%} of the time)'}: {RESPONSES[name]}"
+        f"\n  {name}{f' ({weight:.1%} of the time)' * (weight < 1 - 1e-9)}: {RESPONSES[name]}"
         for name, weight in point.responses.items()
     ]
     return f"No strategy forces more than {rounded_up(point.upper, 6)}, by:" + "".join(ways)

@@ -36,7 +36,12 @@ def as_command(function: Command) -> Callable[..., None]:
         paths = options.get("file"), options.get("out")
         for name, group in groups.items():
             options[name] = group(**{f.name: options.pop(f.name) for f in fields(group)})
-        raise typer.Exit(_guarded(lambda: _protect(*paths) or function(**options)))
+
+        def work() -> int | None:
+            _protect(*paths)
+            return function(**options)
+
+        raise typer.Exit(_guarded(work))
 
     command.__name__, command.__doc__ = function.__name__, function.__doc__
     command.__signature__ = inspect.Signature(flattened)  # type: ignore[attr-defined]

@@ -27,11 +27,9 @@ class Kinds:
                 )
         self._rules, self._groups = rules, groups
         self._shape = (len(groups), len(rules.outcomes), len(rules.actions))
-        self._functions: dict[str, Callable[..., Any]] = {
-            name: criterion.payoff for name, criterion in rules.custom.items()
-        }
-        if rules.reward is not None:
-            self._functions[_REWARD] = rules.reward
+        payoffs = {name: criterion.payoff for name, criterion in rules.custom.items()}
+        reward = {} if rules.reward is None else {_REWARD: rules.reward}
+        self._functions: dict[str, Callable[..., Any]] = {**payoffs, **reward}
         self._numbers: dict[bytes, int] = {}
         self._tables: list[dict[str, np.ndarray]] = []
         self._check_size()

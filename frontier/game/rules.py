@@ -190,7 +190,7 @@ class Rules:
             actions=[label_from_json(action) for action in document["actions"]],
             outcomes=[label_from_json(outcome) for outcome in document["outcomes"]],
             reward=reward if document["custom_reward"] else None,
-            minimize=given.get(document["minimize"], document["minimize"]),
+            minimize=given.get(document["minimize"]) or document["minimize"],
             subject_to=given.get(document["subject_to"], document["subject_to"]),
             also={given.get(name, name): level for name, level in document["also"].items()},
         )

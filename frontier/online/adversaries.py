@@ -74,7 +74,8 @@ def _hard_strategies(game: Game, target: Target) -> list[np.ndarray]:
     levels, games = [game.rules.levels(delta) for delta in deltas], [game]
     if game.rules.nature == "aware":
         games.append(Game(game.distribution, replace(game.rules, nature="unaware")))
-    shape, distinct = target.frontier.line.strategy.shape, {}
+    shape = target.frontier.line.strategy.shape
+    distinct: dict[bytes, np.ndarray] = {}
     for index in range(len(levels)):
         for one in games:
             (ends,) = bracket(one, levels[index : index + 1], Goal(tighten=False), Deadline())

@@ -143,7 +143,7 @@ class Learner:
 
     @property
     def violations(self) -> dict[str, float | None]:
-        """Each criterion's violation so far: None before any outcome, or while γ has no estimate."""
+        """Each criterion's violation so far; None before any outcome or estimate of γ."""
         player, scale = self._player, self._player.scale()
         if scale is None or not player.rounds:
             return dict.fromkeys(self._rules.names)
@@ -164,9 +164,9 @@ class Learner:
         )
 
     def save(self, path: PathLike) -> None:
-        """Write all of its state, atomically. The loaded learner continues exactly as this would."""
+        """Write all of its state, atomically. Once loaded, it continues exactly as this would."""
         rules, player = self._rules, self._player
-        memory, aim, knowledge = player.memory, player.aim, player.knowledge
+        aim, knowledge = player.aim, player.knowledge
         body = {
             **rules.to_json(),
             "nature": rules.nature,
@@ -211,7 +211,7 @@ class Learner:
                 self._keyed[label_from_json(key)] = numbers[0](x), numbers[1](a)
             self._adds, self._rng = bool(stored["adds_contexts"]), np.random.default_rng(0)
             generator = {name: int(text) for name, text in stored["generator"].items()}
-            self._rng.bit_generator.state = self._rng.bit_generator.state | {"state": generator}
+            self._rng.bit_generator.state = {**self._rng.bit_generator.state, "state": generator}
         return self
 
     def _position(self, suggestion: Any) -> float:
@@ -235,8 +235,8 @@ class Learner:
         label = _storable(x, "A context")
         if not self._adds:
             raise InputError(
-                f"Unknown context {x!r}. Q has {listing(list(self._contexts))}. Turn a raw row into "
-                'one with Q.context_of(row), or build the learner with new_contexts="add".'
+                f"Unknown context {x!r}. Q has {listing(list(self._contexts))}. Turn a raw row "
+                'into one with Q.context_of(row), or build the learner with new_contexts="add".'
             )
         whole_number(len(self._contexts) + 1, "The number of contexts", 1, MAX_CONTEXTS)
         kind, payoffs = self._kinds.of(label), self._player.payoffs

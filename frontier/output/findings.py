@@ -86,7 +86,7 @@ def _between(lower: float, upper: float) -> str:
     if upper == math.inf:
         return f"at least {rounded_down(lower)}"
     if upper - lower <= EXACT:
-        return rounded_up(upper)
+        return phrases.number(upper)
     return f"between {rounded_down(lower)} and {rounded_up(upper)}"
 
 

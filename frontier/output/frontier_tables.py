@@ -9,21 +9,22 @@ from frontier.analysis.results import Comparison, Frontier
 from frontier.analysis.study import REACHED, Report
 from frontier.output import phrases
 from frontier.output.formats import Table, spread
-from frontier.output.phrases import bounds, number
+from frontier.output.phrases import number
 
 BRIEF_LEVELS = 5
 
 
-def comparison_tables(comparison: Comparison, brief: bool) -> list[Table]:
+def comparison_tables(comparison: Comparison, brief: bool, outward: bool) -> list[Table]:
     if brief:
         levels = phrases.ordered_levels(phrases.first_of(comparison))
-        return [_main(comparison, spread(levels, BRIEF_LEVELS))]
-    return main_tables(comparison) + cross_check_tables(comparison) + run_tables(comparison)
+        return [_main(comparison, spread(levels, BRIEF_LEVELS), outward)]
+    further = cross_check_tables(comparison) + run_tables(comparison)
+    return main_tables(comparison, outward) + further
 
 
-def main_tables(comparison: Comparison) -> list[Table]:
+def main_tables(comparison: Comparison, outward: bool = False) -> list[Table]:
     every_level = range(len(phrases.first_of(comparison).points))
-    return [_main(comparison, every_level), *_sampling(comparison)]
+    return [_main(comparison, every_level, outward), *_sampling(comparison)]
 
 
 def cross_check_tables(comparison: Comparison) -> list[Table]:
@@ -38,7 +39,7 @@ def check_tables(check: Check) -> list[Table]:
         Table(
             f"Can {check._frontier.minimize} ≤ ε be guaranteed{_given(check._frontier)}?",
             ["Nature", *levels, "ε", "frontier", "verdict"],
-            [[*row, bounds(point.lower, point.upper), check.verdict]],
+            [[*row, phrases.outward_bounds(point.lower, point.upper), check.verdict]],
             [line for line in check.reason.split("\n") if line] + phrases.scope(comparison),
         )
     ]
@@ -55,7 +56,8 @@ def _levels(frontier: Frontier, at: int) -> dict[str, str]:
     return {name: number(level) for name, level in levels.items() if level is not None}
 
 
-def _main(comparison: Comparison, positions: Sequence[int]) -> Table:
+def _main(comparison: Comparison, positions: Sequence[int], outward: bool) -> Table:
+    bounds = phrases.outward_bounds if outward else phrases.bounds
     first, gains = phrases.first_of(comparison), comparison.aware_minus_unaware
     rows = []
     for at in positions:
@@ -75,7 +77,9 @@ def _main(comparison: Comparison, positions: Sequence[int]) -> Table:
     legend = {
         "δ = τ·TV.": "τ" in rows[0] and first._held_fixed == "tau",
         "τ = δ/TV, and 1 above TV.": "τ" in rows[0] and first._held_fixed == "delta",
-        "A single number is exact, rounded up.": any(p.status == "exact" for p in shown),
+        "A single number is exact, to the digits shown.": any(
+            bounds(p.lower, p.upper)[0].isdigit() for p in shown
+        ),
         "[lower, upper] are proved bounds, rounded outwards.": any("[" in c for c in cells),
         "Infeasible: the constraints cannot be guaranteed.": any("infeas" in c for c in cells),
         "* Time ran out; the bounds still hold.": any(p.timed_out for p in shown),

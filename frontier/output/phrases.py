@@ -30,10 +30,17 @@ def interval(lower: float, upper: float) -> str:
 
 
 def bounds(lower: float, upper: float) -> str:
-    """One number where the bounds meet, rounded up so that it can still be guaranteed."""
+    """For the screen: where the bounds meet, their value to the nearest digit."""
+    if lower < math.inf and upper - lower <= EXACT:
+        return number(upper)
+    return outward_bounds(lower, upper)
+
+
+def outward_bounds(lower: float, upper: float) -> str:
+    """For publication: one number only if it is both bounds, rounded outwards."""
     if lower == math.inf:
         return "infeasible"
-    return rounded_up(upper) if upper - lower <= EXACT else interval(lower, upper)
+    return rounded_up(upper) if rounded_down(lower) == rounded_up(upper) else interval(lower, upper)
 
 
 def counted(count: int, noun: str) -> str:

@@ -17,11 +17,14 @@ FORMATS = ("text", "html", "markdown", "latex", "csv")
 MAIN_ROWS, FURTHER_ROWS = 25, 12  # on a screen
 
 
-def tables_of(result: Result, *, brief: bool = False) -> list[Table]:
-    """The main table, then the further ones. Brief frontiers are the main one at a few levels."""
+def tables_of(result: Result, *, brief: bool = False, outward: bool = False) -> list[Table]:
+    """The main table, then the further ones.
+
+    Brief frontiers are the main one at a few levels. `outward` rounds exact values both ways too.
+    """
     match result:
         case Frontier() | Comparison():
-            return comparison_tables(result._as_comparison(), brief)
+            return comparison_tables(result._as_comparison(), brief, outward)
         case Check():
             return check_tables(result)
         case Simulation():
@@ -37,17 +40,18 @@ def to_table(result: Result, format: str = "text") -> str:
     """A result as "text", "html", "markdown", "latex" (booktabs) or "csv".
 
     Lower bounds are rounded down and upper bounds up. Text and HTML are for the screen, so they
-    show a long table at evenly spaced rows; the other formats hold every row.
+    show an exact value as one number, and a long table at evenly spaced rows.
     """
     one_of(format, FORMATS, "table format")
     if not isinstance(result, Result):
         raise _no_table(result)
     if format == "csv":
         return as_csv(result._rows())
-    tables = tables_of(result)
     if format in ("markdown", "latex"):
+        tables = tables_of(result, outward=True)
         return "\n\n".join(map(as_markdown if format == "markdown" else as_latex, tables)) + "\n"
-    shown = [tables[0].thinned(MAIN_ROWS), *(table.thinned(FURTHER_ROWS) for table in tables[1:])]
+    main, *further = tables_of(result)
+    shown = [main.thinned(MAIN_ROWS), *(table.thinned(FURTHER_ROWS) for table in further)]
     return "\n\n".join(map(as_text if format == "text" else as_html, shown))
 
 

@@ -1,6 +1,6 @@
 """The global solver: SCIP maximises the height of a line over λ and q together.
 
-    max  Σ_b t_b − Σ_k price_k·level_k   subject to  t_b ≤ ⟨λ, m_b(a, q)⟩ for each block b, action a,
+    max  Σ_b t_b − Σ_k price_k·level_k   subject to  t_b ≤ ⟨λ, m_b(a, q)⟩ for all blocks b and a,
 
 with λ = (u, price₁·w₁, …). SCIP's dual bound is an upper bound on the frontier, to SCIP's
 tolerances, even when time runs out.
@@ -121,7 +121,7 @@ class Bilinear:
             for row in rows[..., coarse.actions].ravel().tolist()
         }
 
-        def cost(piece: int, s: int, a: int) -> Any:
+        def cost(piece: np.intp, s: np.intp, a: int) -> Any:
             first, *others = (costs[row] for row in rows[kinds[piece], s, :, a])
             changes = (
                 q * _pruned(c - first) for q, c in zip(chances[piece][s], others, strict=True)
@@ -143,7 +143,7 @@ class Bilinear:
         model.setObjective(total - weight * epsilon - _dot(self._levels, self._prices), "maximize")
 
     def _polytope(self, criterion: int, multiplier: Any, cap: float) -> list[Any]:
-        """Variables for multiplier·w, with w in a criterion's polytope: the dual of its epigraph."""
+        """Variables for multiplier·w, with w in a measure's polytope: the dual of its epigraph."""
         model, part = self._model, self._game.payoffs.slices[criterion]
         length = part.stop - part.start
         span, size, free = self._game.payoffs.measures[criterion].epigraph(length)
@@ -214,7 +214,7 @@ class Bilinear:
         game, model, coarse = self._game, self._model, self._coarse
         directions = []
         if model.getNSols():
-            best = model.getBestSol()
+            best: Any = model.getBestSol()
             vector = np.array([best[variable] for variable in self._direction])
             weight = self._weight if isinstance(self._weight, float) else best[self._weight]
             if weight > 1e-6:

@@ -1,4 +1,4 @@
-"""Coarse games. A Player with fewer contexts or actions does no better, so their upper bounds hold."""
+"""Coarse games. A Player who sees or may play less does no better, so their upper bounds hold."""
 
 from dataclasses import dataclass
 

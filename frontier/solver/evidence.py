@@ -26,7 +26,8 @@ class Direction:
     @classmethod
     def near(cls, game: Game, vector: np.ndarray) -> "Direction":
         """The direction next to `vector`, at the least prices."""
-        points, multipliers = [], []
+        points: list[np.ndarray] = []
+        multipliers = []
         for measure, part in zip(game.payoffs.measures, game.payoffs.slices, strict=True):
             cone, multiplier = measure.cone_part(vector[part])
             multiplier = multiplier * (multiplier > GRAIN) if points else 1.0
@@ -52,7 +53,8 @@ class Line:
     def through(
         cls, game: Game, direction: Direction, strategy: np.ndarray, intercept: float
     ) -> "Line":
-        return cls(direction, strategy, intercept, direction.points[game.payoffs.slices[0]].any())
+        objective = direction.points[game.payoffs.slices[0]]
+        return cls(direction, strategy, intercept, bool(objective.any()))
 
     @classmethod
     def of(cls, game: Game, direction: Direction) -> "Line":

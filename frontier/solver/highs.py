@@ -58,11 +58,12 @@ class LinearProgram:
         entries = (columns.nnz, columns.indptr[:-1], columns.indices, columns.data)
         column_high = np.full(len(cost), np.inf)
         _checked(self._highs.clearModel())
-        _checked(self._highs.addRows(len(row_low), row_low, row_high, 0, nothing, nothing, nothing))
+        _checked(self._highs.addRows(len(row_low), row_low, row_high, 0, nothing, nothing, []))
         _checked(self._highs.addCols(len(cost), cost, column_low, column_high, *entries))
 
     def bound_rows(self, rows: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:
-        _checked(self._highs.changeRowsBounds(len(rows), rows.astype(np.int32), low, high))
+        for row, least, most in zip(rows.tolist(), low.tolist(), high.tolist(), strict=True):
+            _checked(self._highs.changeRowBounds(row, least, most))
 
     def change_column(self, column: int, *, cost: float, low: float, high: float) -> None:
         _checked(self._highs.changeColCost(column, cost))

@@ -39,7 +39,7 @@ def strategies(game: Game, rng: np.random.Generator) -> Iterator[np.ndarray]:
         yield nature.extreme(choices * (nature.outcomes - 1))
         yield nature.random(game.contexts, rng)
         yield nature.extreme(rng.integers(nature.outcomes, size=choices.shape))
-        camps = rng.integers(2, size=game.groups)
+        camps[:] = rng.integers(2, size=game.groups)
 
 
 def _patterns(
@@ -89,7 +89,7 @@ def _random(game: Game, rng: np.random.Generator, count: int) -> Iterator[np.nda
     """Points on the boundary of each polytope, dense or sparse, at random prices."""
     payoffs = game.payoffs
     for index in range(count):
-        pieces = []
+        pieces: list[np.ndarray] = []
         for measure, part in zip(payoffs.measures, payoffs.slices, strict=True):
             length = part.stop - part.start
             draw = rng.standard_normal(length)

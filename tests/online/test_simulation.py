@@ -153,7 +153,8 @@ def test_an_own_adversary_sees_the_strategy_and_the_group_only_if_aware(small, n
 
 
 def test_own_target_estimates_are_followed(three_groups):
-    options = {"knows": "nothing", "adversary": "random", "actions": 5, "tau": 1, "rounds": 50_000}
+    # This Nature ties outcomes to contexts, so free play opens a parity gap whatever the seed.
+    options = {"knows": "nothing", "nature": "unaware", "actions": 5, "tau": 0, "rounds": 50_000}
     assert fr.simulate(three_groups, targets=[(3, 1)], **options).delta[0] > 0.05
     assert fr.simulate(three_groups, targets=[(3, 1), (3, 1), (3, 0)], **options).delta[0] < 0.03
 

@@ -54,6 +54,13 @@ def test_csv_bounds_are_still_bounds(report):
         assert -1e-9 <= float(row["upper"]) - exact["upper"] < 2e-8
 
 
+@pytest.mark.parametrize("format", ["markdown", "latex"])
+def test_an_exact_value_is_rounded_both_ways_for_publication(format):
+    curve = fr.solve(fr.example("compas"), nature="unaware", actions=11, delta=0)  # TV = 0.245107…
+    assert tables_of(curve)[0].rows[0][-1] == "0.2451"
+    assert "0.2451, 0.2452" in fr.to_table(curve, format)
+
+
 def test_repr_is_short_and_narrow_while_files_are_whole(Q, report):
     many = fr.solve(Q, actions=2, tau=np.linspace(0, 1, 200))
     assert len(repr(many).splitlines()) < 90
