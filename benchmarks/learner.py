@@ -1,26 +1,40 @@
 """The learner against linprog and pyblackwell, and against itself."""
 
+import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
+from statistics import median
 
 import numpy as np
 
 import frontier as fr
 from benchmarks.baselines import stage_game
 from benchmarks.measuring import Row, faster, in_new_process, random_q, require, slower, timed
+from frontier import progress
 
 # No target is this small, so every round solves a stage game, and an aware one has most rows.
 HARD = {"nature": "aware", "actions": 21, "tau": 0.5, "epsilon": 0.1}
 
 
 def seconds_per_round(Q: fr.Distribution, rounds: int, **options: object) -> float:
-    """The solve that sets the target is timed apart, and taken off."""
-    simulate = partial(fr.simulate, Q, **HARD | options)
-    simulate(rounds=1)
-    seconds, runs = timed(partial(simulate, rounds=rounds))
+    """The median of three runs, without the solve that sets their target."""
+    times = []
+
+    @contextmanager
+    def stopwatch(description: str, total: float) -> Iterator[progress.Advance]:
+        start = time.perf_counter()
+        yield lambda steps: None
+        if description == "Running the learner":
+            times.append(time.perf_counter() - start)
+
+    fr.simulate(Q, rounds=1, **HARD | options)
+    with progress.shown_by(stopwatch):
+        for _ in range(3):
+            runs = fr.simulate(Q, rounds=rounds, **HARD | options)
     require(runs.steered[0] > 0.99, "the learner was idle")
-    return (seconds - timed(partial(simulate, rounds=1))[0]) / rounds
+    return median(times) / rounds
 
 
 def a_round() -> Iterator[Row]:
