@@ -20,6 +20,8 @@ RESPONSES = {
     "pool": "everyone gets the action nearest the median of the groups' mean outcomes",
     "follow": "each context gets the action nearest its chance of outcome 1",
     "median": "each context gets the action nearest the weighted median of its groups' chances",
+    "hedge": "each context gets its groups' weighted median, or else everyone gets one median",
+    "lean": "each context gets its own chance as often as δ allows, and else a pooled forecast",
     "straddle": "each context gets the two actions around its larger group's chance, evenly",
     "bridge": "each context moves from the pooled forecast towards its own, as far as δ allows",
     "centre": "everyone gets the constant that the worst-off group regrets least",

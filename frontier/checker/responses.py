@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import combinations, islice, product
+from itertools import combinations, islice, permutations, product
 
 import numpy as np
 
@@ -35,6 +35,8 @@ class Responses:
             "follow": self._follow,
             "pool": self._pool,
             "median": self._median,
+            "hedge": lambda: self._hedge(number(parameters["chance"], "hedge's chance")),
+            "lean": lambda: self._lean(_delta(parameters), number(parameters["slope"], "a slope")),
             "straddle": self._straddle,
             "bridge": lambda: self._bridge(_delta(parameters)),
             "centre": self._centre,
@@ -124,16 +126,21 @@ class Responses:
     @cached_property
     def _spread(self) -> float:
         """The most by which the upper half of the groups' mean outcomes can exceed the lower."""
+        if not self._unaware or not self._can_enumerate(self._count_of_halves):
+            return self._groups // 2
+        return max(sums.clip(0).sum(axis=0).max() for sums in self._weighed(self._halves()))
+
+    @cached_property
+    def _count_of_halves(self) -> int:
         groups, half = self._groups, self._groups // 2
-        count = math.comb(groups, half) * math.comb(groups - half, half)
-        if not self._unaware or not self._can_enumerate(count):
-            return half
-        signs = (
-            [(s in upper) - (s in lower) for s in range(groups)]
-            for upper in combinations(range(groups), half)
-            for lower in combinations(set(range(groups)) - set(upper), half)
-        )
-        return max(sums.clip(0).sum(axis=0).max() for sums in self._weighed(signs))
+        return math.comb(groups, half) * math.comb(groups - half, half)
+
+    def _halves(self) -> Iterator[np.ndarray]:
+        """Each way to name an upper half of the groups, +1, and a lower half, −1."""
+        groups, half = range(self._groups), self._groups // 2
+        for upper in combinations(groups, half):
+            for lower in combinations(set(groups) - set(upper), half):
+                yield np.array([(s in upper) - (s in lower) for s in groups])
 
     def _median(self) -> Promise:
         return {"group-calibration": self._groups * self._rho + self._overlap}
@@ -148,10 +155,34 @@ class Responses:
             imbalance = np.minimum(imbalance, np.abs(sums).min(axis=1))
         return (total - imbalance).sum() / 2
 
+    def _hedge(self, chance: float) -> Promise:
+        require(0 <= chance <= 1, "hedge's chance is outside [0, 1]")
+        require(self._can_enumerate(self._count_of_halves << self._groups), "hedge is too large")
+        laws, worst = self._law.conditionals, 0.0
+        outcomes = np.array(list(product([0, 1], repeat=self._groups))).T
+        at_median = (laws.sum(axis=1, keepdims=True) - np.abs(laws @ (2 * outcomes - 1))) / 2
+        for signs in self._halves():
+            errors = chance * at_median + (1 - chance) * laws @ (signs[:, None] * outcomes)
+            worst = max(worst, errors.max(axis=1).sum())
+        gap = chance * (self._forecasts[-1] - self._forecasts[0]) * self._law.tv
+        return {"group-calibration": self._groups * self._rho + worst, PARITY: gap}
+
+    def _lean(self, delta: float, slope: float) -> Promise:
+        require(self._unaware, "lean needs an unaware Nature")
+        require(self._forecasts[0] == 0 and self._forecasts[-1] == 1, "lean needs 0 and 1")
+        require(0 < slope <= 1e3, "lean's slope is outside (0, 1000]")
+        require(self._groups > 1, "lean needs two groups or more")
+        pairs = list(permutations(np.eye(self._groups), 2))
+        require(self._can_enumerate(self._count_of_halves * len(pairs)), "lean is too large")
+        tilted = (signs + slope * (high - low) for signs in self._halves() for high, low in pairs)
+        reach = max(sums.clip(0).sum(axis=0).max() for sums in self._weighed(tilted))
+        error = max(math.sqrt(reach) - math.sqrt(slope * delta), 0.0) ** 2
+        return {"group-calibration": self._groups * self._rho + error, PARITY: delta}
+
     def _can_enumerate(self, patterns: int) -> bool:
         return patterns <= MOST_PATTERNS and patterns * self._law.masses.size <= MOST_PRODUCTS
 
-    def _weighed(self, signs: Iterable[Iterable[int]]) -> Iterator[np.ndarray]:
+    def _weighed(self, signs: Iterable[Iterable[float]]) -> Iterator[np.ndarray]:
         """Σ_s σ_s·Q^s(x) as (contexts, patterns), a few patterns σ at a time."""
         laws, remaining = self._law.conditionals, iter(signs)
         while batch := list(islice(remaining, max(2**20 // len(laws), 1))):

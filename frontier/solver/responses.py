@@ -1,22 +1,23 @@
-"""Upper bounds at any size: rules q → p whose worst case is proved. docs/theory.md has the proofs.
+"""Upper bounds at any size: rules q → p whose worst case is proved. See docs/responses.md.
 
-Throughout, ρ is the furthest that a point of [0, 1] lies from an action, q̄_s = E[y | S = s],
-and w_s = Q^s(x).
+Throughout, ρ is the furthest that a point of [0, 1] lies from an action, and q̄_s = E[y | S = s].
 """
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import combinations, product
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY
 from frontier.game.game import Game
+from frontier.solver import patterns
 from frontier.solver.evidence import Guarantee
 
-ENUMERATE = 3 * 10**8  # the most patterns × contexts × groups that a bound may enumerate
-MOST_PATTERNS = 2**15
+# Any parameter gives a true bound; these are the ones tried.
+CHANCES = np.arange(1, 10) / 10
+SLOPES = 2.0 ** (np.arange(-10, 11) / 2)
 
 
 class Promise(NamedTuple):
@@ -100,36 +101,23 @@ def _for_group_calibration(game: Game, rho: float, levels: list[float]) -> Itera
                 yield Promise("bridge", bounds, {"delta": delta})
             return
 
-    spread: float = groups // 2
-    patterns = math.comb(groups, groups // 2) * (groups if groups % 2 else 1)
-    if unaware and groups > 1 and _can_enumerate(game, patterns):
-        spread = max(np.maximum(laws @ signs, 0).sum() for signs in _balanced_signs(groups))
-    yield Promise("pool", {GROUP_CALIBRATION: groups * rho + spread, PARITY: 0.0})
-
+    rounding, forecasts = groups * rho, game.rules.forecasts
+    spread = patterns.pool_error(laws) if unaware else groups // 2
+    yield Promise("pool", {GROUP_CALIBRATION: rounding + spread, PARITY: 0.0})
     if not unaware:
-        overlap = groups / 2
-        if _can_enumerate(game, 2 ** (groups - 1)):
-            total, balanced = laws.sum(axis=1), np.zeros(game.contexts)
-            for members in product((0.0, 1.0), repeat=groups - 1):
-                side = laws[:, 1:] @ members
-                np.maximum(balanced, np.minimum(side, total - side), out=balanced)
-            overlap = balanced.sum()
-        yield Promise("median", {GROUP_CALIBRATION: groups * rho + overlap})
-
-
-def _can_enumerate(game: Game, patterns: int) -> bool:
-    return patterns <= MOST_PATTERNS and patterns * game.masses.size <= ENUMERATE
-
-
-def _balanced_signs(groups: int) -> Iterator[np.ndarray]:
-    """Every σ that sums to zero with at most one zero."""
-    for raised in combinations(range(groups), groups // 2):
-        signs = np.full(groups, -1.0)
-        signs[list(raised)] = 1.0
-        if groups % 2:
-            yield from (signs + np.eye(groups)[zero] for zero in np.flatnonzero(signs < 0))
-        else:
-            yield signs
+        yield Promise("median", {GROUP_CALIBRATION: rounding + patterns.median_error(laws)})
+    if groups == 1 or (groups == 2 and h):
+        return
+    if not unaware and (errors := patterns.hedge_errors(laws, CHANCES)) is not None:
+        for theta, error in zip(CHANCES, errors, strict=True):
+            bounds = {GROUP_CALIBRATION: rounding + error, PARITY: theta * np.ptp(forecasts) * tv}
+            yield Promise("hedge", bounds, {"chance": float(theta)})
+    can_round = forecasts.min() == 0 and forecasts.max() == 1
+    if unaware and can_round and (reaches := patterns.lean_reaches(laws, SLOPES)) is not None:
+        for delta in (level for level in levels if 0 < level < tv):
+            errors = np.maximum(np.sqrt(reaches) - np.sqrt(SLOPES * delta), 0) ** 2
+            bounds = {GROUP_CALIBRATION: rounding + errors.min(), PARITY: delta}
+            yield Promise("lean", bounds, {"delta": delta, "slope": float(SLOPES[errors.argmin()])})
 
 
 def _for_group_regret(game: Game, rho: float, levels: list[float]) -> Iterator[Promise]:
@@ -154,7 +142,7 @@ def _for_group_regret(game: Game, rho: float, levels: list[float]) -> Iterator[P
 
     # Any weights give a bound. These are tuned until the groups that suffer most suffer alike.
     weights = np.ones(game.groups)
-    for _ in range(min(max(ENUMERATE // (10 * game.masses.size), 5), 200)):
+    for _ in range(min(max(patterns.ENUMERATE // (10 * game.masses.size), 5), 200)):
         suffered = regrets(weights) + 1e-12
         weights = np.maximum(weights * np.sqrt(suffered / suffered.max()), 1e-9)
     bound = regrets(weights).max() + rounding

@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+import frontier as fr
 from frontier.checker import verify_document
 from frontier.checker.lower import _least_costs
 from frontier.checker.measures import Measure
@@ -208,12 +209,25 @@ def test_bad_weights(document, weights, reason):
         (AWARE, "centre", {"outcomes": [0, 0.5]}, {}, "default reward and outcomes"),
         (AWARE, "blend", {}, {"weights": [1, -1]}, "at least 0"),
         (AWARE, "blend", {}, {"weights": [1]}, "shape"),
+        (AWARE, "hedge", {}, {"chance": 1.5}, "outside"),
+        (AWARE, "lean", {}, {"delta": 0.1, "slope": 1}, "unaware"),
+        (UNAWARE, "lean", {}, {"delta": 0.1, "slope": -1}, "outside"),
         (AWARE, "oracle", {}, {}, "no response is called"),
     ],
 )
 def test_a_response_outside_its_conditions(document, nature, response, changes, parameters, reason):
     assert verify_document(claiming(document, nature, "pool"))
     reject(claiming(document, nature, response, **parameters) | changes, reason)
+
+
+@pytest.mark.parametrize(("nature", "response"), [("aware", "hedge"), ("unaware", "lean")])
+def test_the_joint_responses_are_recomputed(nature, response):
+    document = fr.solve(fr.example("compas-all"), nature=nature, actions=21, tau=0.5)._document()
+    (point,) = document["frontiers"][0]["points"]
+    assert response in [part["response"] for part in point["responses"]]
+    assert verify_document(document)
+    point["upper"] -= 1e-6
+    reject(document, "upper is")
 
 
 def test_two_group_responses_with_three_groups(solved, without_scip):

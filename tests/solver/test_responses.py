@@ -105,6 +105,15 @@ def median(game):
     return game.nearest(game.q[np.arange(len(costs)), costs.argmin(axis=1)])
 
 
+def hedge(game, chance):
+    return chance * median(game) + (1 - chance) * pool(game)
+
+
+def lean(game, delta, slope):
+    chance = delta / max(np.ptp(game.group_means), delta)
+    return chance * game.rounded(game.q[:, 0]) + (1 - chance) * pool(game)
+
+
 def straddle(game):
     cells = game.cell(game.q[np.arange(len(game.q)), game.laws.argmax(axis=1)])
     hats = np.eye(len(game.actions))
@@ -155,7 +164,7 @@ def blend(game, weights):
 RULES = {
     rule.__name__.replace("_", "-"): rule
     for rule in (
-        *(best_constant, mean, coin, follow, pool, median),
+        *(best_constant, mean, coin, follow, pool, median, hedge, lean),
         *(straddle, bridge, centre, shrink, blend),
     )
 }
@@ -250,7 +259,27 @@ def test_promises_hold_for_another_reward(nature):
         check_promises(rng, groups, nature=nature, reward=reward, actions=5)
 
 
+@pytest.mark.parametrize(("nature", "response"), [("aware", "hedge"), ("unaware", "lean")])
+@pytest.mark.parametrize("groups", [3, 4])
+def test_the_joint_bounds_hold_at_every_vertex(nature, response, groups):
+    rng = np.random.default_rng(groups)
+    Q = Distribution.from_joint(rng.random((2 if nature == "aware" else 6, groups)) ** 2)
+    rules = Rules.checked(nature=nature, actions=201)
+    guarantees = named_guarantees(Game(Q, rules), [0.3 * Q.tv])
+    joint = [g for g in guarantees if g.response == response]
+    assert joint
+    shape, cells = (*Q.masses.shape, 2), groups if nature == "aware" else 1
+    for vertex in product([0, 1], repeat=len(Q.masses) * cells):
+        strategy = np.broadcast_to(np.eye(2)[np.reshape(vertex, (-1, cells))], shape)
+        setting = Setting(
+            Q.masses, rules.forecasts, np.arange(2), np.zeros((*shape, 201)), strategy
+        )
+        for g in joint:
+            violations = setting.violations(RULES[response](setting, **g.parameters))
+            assert ([violations[name] for name in rules.names] <= g.bounds + 1e-12).all()
+
+
 def test_every_rule_is_played():
-    rng = np.random.default_rng(3)
-    played = [check_promises(rng, 2, nature=n, actions=5) for n in ("aware", "unaware") * 6]
+    rng, games = np.random.default_rng(3), product((2, 2, 2, 3, 3), ("aware", "unaware"))
+    played = [check_promises(rng, groups, nature=n, actions=5) for groups, n in games]
     assert set().union(*played) == set(RULES)
