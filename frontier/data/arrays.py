@@ -56,9 +56,20 @@ def column_of(name: str, cells: Any, lines: np.ndarray, unit: str) -> Column:
         codes, distinct = pd.factorize(series, use_na_sentinel=False)
     except TypeError as error:
         raise InputError(f"Column {name!r} must hold one label or number a row: {error}") from error
-    is_numeric = isinstance(distinct.dtype, np.dtype) and distinct.dtype.kind in "biuf"
-    values = np.asarray(distinct if is_numeric else distinct.astype(object))
-    return Column(name, values, codes.astype(np.int32), lines, unit)
+    return Column(name, _values(distinct), codes.astype(np.int32), lines, unit)
+
+
+def _values(distinct: pd.Index) -> np.ndarray:
+    """Short floats are widened by way of text, as a CSV would, so that 0.7 is still ≥ 0.7."""
+    dtype = distinct.dtype
+    if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype.kind == "f":
+        dtype = dtype.categories.dtype
+    if dtype.kind == "f" and dtype.itemsize < 8:
+        return distinct.to_numpy(f"f{dtype.itemsize}", na_value=np.nan).astype(str).astype(float)
+    if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+        return np.asarray(distinct)
+    widened = (float(str(v)) if isinstance(v, np.floating) else v for v in distinct.astype(object))
+    return np.fromiter(widened, object, len(distinct))
 
 
 def _split(data: Any, argument: str) -> list[tuple[str, Any]]:
@@ -104,7 +115,8 @@ def _vector(cells: Any, argument: str) -> Any:
             f"for each row, not this {type(cells).__name__}."
         )
     if hasattr(cells, "null_count"):  # Polars, whose arrays hold floats where there are nulls
-        return cells.to_list() if cells.null_count() else cells.to_numpy()
+        is_plain = cells.dtype.is_float() or not cells.null_count()
+        return cells.to_numpy() if is_plain else cells.to_list()
     return cells
 
 

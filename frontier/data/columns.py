@@ -76,6 +76,8 @@ def require_columns(names: Sequence[str], header: Sequence[str], hint: str = "")
             known = [cell.strip() for cell in header if cell.strip()]
             nearest = difflib.get_close_matches(name, known, n=1)
             advice = f"Did you mean {nearest[0]!r}?" if nearest else hint
+            for cell in (cell for cell in known if cell.startswith(f"{name},")):
+                advice = f"On the command line, write a name with a comma as '\"{cell}\"'."
             raise InputError(
                 f"There is no column {name!r} among {listing(known, 40)}. {advice}".strip()
             )

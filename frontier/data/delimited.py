@@ -22,6 +22,7 @@ from typing import IO, Any
 import numpy as np
 
 from frontier.data.columns import Column, require_columns
+from frontier.data.labels import NO_NUMBER, clean_label, label_key, label_number
 from frontier.data.rows import Chunk, Request, Row, collect, header_score, is_blank
 from frontier.errors import InputError
 
@@ -58,7 +59,12 @@ def read_delimited(
                 header, (start, separator) = names, _find_data(head, len(names), separators)
                 if not is_blank(head[:start]):
                     notices.append(f"The data starts on line {start + 1}, under a title.")
-            chunks = _chunks(chain(head[start:], text), start, separator)
+                if _starts_with_header(head[start:], separator):
+                    notices.append(
+                        f"Line {start + 1} looks like a header, and is read as a record. If it is "
+                        "one, leave out --columns (columns= in Python)."
+                    )
+            chunks = _chunks(chain(head[start:], text), start, separator, notices)
             columns = collect(chunks, header, request, "line", notices)
     except UnicodeError as error:
         raise InputError(
@@ -144,9 +150,23 @@ def _find_data(head: list[str], width: int, separators: str) -> tuple[int, str]:
     return start, separator
 
 
-def _chunks(lines: Iterable[str], skipped: int, separator: str) -> Iterator[Chunk]:
+def _starts_with_header(head: list[str], separator: str) -> bool:
+    """Whether the first row has a word above a column of numbers."""
+    first, *rest = (_first_row([line], separator)[0] for line in head)
+    return any(
+        label_number(top := clean_label(name)) is None
+        and label_key(top) not in NO_NUMBER
+        and all(label_number(clean_label(cell)) is not None for cell in cells)
+        for name, cells in zip(first, zip(*filter(None, rest), strict=False), strict=False)
+    )
+
+
+def _chunks(
+    lines: Iterable[str], skipped: int, separator: str, notices: list[str]
+) -> Iterator[Chunk]:
     # Strict, or a quote that never closes would swallow the rest of the file.
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    is_doubted = False
     while True:
         before = reader.line_num
         rows: list[Row] = []
@@ -160,10 +180,22 @@ def _chunks(lines: Iterable[str], skipped: int, separator: str) -> Iterator[Chun
             ) from error
         if not rows:
             return
-        offsets = np.arange(len(rows))
+        starts = skipped + before + 1 + np.arange(len(rows))
         if reader.line_num - before > len(rows):
-            offsets = np.cumsum([0, *map(_height, rows[:-1])])
-        yield skipped + before + 1 + offsets, rows
+            starts = starts[0] + np.cumsum([0, *map(_height, rows[:-1])])
+            for start, row in zip(starts, rows, strict=True):
+                if not is_doubted and _holds_rows(row, separator):
+                    is_doubted = True
+                    notices.append(
+                        f"Lines {start} to {start + _height(row) - 1} are read as one row, because "
+                        "of a quote on each. If they are separate rows, remove those quotes."
+                    )
+        yield starts, rows
+
+
+def _holds_rows(row: Row, separator: str) -> bool:
+    """Whether its cells have just the separators of a row for each of their line breaks."""
+    return "".join(row).count(separator) == (_height(row) - 1) * (len(row) - 1) > 0
 
 
 def _height(row: Row) -> int:

@@ -306,6 +306,8 @@ class Distribution:
         return labels if len(labels) > 1 else labels[0]
 
     def _feature_values(self, row: Any) -> list[Any]:
+        if hasattr(row, "_asdict"):  # as from DataFrame.itertuples
+            row = row._asdict()
         if hasattr(row, "keys"):
             cells = list(dict(row).items())
             header = [str(name) for name, _ in cells]

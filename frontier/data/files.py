@@ -63,7 +63,7 @@ def _from_extra(module: str, extra: str) -> ModuleType:
     except ImportError as error:
         package = module.partition(".")[0]
         raise InputError(
-            f"This file needs the {extra!r} extra. Install blackwell-frontier[{extra}], or run: "
+            f"This file needs the extra blackwell-frontier[{extra}]. To add it, run: "
             f"pip install {package}"
         ) from error
 

@@ -31,7 +31,8 @@ def plain_label(value: Any) -> Label:
     if isinstance(value, float | np.floating):
         if math.isnan(value):
             return None
-        return float(value) if math.isfinite(value) else str(value)
+        # By way of text, a float32's 0.7 stays 0.7 and does not become 0.699999988.
+        return float(str(value)) if math.isfinite(value) else str(value)
     if isinstance(value, np.integer | np.bool_):
         return value.item()
     if isinstance(value, np.datetime64):

@@ -13,13 +13,13 @@ from frontier.data.columns import Column, Table, name_key, renumber
 from frontier.data.distribution import Bins, Distribution, Names
 from frontier.data.features import combine, read_contexts
 from frontier.data.files import read_columns
-from frontier.data.labels import LabelFinder, label_key, label_text, listing
+from frontier.data.labels import LabelFinder, label_text, listing
 from frontier.data.rows import Request
+from frontier.data.sampling import weighted_notices
+from frontier.data.totals import check_subtotals, refuse_closing_total
 from frontier.errors import InputError, notify
 from frontier.limits import MAX_GROUPS
 from frontier.storage import PathLike
-
-_TOTALS = ("total", "totals", "grand total", "subtotal", "sum")
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,7 @@ def records_from_file(
         notices=notices,
     )
     for column in table.group + table.features:
-        _refuse_total_row(column)
+        refuse_closing_total(column)
     return _records(table, positive, only_group, bins, drop_missing, keep_case)
 
 
@@ -157,6 +157,8 @@ def _records(
     # Weights are scaled so that their sums cannot overflow.
     mass = count if weight is None else np.ldexp(weight, -np.frexp(weight.max())[1])
     features = [column.take(keep) for column in table.features]
+    for column in [*(column.take(keep) for column in table.group), *features]:
+        check_subtotals(column, mass, notices)
     contexts, edges = read_contexts(features, len(group), bins, mass, keep_case, notices)
 
     notices = list(dict.fromkeys(notices))  # a column may be both a group and a feature
@@ -197,6 +199,12 @@ def _add_up(
         fractional = bool((between if mass is None else mass[between]).any())
     build = Distribution.from_counts if is_sample else Distribution.from_joint
     Q = build(masses, rates, groups=groups.labels)
+    # A row for each cell, or for each of its two outcomes, is a table of masses and no sample.
+    is_survey = not is_sample and (total(None).max() > 1 + (outcome is not None) or Q.tv > 1 - 1e-9)
+    if is_survey and mass is not None:
+        Q = replace(Q, notices=tuple(weighted_notices(masses, total(mass**2), Q.groups)))
+        for notice in Q.notices:
+            notify(notice)
     return replace(Q, contexts=tuple(contexts.labels), fractional_outcomes=fractional)
 
 
@@ -263,18 +271,6 @@ def _counts(column: Column) -> np.ndarray:
             "--weight (weight= or sample_weight= in Python)."
         )
     return counts.astype(np.int64)
-
-
-def _refuse_total_row(column: Column) -> None:
-    """A spreadsheet's closing total would count every record twice."""
-    last = column.codes[-1:]
-    if any(label_key(str(value).strip(" :")) in _TOTALS for value in column.values[last]):
-        alike = column.codes == last
-        if alike.sum() == 1:
-            raise InputError(
-                f"{column.first(alike)}. If that last row is a total, remove it; if it is a "
-                "record, move it higher."
-            )
 
 
 def _names(names: Any) -> list[Any]:

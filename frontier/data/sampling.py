@@ -64,7 +64,7 @@ def sample_notices(counts: np.ndarray, groups: tuple[Label, ...]) -> list[str]:
     if len(groups) < 2:
         return []
     notices = []
-    sizes = counts.sum(axis=0)
+    sizes = counts.sum(axis=0).round().astype(np.int64)
     tiny = [f"{label_text(groups[s])} ({sizes[s]})" for s in np.flatnonzero(sizes < TINY_GROUP)]
     if tiny:
         notices.append(
@@ -85,6 +85,16 @@ def sample_notices(counts: np.ndarray, groups: tuple[Label, ...]) -> list[str]:
             "Use fewer features, or cut numeric ones with --bins (bins= in Python)."
         )
     return notices
+
+
+def weighted_notices(
+    weights: np.ndarray, squares: np.ndarray, groups: tuple[Label, ...]
+) -> list[str]:
+    """The same for each cell's sums of weights and of their squares, by Kish's effective size."""
+    totals = weights.sum(axis=0)
+    sizes = np.maximum(totals**2 / np.maximum(squares.sum(axis=0), 1e-300), 1).round()
+    opening = "If the weighted rows are a sample, counted at their effective size: "
+    return [opening + notice for notice in sample_notices(weights / totals * sizes, groups)]
 
 
 def _tv(first: np.ndarray, second: np.ndarray) -> float:

@@ -1,0 +1,44 @@
+"""Rows of totals, which would count every record twice."""
+
+import numpy as np
+
+from frontier.data.columns import Column
+from frontier.data.labels import label_key
+from frontier.errors import InputError
+
+_TOTALS = ("total", "totals", "grand total", "subtotal", "sum")
+_MARGINS = (*_TOTALS, "all")  # pandas' name for a margin, but too usual a label to doubt alone
+_MANY_VALUES = 100_000  # more than any table of counts has
+
+
+def refuse_closing_total(column: Column) -> None:
+    last = column.codes[-1:]
+    if any(_key(value) in _TOTALS for value in column.values[last]):
+        alike = column.codes == last
+        if alike.sum() == 1:
+            raise InputError(
+                f"{column.first(alike)}. If that last row is a total, remove it; if it is a "
+                "record, move it higher."
+            )
+
+
+def check_subtotals(column: Column, mass: np.ndarray | None, notices: list[str]) -> None:
+    """Refuse rows that are named as totals and add up as totals; if only named so, say it."""
+    if column.values.dtype.kind in "biuf" or len(column.values) > _MANY_VALUES:
+        return
+    keys = np.array([_key(value) for value in column.values], dtype=object)
+    margins = np.isin(keys, _MARGINS)[column.codes]
+    if mass is not None and abs(mass[margins].sum() - mass.sum() / 2) < 5e-4 * mass.sum():
+        raise InputError(
+            f"{column.first(margins)}, and such rows add up to all the others. If they are "
+            "totals, remove them; if they are records, give them another label."
+        )
+    if (totals := np.isin(keys, _TOTALS)[column.codes]).any():
+        notices.append(
+            f"{column.first(totals)}. Such rows ({totals.sum():,} in all) are read as records, "
+            "so remove them if they are totals."
+        )
+
+
+def _key(value: object) -> str:
+    return label_key(str(value).strip(" :"))

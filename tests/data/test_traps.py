@@ -1,0 +1,74 @@
+"""Tables that are legal, and would give a wrong number if they were read in silence."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import frontier as fr
+
+SCORES = np.arange(1, 11).repeat(2) / 10
+GROUPS = list("ab") * 6 + ["a"] * 8
+SHORT_FLOATS = {
+    "numpy": SCORES.astype("f4"),
+    "list": list(SCORES.astype("f4")),
+    "nullable": pd.Series(SCORES, dtype="Float32"),
+    "arrow": pd.Series(SCORES, dtype="float32[pyarrow]"),
+    "categorical": pd.Series(SCORES.astype("f4"), dtype="category"),
+    "polars": pl.Series(SCORES, dtype=pl.Float32),
+}
+
+
+@pytest.mark.parametrize("kind", SHORT_FLOATS)
+def test_a_float32_is_read_as_it_prints(kind):
+    options = {"sensitive_features": GROUPS, "threshold": 0.7}
+    short, plain = (fr.audit(scores, **options) for scores in (SHORT_FLOATS[kind], SCORES))
+    assert short.violations["demographic-parity"] == plain.violations["demographic-parity"]
+    Q = fr.Distribution.from_data(SHORT_FLOATS[kind], sensitive_features=GROUPS)
+    assert Q.contexts[6] == Q.context_of(np.float32(0.7)) == 0.7
+
+
+def read(tmp_path, text, **options):
+    (tmp_path / "table.csv").write_text(text)
+    return fr.Distribution.from_file(tmp_path / "table.csv", group="g", features="x", **options)
+
+
+@pytest.mark.parametrize("label", ["Total", "All"])
+def test_margins_that_add_up_are_refused(tmp_path, label):
+    text = f"g,x,n\na,1,70\na,2,30\na,{label},100\nb,1,20\nb,2,60\nb,{label},80\n"
+    with pytest.raises(fr.InputError, match=f"line 4, holds '{label}', and such rows add up"):
+        read(tmp_path, text, count="n")
+
+
+def test_a_label_that_only_looks_like_a_total_is_kept(tmp_path):
+    text = "g,x,n\na,Total,70\na,All,300\nb,Total,20\nb,All,600\nb,Partial,9\n"
+    Q = read(tmp_path, text, count="n")
+    assert Q.rows == 999 and "read as records" in Q.notices[0]
+
+
+def test_ditto_marks_that_swallow_rows_draw_a_notice(tmp_path):
+    swallowed = read(tmp_path, 'g,x,note\na,1,"\nb,1,z\na,2,"\nb,2,z\n')
+    assert "Lines 2 to 4 are read as one row" in swallowed.notices[0]
+    meant = read(tmp_path, 'g,x,note\na,1,"two\nlines, here"\nb,2,z\n')
+    assert not any("one row" in notice for notice in meant.notices)
+
+
+def test_a_header_under_given_names_draws_a_notice(tmp_path):
+    rows = "a,1\nb,2\na,2\n"
+    assert "like a header" in read(tmp_path, "race,score\n" + rows, columns=["g", "x"]).notices[0]
+    assert "header" not in " ".join(read(tmp_path, rows, columns=["g", "x"]).notices)
+
+
+def test_a_weighted_sample_gets_the_notices_and_a_table_of_masses_none():
+    rng = np.random.default_rng(0)
+    x, s, weights = rng.integers(500, size=2000), rng.integers(2, size=2000), rng.random(2000)
+    survey = fr.Distribution.from_data(x, sensitive_features=s, sample_weight=weights)
+    assert "too fine" in survey.notices[0] and survey.tv_interval is None
+    table = {"sensitive_features": list("abab"), "sample_weight": [0.1, 0.2, 0.3, 0.4]}
+    assert not fr.Distribution.from_data([0, 0, 1, 1], **table).notices
+
+
+def test_context_of_takes_a_named_tuple():
+    frame = pd.DataFrame({"age": [20, 30], "region": ["n", "s"], "g": ["a", "b"]})
+    Q = fr.Distribution.from_data(frame[["region", "age"]], sensitive_features=frame["g"])
+    assert [Q.context_of(row) for row in frame.itertuples()] == list(Q.contexts)
