@@ -12,13 +12,17 @@ _UNPRINTABLE = ("Cc", "Cf", "Cs", "Cn", "Zl", "Zp")
 def rounded_down(bound: float, digits: int = 4) -> str:
     if bound == math.inf:
         return "∞"
-    return f"{math.floor((bound + NOISE) * 10**digits) / 10**digits:.{digits}f}"
+    return f"{math.floor((bound + _noise(digits)) * 10**digits) / 10**digits:.{digits}f}"
 
 
 def rounded_up(bound: float, digits: int = 4) -> str:
     if bound == math.inf:
         return "∞"
-    return f"{math.ceil((bound - NOISE) * 10**digits) / 10**digits:.{digits}f}"
+    return f"{math.ceil((bound - _noise(digits)) * 10**digits) / 10**digits:.{digits}f}"
+
+
+def _noise(digits: int) -> float:
+    return min(NOISE, 10.0 ** -(digits + 4))
 
 
 def printable(text: str) -> str:

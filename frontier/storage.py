@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -33,19 +34,24 @@ def to_json(document: Document) -> str:
 @contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a draft path beside `path`, which takes its place only if the block completes."""
-    target = Path(path)
-    draft = target.parent / f".{uuid.uuid4().hex[:12]}.{target.name}"
     try:
+        if Path(path).exists() and not Path(path).is_file():  # a device or a pipe must stay one
+            yield Path(path)
+            return
+        target = Path(os.path.realpath(path))  # a link stays a link
+        draft = target.parent / f".{uuid.uuid4().hex[:12]}.{target.name}"
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield draft
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise file_error("write", target, error) from error
+        raise file_error("write", Path(path), error) from error
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -177,7 +177,7 @@ def check(
     Q = source.distribution(table)
     result = fr.check(Q, nature=nature, epsilon=epsilon, **game.arguments(), **effort.arguments())
     if out:
-        result.save(out)
+        terminal.save(result, out)
     terminal.say(result._document() if json else repr(result))
     return {"yes": 0, "no": NO, "undecided": UNDECIDED}[result.verdict]
 
@@ -206,6 +206,7 @@ def audit(
     calibration_bins: Annotated[
         int | None, Option(metavar="N", help="Default: 10 if the forecasts are continuous.")
     ] = None,
+    name: Annotated[o.Text, Option(metavar="TEXT", help="The model's name in figures.")] = None,
     minimize: o.Minimize = "group-calibration",
     subject_to: o.SubjectTo = "demographic-parity",
     actions: Annotated[
@@ -227,7 +228,7 @@ def audit(
         minimize=minimize,
         subject_to=subject_to,
         actions=None if actions is None else o.actions_of(actions),
-        name=forecast,
+        name=name or forecast,
     )
     terminal.show(result, json=json, table_format=table_format, out=out)
 
@@ -246,7 +247,9 @@ def plot(
     audit: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A saved audit to mark; repeat it.")
     ] = None,
-    nature: Annotated[o.Text, Option(metavar="NAME", help="Draw this Nature.")] = None,
+    nature: Annotated[
+        o.Text, Option(metavar="NAME", help="Draw this Nature; for frontiers, a list.")
+    ] = None,
     tau: Annotated[float | None, Option(metavar="T", help="Draw this level of τ.")] = None,
     delta: Annotated[float | None, Option(metavar="D", help="Draw this level of δ.")] = None,
     json: o.Json = False,

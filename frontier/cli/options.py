@@ -32,7 +32,10 @@ def _source(help: str, metavar: str) -> Any:
 
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
-Save = Annotated[Path | None, Option(metavar="FILE", help="Also save the result as JSON.")]
+Save = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Also save it: as JSON, or as a .csv, .md or .tex table."),
+]
 Format = Annotated[
     Text, Option("--format", metavar="NAME", help="Print the table as markdown, latex or csv.")
 ]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from frontier import progress
 from frontier.errors import InputError, one_of
 from frontier.printing import printable
-from frontier.storage import Document, new_document, to_json
+from frontier.storage import Document, new_document, to_json, write_text
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from frontier.result import Result
 
 _COLOURS = {"Error": "red", "Failed": "red", "Wrote": "green"}
+_TABLE_FILES = {".csv": "csv", ".md": "markdown", ".tex": "latex"}
 
 
 def _console(*, stderr: bool = False) -> "Console":
@@ -81,6 +82,15 @@ def show(
         for paragraph in after:
             say(paragraph + "\n" * ("\n" in paragraph))
     if out:  # last, so that a bad path does not lose the result
+        save(result, out)
+
+
+def save(result: "Result", out: Path) -> None:
+    from frontier.output.tables import to_table
+
+    if table_format := _TABLE_FILES.get(out.suffix.lower()):
+        write_text(out, to_table(result, table_format))
+    else:
         result.save(out)
 
 

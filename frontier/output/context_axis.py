@@ -1,6 +1,7 @@
 """Any number of contexts along a horizontal axis, and the groups that fit in a legend."""
 
 from dataclasses import dataclass
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from matplotlib.axes import Axes
 from frontier.data.distribution import Distribution
 from frontier.data.labels import label_number, label_text
 from frontier.output.formats import spread
-from frontier.output.style import LOOKS, em_width, inert
+from frontier.output.style import LOOKS, em_width, inert, told_apart
 
 NAMED = 24  # contexts that can each have a label
 ON_A_SCALE = 400  # contexts that can be drawn in their own order
@@ -37,9 +38,8 @@ def shown_groups(Q: Distribution, pair: tuple[int, int]) -> dict[int, str]:
     by_size = np.argsort(-Q.shares, kind="stable").tolist()
     shown = sorted(list(dict.fromkeys([*pair, *by_size]))[: len(LOOKS)])
     labels = [Q.groups[s] for s in shown]
-    names = [f"group {g}" if type(g) is int else inert(label_text(g)) for g in labels]
-    if len(set(names)) < len(names):
-        names = [f"{name} ({s + 1})" for s, name in zip(shown, names, strict=True)]
+    texts = [f"group {g}" if type(g) is int else label_text(g) for g in labels]
+    names = (fill(name, 42, break_long_words=False) for name in told_apart(texts, (36, 80, 120)))
     return dict(zip(shown, names, strict=True))
 
 
@@ -103,7 +103,7 @@ class ContextAxis:
         if self.is_pooled:
             return f"share of mass: {len(self.columns):,} contexts, by likelihood ratio"
         ticks = spread(range(len(self)), len(self) if self.is_named else 5)
-        labels = [inert(label_text(self.Q.contexts[x]), 20) for x in ticks]
+        labels = told_apart([label_text(self.Q.contexts[x]) for x in ticks], (20, 26, 32, 40))
         room = em_width(ax) / len(ticks)
         if 0.55 * max(map(len, labels)) < room:
             ax.set_xticks(ticks, labels, usetex=False)

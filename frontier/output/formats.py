@@ -20,6 +20,10 @@ from frontier.output.escaping import (
 from frontier.printing import rounded_down, rounded_up
 
 LINE = 88
+ONE_COLUMN, LONG_TEXT = (
+    56,
+    28,
+)  # characters in LaTeX: in one of two columns, and before a cell wraps
 CSV_DIGITS = 8  # bounds hold to 1e-9, so a ninth digit would be noise
 
 _NUMERIC = re.compile(r"\[?[-+−]?\d[-+−\d.,e%∞\] ]*\*?|infeasible\*?|undefined|∞|")
@@ -125,12 +129,19 @@ def as_latex(table: Table) -> str:
     def line(row: Sequence[str]) -> str:
         return f"    {' & '.join(map(for_latex, row))} \\\\"
 
-    sides = "".join("r" if right else "l" for right in table.numeric)
+    widths = [max(map(len, column)) for column in zip(table.columns, *table.rows, strict=True)]
+    sides = "".join(
+        "r" if right else "l" if width <= LONG_TEXT else r"p{0.25\linewidth}"
+        for right, width in zip(table.numeric, widths, strict=True)
+    )
+    float_name = "table*" if sum(widths) + 3 * len(widths) > ONE_COLUMN else "table"
+    label = "-".join(re.findall(r"[a-z0-9]+", table.title.lower())[:6])
     return "\n".join(
         [
-            r"\begin{table}[htbp]  % needs \usepackage{booktabs}",
+            f"\\begin{{{float_name}}}[htbp]  % needs \\usepackage{{booktabs}}",
             r"  \centering\footnotesize",
             f"  \\caption{{{for_latex(table.title)}.}}",
+            f"  \\label{{tab:{label}}}",
             r"  \smallskip",
             f"  \\begin{{tabular}}{{@{{}}{sides}@{{}}}}",
             r"    \toprule",
@@ -143,7 +154,7 @@ def as_latex(table: Table) -> str:
             r"  \begin{minipage}{\linewidth}",
             *(f"    {for_latex(note)}" for note in table.notes),
             r"  \end{minipage}",
-            r"\end{table}",
+            f"\\end{{{float_name}}}",
         ]
     )
 

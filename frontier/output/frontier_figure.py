@@ -12,13 +12,14 @@ from matplotlib.patches import Patch
 
 from frontier.analysis.auditing import Audit
 from frontier.analysis.checking import Check
-from frontier.analysis.formulas import sampling_interval
+from frontier.analysis.formulas import published, sampling_interval, tau_of
 from frontier.analysis.results import Comparison, Frontier
 from frontier.analysis.simulation import Simulation
 from frontier.analysis.study import Report
-from frontier.errors import InputError, one_of
+from frontier.data.labels import label_text, listing
+from frontier.errors import InputError, notify, one_of
 from frontier.output import phrases
-from frontier.output.selection import comparison_in
+from frontier.output.selection import comparison_in, only_natures
 from frontier.output.style import (
     GREY,
     INK,
@@ -34,6 +35,8 @@ from frontier.output.style import (
 from frontier.solver.brackets import EXACT
 
 FEW_LEVELS = 8  # up to here each level is marked, as the lines between them are only chords
+DENSE = 101
+VISIBLE = 0.05  # of a frontier's height: a smaller doubt between exact levels gets no band
 
 T = TypeVar("T")
 
@@ -43,17 +46,19 @@ def plot_frontiers(
     *,
     ax: Axes | None = None,
     x: str | None = None,
+    nature: str | Iterable[str] | None = None,
     runs: Simulation | Iterable[Simulation] = (),
     audits: Audit | Iterable[Audit] = (),
     preset: str | None = None,
 ) -> Axes:
     """Draw each Nature's frontier: a line where it is exact, and a band between its bounds.
 
-    `x` is "tau" or "delta", by default as the levels were given. The ends of `runs` and the models
-    of `audits` are marked, as are a report's own runs and a check's target. `preset` sets the
-    page; without one, new axes are for NeurIPS and those given keep their style.
+    `x` is "tau" or "delta", by default as the levels were given. `nature` keeps only some
+    Natures. The ends of `runs` and the models of `audits` are marked, as are a report's own runs
+    and a check's target. `preset` sets the page; without one, new axes are for NeurIPS and those
+    given keep their style.
     """
-    comparison = comparison_in(result, "frontiers")
+    comparison = only_natures(comparison_in(result, "frontiers"), nature)
     simulations = _listed(runs, Simulation, "runs")
     models = ([result] if isinstance(result, Audit) else []) + _listed(audits, Audit, "audits")
     axis = _Axis.chosen(comparison, x, has_models=bool(models))
@@ -62,7 +67,8 @@ def plot_frontiers(
         for frontier in comparison.values():
             entries += _formula(ax, axis, frontier) + _sampling(ax, axis, frontier)
         for one in result.confirmations if isinstance(result, Report) else ():
-            entries += _run(ax, axis, one.simulation, inside=one.aim == "inside")
+            if one.simulation.nature in comparison:
+                entries += _run(ax, axis, one.simulation, inside=one.aim == "inside")
         for simulation in simulations:
             entries += _run(ax, axis, simulation, inside=False)
         for model, marker in zip(models, cycle("*PXhpd"), strict=False):
@@ -115,6 +121,11 @@ class _Axis:
         order = phrases.ordered_levels(frontier)
         return self.places(frontier.nature, frontier.delta[order], frontier.tau[order])
 
+    def dense(self, frontier: Frontier) -> np.ndarray:
+        """The levels and many places between them, for what is known at every level."""
+        levels = self.levels(frontier)
+        return np.union1d(levels, np.linspace(levels.min(), levels.max(), DENSE))
+
     def places(self, nature: str, deltas: np.ndarray, taus: Any) -> np.ndarray:
         """`taus` are the levels asked for, which stand in where TV = 0 leaves δ/TV undefined."""
         if self.name == "nature":
@@ -157,21 +168,46 @@ def _frontier(ax: Axes, axis: _Axis, frontier: Frontier) -> list[Entry]:
         label=name,
         zorder=3,
     )
-    if not any(point.status == "bounded" for point in frontier.points):
+    places, floor, chords = _band(axis, frontier, lower, upper)
+    is_exact = not any(point.status == "bounded" for point in frontier.points)
+    if is_exact and not (chords - floor > VISIBLE * chords.max() + EXACT).any():
         return [(line, name)]
     if is_sparse:
         ax.vlines(levels, lower, upper, color=look.color, linewidth=stroke(0.6))
     ax.plot(
-        levels,
-        lower,
+        places,
+        floor,
         color=look.color,
         linestyle=look.dashes,
         linewidth=stroke(0.55),
         marker="_" if is_sparse else "none",
+        markevery=np.isin(places, levels).tolist(),
         label=f"_{frontier.nature} lower bound",
     )
-    band = ax.fill_between(levels, lower, upper, color=look.color, alpha=0.22, linewidth=0)
+    band = ax.fill_between(places, floor, chords, color=look.color, alpha=0.22, linewidth=0)
     return [((band, line), f"{name}, bounds")]
+
+
+def _band(
+    axis: _Axis, frontier: Frontier, lower: np.ndarray, upper: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """Places, and both bounds at each. The frontier is convex, so a chord of upper bounds is an
+    upper bound. A chord of lower bounds is none: there the certificates' lines serve."""
+    order, levels, places = (
+        phrases.ordered_levels(frontier),
+        axis.levels(frontier),
+        axis.dense(frontier),
+    )
+    places = places[places >= levels[np.isfinite(lower)].min()]
+    lines = [point._bracket.line for point in frontier.points if point.status != "infeasible"]
+    rows = map(frontier._rules.levels, np.interp(places, levels, frontier.delta[order]))
+    floor = [max(0.0, *(line.height(row) for line in lines)) for row in rows]
+    claimed = np.interp(places, levels, lower)
+    return (
+        places,
+        np.where(np.isin(places, levels), claimed, floor),
+        np.interp(places, levels, upper),
+    )
 
 
 def _unbounded(ax: Axes, axis: _Axis, frontier: Frontier) -> list[Entry]:
@@ -201,12 +237,13 @@ def _unbounded(ax: Axes, axis: _Axis, frontier: Frontier) -> list[Entry]:
 
 
 def _formula(ax: Axes, axis: _Axis, frontier: Frontier) -> list[Entry]:
-    levels = axis.levels(frontier)
-    published = frontier.closed_form[phrases.ordered_levels(frontier)]
-    if np.isnan(published).all():
+    if frontier.points[0].closed_form is None:
         return []
+    Q, levels = frontier.distribution, axis.dense(frontier)
+    taus = [min(at, 1) if axis.name == "tau" else tau_of(at, Q.tv) for at in levels.tolist()]
+    heights = np.array([published(Q, frontier._rules, tau) for tau in taus])
     name, shape = "published formula", "-" if np.ptp(levels) else "_"
-    (line,) = ax.plot(levels, published, shape, color=INK, zorder=4, label=name)
+    (line,) = ax.plot(levels, heights, shape, color=INK, zorder=4, label=name)
     line.set(linewidth=stroke(0.3), markersize=dot(2.5))
     return [(line, name)]
 
@@ -215,7 +252,7 @@ def _sampling(ax: Axes, axis: _Axis, frontier: Frontier) -> list[Entry]:
     """The band holds the level of the axis fixed, however the levels were given."""
     if frontier.points[0].sampling_interval is None:
         return []
-    Q, rules, levels = frontier.distribution, frontier._rules, axis.levels(frontier)
+    Q, rules, levels = frontier.distribution, frontier._rules, axis.dense(frontier)
     held = np.minimum(levels, 1) if axis.name == "tau" else levels
     low, high = np.array([sampling_interval(Q, rules, axis.name, at) for at in held.tolist()]).T
     name = f"95% sampling, {'τ' if axis.name == 'tau' else 'δ'} fixed"
@@ -254,6 +291,12 @@ def _model(ax: Axes, axis: _Axis, audit: Audit, marker: str) -> list[Entry]:
         if audit.violations.get(name) is None:
             reason = audit.undefined.get(name, "an audit measures built-in criteria only")
             raise InputError(f"Cannot place {audit.name!r}, which has no {name}: {reason}.")
+    audited, groups = list(audit.by_group), axis.comparison.distribution.groups
+    if set(map(label_text, audited)) != set(map(label_text, groups)):
+        notify(
+            f"The audit of {audit.name!r} has the groups {listing(audited)}, and the frontier "
+            f"{listing(groups)}. Its place means little unless both are of the same data."
+        )
     epsilon, delta = (np.array([audit.violations[name]], float) for name in names)
     place, size = axis.places("observed", delta, None), 2.0 if marker == "*" else 1.4
     name = f"{inert(audit.name, 28)} (audit)"

@@ -84,8 +84,11 @@ def _main(comparison: Comparison, positions: Sequence[int], outward: bool) -> Ta
         "Infeasible: the constraints cannot be guaranteed.": any("infeas" in c for c in cells),
         "* Time ran out; the bounds still hold.": any(p.timed_out for p in shown),
     }
+    claim = (
+        "at the observed outcomes" if list(comparison) == ["observed"] else "that can be guaranteed"
+    )
     return Table(
-        f"Least {first.minimize} that can be guaranteed{_given(first)}",
+        f"Least {first.minimize} {claim}{_given(first)}",
         list(rows[0]),
         [list(row.values()) for row in rows],
         [

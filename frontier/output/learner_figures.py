@@ -49,7 +49,7 @@ def plot_convergence(
         for one in confirmations_in(result, "convergence"):
             pools.setdefault((one.aim, one.simulation.nature), []).append(one.simulation)
     everything = [simulation for pool in pools.values() for simulation in pool]
-    rounds = everything[0].rounds
+    rounds, pooled = everything[0].rounds, "runs" if isinstance(result, Simulation) else "levels"
     bounds = [simulation.bound for simulation in everything if simulation.bound is not None]
     distances = {key: np.vstack([s.distance for s in pool]) for key, pool in pools.items()}
     floor, ceiling = _decades([*map(_root_mean_square, distances.values()), *bounds])
@@ -57,7 +57,9 @@ def plot_convergence(
         ax.set(xscale="log", yscale="log", ylim=(floor, ceiling), xlim=(1, max(rounds[-1], 10)))
         entries, keys = [], []
         for (aim, nature), runs in sorted(distances.items()):
-            entries.append(_distance(ax, rounds, runs, nature, inside=aim == "inside"))
+            name = "one run" if len(runs) == 1 else f"RMS of {len(runs):,} {pooled}"
+            name = f"{nature}, {'aimed inside' if aim == 'inside' else name}"
+            entries.append(_distance(ax, rounds, runs, nature, name, inside=aim == "inside"))
             keys += _spread(ax, rounds, runs, nature, floor) if aim == "frontier" else []
         if bounds:
             name = "theoretical bound"
@@ -82,10 +84,10 @@ def _decades(curves: Sequence[np.ndarray]) -> tuple[float, float]:
     return 10 ** np.floor(np.log10(positive.min() / 1.5)), 2 * positive.max()
 
 
-def _distance(ax: Axes, rounds: np.ndarray, runs: np.ndarray, nature: str, inside: bool) -> Entry:
+def _distance(
+    ax: Axes, rounds: np.ndarray, runs: np.ndarray, nature: str, name: str, inside: bool
+) -> Entry:
     look, typical = NATURE_LOOKS[nature], _root_mean_square(runs)
-    name = f"{nature}, " + ("one run" if len(runs) == 1 else f"RMS of {len(runs):,} runs")
-    name = f"{nature}, aimed inside" if inside else name
     (line,) = ax.plot(
         rounds,
         np.where(typical > NOISE, typical, np.nan),

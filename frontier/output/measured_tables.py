@@ -42,6 +42,10 @@ def simulation_tables(simulation: Simulation) -> list[Table]:
         math.inf if end is None else end
         for end in (simulation.frontier["lower"], simulation.frontier["upper"])
     )
+    followed = ""
+    if simulation.targets:
+        last = ", ".join(map(number, simulation.targets[-1]))
+        followed = f" It followed your estimates of the target, which end at ({last})."
     spread = np.sqrt(np.mean(simulation.distance[:, -1] ** 2))
     theory = "theory gives no bound for this target and knowledge"
     if simulation.bound is not None:
@@ -54,7 +58,7 @@ def simulation_tables(simulation: Simulation) -> list[Table]:
             rows,
             [
                 f"Adversary: {simulation.adversary}. The learner knows: {simulation.knows}. "
-                f"Seed: {simulation.seed}.",
+                f"Seed: {simulation.seed}." + followed,
                 f"The frontier at {phrases.level_name(target['tau'], target['delta'])} is "
                 f"{phrases.outward_bounds(lower, upper)}.",
                 "Violations are those of the actions and outcomes drawn. Steered is the share of "

@@ -17,10 +17,11 @@ MOST_GROUPS = 12
 
 CAPTIONS = {
     "frontiers": "The frontier of each Nature. A target on or above a frontier can be guaranteed "
-    "against that Nature; where only bounds are proved, the frontier lies between them.",
+    "against that Nature; where only bounds are proved, the frontier lies between them. A dash "
+    "is a target set inside the frontier on purpose, and its cross is where that run was held.",
     "convergence": "The distance from the learner's mean payoff to its target. Theory bounds its "
     "root mean square (RMS) when the target is approachable. Aimed inside the frontier, the "
-    "learner stalls.",
+    "learner stalls. Each curve pools one run at each of the levels confirmed.",
     "path": "The violations of one run, on their way to a target on the frontier.",
     "laws": "Each group's law over the contexts. TV is the largest total variation distance "
     "between two of them, and no forecast has a wider demographic-parity gap.",

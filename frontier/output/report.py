@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,7 @@ OWN_FILES = (
     *(f"{name}.png" for name in FIGURES),
     *(f"{name}.pdf" for name in FOR_PAPERS),
 )
+_A_REPORT = re.compile(r'{"format": \d+, "kind": "report"')
 
 
 def report(
@@ -63,6 +64,7 @@ def check_destination(out: PathLike, preset: str) -> None:
         for name in OWN_FILES:
             if (directory / name).is_dir():
                 raise InputError(f"{directory / name} is a directory. Move it, or change --out.")
+        _refuse_others_files(directory, [PAGE, RESULTS, *TABLES])
     except OSError as error:
         raise file_error("write to", directory, error) from error
 
@@ -71,6 +73,7 @@ def write_report(report: Report, out: PathLike, preset: str = "neurips") -> list
     """Write the report's files, and return their paths, the page first."""
     check_destination(out, preset)
     directory, contents = Path(out), _contents(report, preset)
+    _refuse_others_files(directory, contents)
     stale = _written_before(directory) - contents.keys()
     with ExitStack() as drafts:  # no draft takes its place until all are written
         for name, content in contents.items():
@@ -98,12 +101,28 @@ def _contents(report: Report, preset: str) -> dict[str, bytes]:
     return {PAGE: page(report, images, list(files)).encode()} | files
 
 
+def _refuse_others_files(directory: Path, names: Iterable[str]) -> None:
+    own = _written_before(directory)
+    if not own and _A_REPORT.match(_start_of(directory / RESULTS)):  # the page is gone
+        own = set(OWN_FILES) - {PAGE}
+    for name in names:
+        if name not in own and (directory / name).exists():
+            raise InputError(
+                f"{directory / name} is not from an earlier report, and this one would replace "
+                "it. Move it, or change --out."
+            )
+
+
+def _start_of(path: Path) -> str:
+    with suppress(OSError), path.open(encoding="utf-8", errors="replace") as file:
+        return file.read(4096)
+    return ""
+
+
 def _written_before(directory: Path) -> set[str]:
-    """The files that the earlier page lists. A user's own file of such a name is not among them."""
-    with suppress(OSError), (directory / PAGE).open(encoding="utf-8", errors="replace") as file:
-        if listed := re.search(r'<meta name="frontier-files" content="(.*?)">', file.read(4096)):
-            return set(listed[1].split()) & set(OWN_FILES)
-    return set()
+    """The earlier page and the files that it lists."""
+    listed = re.search(r'<meta name="frontier-files" content="(.*?)">', _start_of(directory / PAGE))
+    return {PAGE, *listed[1].split()} & set(OWN_FILES) if listed else set()
 
 
 def _call(Q: Distribution | None, preset: str, options: dict[str, Any]) -> str:

@@ -1,6 +1,6 @@
 """Finding what a figure needs in a result, or saying why it is not there."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from frontier.analysis.auditing import Audit
 from frontier.analysis.checking import Check
@@ -28,6 +28,13 @@ def comparison_in(result: object, figure: str) -> Comparison:
             "Give the result of solve, compare, report, check or audit."
         )
     return result._as_comparison()
+
+
+def only_natures(comparison: Comparison, nature: str | Iterable[str] | None) -> Comparison:
+    if nature is None:
+        return comparison
+    names = nature.split(",") if isinstance(nature, str) else list(nature) or [""]
+    return Comparison(tuple(comparison[_nature(n, list(comparison))] for n in dict.fromkeys(names)))
 
 
 def confirmations_in(result: object, figure: str) -> tuple[Confirmation, ...]:

@@ -165,6 +165,15 @@ def inert(text: str, most: int = 36) -> str:
     return shortened(text, most).replace("$", r"\$")
 
 
+def told_apart(texts: Sequence[str], lengths: Sequence[int]) -> list[str]:
+    """Inert labels, cut to the first of these lengths at which they differ, or else numbered."""
+    for most in lengths:
+        names = [inert(text, most) for text in texts]
+        if len(set(names)) == len(names):
+            return names
+    return [f"{inert(text, lengths[0])} ({number})" for number, text in enumerate(texts, start=1)]
+
+
 def label_axes(ax: Axes, horizontal: str, vertical: str) -> None:
     ax.set_xlabel(horizontal, usetex=False)
     ax.set_ylabel(vertical, usetex=False)

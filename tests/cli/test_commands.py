@@ -170,3 +170,9 @@ main()
         printed, _ = process.communicate(timeout=120)
     (point,) = json.loads(printed)["frontiers"][0]["points"]
     assert process.returncode == 0 and point["timed_out"] and point["lower"] <= point["upper"]
+
+
+def test_out_writes_the_table_that_its_extension_names():
+    run("solve --example compas --nature observed --actions 5 --tau 0 --out table.tex")
+    text = Path("table.tex").read_text()
+    assert "\\toprule" in text and "at the observed outcomes" in text and "guaranteed" not in text

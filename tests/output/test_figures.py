@@ -24,7 +24,10 @@ def test_frontiers_show_the_results_own_numbers(report, audit, ax):
     assert report.plot(ax, x="tau", audits=audit) is ax
     (aware,) = drawn(ax, "aware Nature")
     assert np.allclose(aware.get_xydata().T, [report["aware"].tau, report["aware"].upper])
-    assert np.allclose(drawn(ax, "published")[1].get_ydata(), report["unaware"].closed_form)
+    taus, formula = drawn(ax, "published")[1].get_data()
+    assert np.allclose(
+        np.interp(report["unaware"].tau, taus, formula), report["unaware"].closed_form
+    )
     assert len(drawn(ax, "95% sampling, τ fixed")) == 2
     run, tv = report.confirmations[0].simulation, report.distribution.tv
     assert np.allclose(
@@ -32,6 +35,43 @@ def test_frontiers_show_the_results_own_numbers(report, audit, ax):
     )
     place = [audit.placement["delta"] / tv, audit.placement["epsilon"]]
     assert np.allclose(drawn(ax, "model")[0].get_xydata(), place)
+
+
+@pytest.mark.parametrize("radius", [0, 0.02])
+def test_the_band_holds_the_frontier_between_the_levels_solved(radius, ax):
+    options = {"nature": "observed", "radius": radius, "actions": 11}
+    fr.solve(fr.example("compas"), tau=[0, 1], **options).plot(ax)
+    between = fr.solve(fr.example("compas"), tau=[0.25, 0.5, 0.75], **options)
+    (edge,) = drawn(ax, "_observed lower bound")
+    assert (np.interp(between.tau, *edge.get_data()) <= between.upper + 1e-3).all()
+
+
+def test_the_formula_is_drawn_between_the_levels_too(Q, ax):
+    fr.solve(Q, nature="unaware", actions=5, delta=[0, 2 * Q.tv]).plot(ax)
+    deltas, formula = drawn(ax, "published")[0].get_data()
+    assert formula == pytest.approx(np.maximum(Q.tv - deltas, 0)) and len(deltas) > 2
+
+
+def test_natures_can_be_left_out(report, ax):
+    report.plot(ax, nature="unaware")
+    assert not drawn(ax, "aware") and len(drawn(ax, "learner's end")) == 3
+
+
+def test_an_audit_of_other_groups_draws_a_notice(report, ax):
+    other = fr.audit([0, 1], y_true=[0, 1], sensitive_features=["left", "right"])
+    with pytest.warns(fr.Notice, match="same data"):
+        report.plot(ax, audits=other)
+
+
+def test_long_labels_that_differ_in_the_middle_stay_apart(ax):
+    contexts = [("Greater than 45", risk, "Female") for risk in ("Low", "Medium", "High")]
+    groups = [
+        f"American Indian or Alaska Native, {w}, female, aged 65+" for w in ("north", "south")
+    ]
+    Q = fr.Distribution.from_joint([[1, 2], [2, 2], [3, 1]], contexts=contexts, groups=groups)
+    fr.plot_laws(Q, ax=ax)
+    assert len({tick.get_text() for tick in ax.get_xticklabels()}) == 3
+    assert "north" in legend(ax)[0] and "south" in legend(ax)[1]
 
 
 def test_levels_are_sorted_and_the_band_holds_the_axis_fixed(Q, ax):

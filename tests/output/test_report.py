@@ -59,11 +59,24 @@ def test_only_its_own_stale_files_go(report, blank_figures, tmp_path):
     for name in ("notes.txt", "path.png"):
         (tmp_path / name).write_text("mine")
     writing.write_report(without_runs, tmp_path)
+    with pytest.raises(fr.InputError, match=r"path\.png is not from an earlier report"):
+        writing.write_report(report, tmp_path)
     assert (tmp_path / "path.png").read_text() == "mine"
+    (tmp_path / "path.png").unlink()
     writing.write_report(report, tmp_path)
     assert (tmp_path / "convergence.pdf").exists()
     paths = writing.write_report(without_runs, tmp_path)
     assert set(tmp_path.iterdir()) == {*paths, tmp_path / "notes.txt"}
+
+
+def test_a_users_results_json_is_not_replaced_but_a_reports_is(report, blank_figures, tmp_path):
+    writing.write_report(report, tmp_path)
+    (tmp_path / "report.html").unlink()
+    writing.write_report(report, tmp_path)
+    (tmp_path / "report.html").unlink()
+    (tmp_path / "results.json").write_text('{"accuracy": 0.9}')
+    with pytest.raises(fr.InputError, match=r"results\.json is not from an earlier report"):
+        writing.check_destination(tmp_path, "neurips")
 
 
 def test_a_full_disk_leaves_the_old_report_whole(report, blank_figures, tmp_path, monkeypatch):
