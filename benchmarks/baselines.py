@@ -4,8 +4,10 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
+METHODS = ("highs-ds", "highs-ipm")  # simplex and interior points; the quicker one is the baseline
 
-def whole_lp(laws: np.ndarray, rates: np.ndarray, actions: int, delta: float) -> float:
+
+def whole_lp(laws: np.ndarray, rates: np.ndarray, actions: int, delta: float, method: str) -> float:
     """The least group-calibration with a parity gap of at most δ, for two groups.
 
     The variables are p(x, a), then the positive and the negative part of each residual.
@@ -22,6 +24,7 @@ def whole_lp(laws: np.ndarray, rates: np.ndarray, actions: int, delta: float) ->
         b_ub=[delta, delta],
         A_eq=sparse.block_array([[residuals, -parts, parts], [one_action, None, None]]),
         b_eq=np.r_[np.zeros(2 * actions), np.ones(contexts)],
+        method=method,
     )
     if not found.success:
         raise RuntimeError(found.message)

@@ -24,13 +24,14 @@ def growth() -> Iterator[str]:
     for groups, actions in [(2, 21), (4, 21), (8, 21), (16, 21), (2, 11), (2, 101), (2, 1001)]:
         Q = random_q(1000, groups)
         calls = [{"nature": "aware"}, {"nature": "unaware"}, {"nature": "observed", "tau": 0.25}]
-        times = [timed(partial(fr.solve, Q, actions=actions, **call), 1)[0] for call in calls]
-        times.append(
-            seconds_per_round(
-                random_q(10, groups), 5 * 10**7 // (groups * actions), actions=actions
-            )
-        )
-        yield f"| {groups} | {actions:,} | {' | '.join(map(duration, times))} |"
+        cells = []
+        for call in calls:
+            seconds, curve = timed(partial(fr.solve, Q, actions=actions, **call), 1)
+            width = (curve.upper - curve.lower).max()
+            cells.append(duration(seconds) + f" (width {width:.2f})" * bool(width > 1e-6))
+        rounds = 5 * 10**7 // (groups * actions)
+        cells.append(duration(seconds_per_round(random_q(10, groups), rounds, actions=actions)))
+        yield f"| {groups} | {actions:,} | {' | '.join(cells)} |"
 
 
 def widths() -> Iterator[str]:

@@ -13,6 +13,7 @@ import frontier as fr
 from benchmarks.baselines import stage_game
 from benchmarks.measuring import Row, faster, in_new_process, random_q, require, slower, timed
 from frontier import progress
+from frontier.game.stage import new_stage, solve_stage
 
 # No target is this small, so every round solves a stage game, and an aware one has most rows.
 HARD = {"nature": "aware", "actions": 21, "tau": 0.5, "epsilon": 0.1}
@@ -79,10 +80,14 @@ def pyblackwell() -> Iterator[Row]:
     payoffs = (grid[:, None] - [0, 1])[:, :, None] * np.tile(np.eye(21), 2)[:, None, :]
     peer = BlackwellApproachability(MatrixGame(payoffs), L1BallTarget(np.zeros(42), 0.01))
     outcomes = (np.random.default_rng(0).random(rounds) < 0.025).astype(int).tolist()
-    seconds, _ = timed(lambda: [peer.step(outcome) for outcome in outcomes], 1)
+    seconds, steps = timed(lambda: [(peer.step(y)[0], peer.last_normal) for y in outcomes], 1)
+    # It moves by expected payoffs and we by drawn ones, so compare on its own stage games.
+    stage = new_stage(1, 2, 21)
+    for strategy, direction in steps[1:]:
+        stage.games[0] = game = (payoffs @ direction).T
+        solve_stage(stage)
+        require(abs((game @ stage.player).max() - (game @ strategy).max()) < 1e-6, "stage values")
     Q, options = fr.Distribution.from_joint([[1, 1]]), {"nature": "unaware", "epsilon": 0.01}
-    ends = fr.simulate(Q, **HARD | options).epsilon[0], np.abs(peer.certificate().average).sum()
-    require(abs(ends[0] - ends[1]) < 0.05, f"the calibration errors {ends}")
     ours = seconds_per_round(Q, 3 * 10**6, **options)
     yield faster("A simulated round, one context", ours, "`pyblackwell`", seconds / rounds, 2000)
 

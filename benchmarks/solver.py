@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import frontier as fr
-from benchmarks.baselines import whole_lp
+from benchmarks.baselines import METHODS, whole_lp
 from benchmarks.measuring import (
     Row,
     duration,
@@ -23,18 +23,15 @@ NATURES = ["aware", "unaware"]
 
 def observed() -> Iterator[Row]:
     Q = random_q(10**4)
-    solve = partial(fr.solve, Q, nature="observed", actions=21, delta=Q.tv / 4)
-    solve()
-    ours, curve = timed(solve, 9)
-    theirs, value = timed(lambda: whole_lp(Q.conditionals, Q.outcome_rates, 21, Q.tv / 4), 1)
-    require(abs(curve.lower[0] - value) < 1e-6 and curve.points[0].status == "exact", "observed")
-    yield faster(
-        "Observed frontier, one δ, 10⁴ contexts × 21 actions",
-        ours,
-        "the whole LP in `linprog`",
-        theirs,
-        200,
-    )
+    for tau, name in [(0.25, "tight"), (0.75, "loose")]:
+        solve = partial(fr.solve, Q, nature="observed", actions=21, tau=tau)
+        solve()
+        ours, curve = timed(solve, 9)
+        baseline = partial(whole_lp, Q.conditionals, Q.outcome_rates, 21, tau * Q.tv)
+        theirs, value = min(timed(partial(baseline, method), 1) for method in METHODS)
+        require(abs(curve.lower[0] - value) < 1e-6 and curve.points[0].status == "exact", name)
+        work = f"Observed frontier, one {name} δ, 10⁴ contexts × 21 actions"
+        yield faster(work, ours, "the whole LP in `linprog`", theirs, 200)
 
 
 def frontiers() -> Iterator[Row]:
@@ -43,12 +40,14 @@ def frontiers() -> Iterator[Row]:
     compare()
     ours, both = timed(compare, 9)
     published = {"aware": np.array([[1.0, 0.0]]), "unaware": 1.0 * (laws[:, 1:] >= laws[:, :1])}
-    theirs, values = timed(
-        lambda: {
-            n: [whole_lp(laws, q, 21, d) for d in both[n].delta] for n, q in published.items()
-        },
-        1,
-    )
+
+    def baseline(method: str) -> dict[str, list[float]]:
+        return {
+            n: [whole_lp(laws, q, 21, d, method) for d in both[n].delta]
+            for n, q in published.items()
+        }
+
+    theirs, values = min((timed(partial(baseline, m), 1) for m in METHODS), key=lambda run: run[0])
     for nature, curve in both.items():
         # The published Nature is the worst one except where the grid lifts the frontier.
         shortfall, is_worst = curve.lower - values[nature], curve.lower < curve.closed_form + 1e-9

@@ -7,6 +7,7 @@ MAX_CELLS = 50_000_000  # contexts × groups
 MAX_SWEEP = 20_000_000_000  # contexts × groups × actions
 MAX_TABLE = 50_000_000  # entries of a criterion's payoff table
 MAX_CALLS = 20_000_000  # calls to a custom reward or payoff
+MIN_PAYOFF, MAX_PAYOFF = 1e-5, 1e5  # their largest value in size; tolerances are absolute
 MAX_EXPORT = 10_000_000  # coefficients of an exported LP
 MAX_OUTCOMES = 1_000
 MAX_LEVELS = 1_001

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NoReturn
 from frontier.analysis.account import upper_reason
 from frontier.analysis.points import Point
 from frontier.analysis.results import Frontier
-from frontier.analysis.solving import effort, solve_game
+from frontier.analysis.solving import effort, solve_games
 from frontier.data.distribution import Distribution
 from frontier.errors import number_within
 from frontier.game.game import Game
@@ -99,4 +99,4 @@ def check(
     asked, deadline = effort(gap, time_limit)
     goal = Goal(0.0 if gap is None else asked.gap, epsilon, tighten=True)
     held_fixed, level = ("delta", delta) if tau is None else ("tau", tau)
-    return Check(epsilon, solve_game(Game(Q, rules), held_fixed, [level], goal, deadline))
+    return Check(epsilon, *solve_games([Game(Q, rules)], held_fixed, [level], goal, deadline))

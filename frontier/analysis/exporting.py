@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from frontier.analysis.points import Point
-from frontier.analysis.solving import effort, solve_game
+from frontier.analysis.solving import effort, solve_games
 from frontier.data.distribution import Distribution
 from frontier.errors import InputError
 from frontier.game.game import Game
@@ -35,7 +35,7 @@ def export(
     paper_lp.check_size(built)
     tau, delta = one_level(built.rules, tau, delta)
     held_fixed, level = ("delta", delta) if tau is None else ("tau", tau)
-    (point,) = solve_game(built, held_fixed, [level], *effort(gap, time_limit)).points
+    (point,) = solve_games([built], held_fixed, [level], *effort(gap, time_limit))[0].points
     problem = paper_lp.response_lp(built, point.strategy, built.rules.levels(point.delta))
     with replacing(out) as draft:
         (problem.writeLP if suffix == ".lp" else problem.writeMPS)(str(draft))

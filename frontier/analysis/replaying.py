@@ -111,7 +111,7 @@ def replay_records(
     tau, delta = one_level(rules, tau, delta)
     built = Game(records.distribution, rules)
     estimates = checked_knowledge(knows, rules, built.groups, tau, epsilon, targets)
-    target = target_of(built, tau, delta, epsilon)
+    target = target_of(built, tau, delta, epsilon, estimates)
     player = Player.in_game(built, Knowledge.about(built, knows, target, estimates))
     forecasts = rules.forecasts[play_rows(player, rows, rng)]
     violations = built.payoffs.violations(player.memory.sums * built.scale / len(lines)).tolist()

@@ -27,6 +27,7 @@ class Simulation(Result):
 
     Attributes:
         target: the "epsilon" and "delta" aimed at, and "tau".
+        targets: the user's estimates of it, which the learner followed in its place; or None.
         frontier: the "lower" and "upper" bound on ε* at that δ; None is infinite.
         criteria: the objective, then the constraints.
         rounds: the rounds at which the runs were recorded.
@@ -43,6 +44,7 @@ class Simulation(Result):
     knows: str
     seed: int
     target: dict[str, float | None]
+    targets: list[list[float]] | None
     frontier: dict[str, float | None]
     criteria: tuple[str, ...]
     rounds: np.ndarray
@@ -91,6 +93,7 @@ class Simulation(Result):
             "knows": self.knows,
             "seed": self.seed,
             "target": self.target,
+            "targets": self.targets,
             "frontier": self.frontier,
             "criteria": list(self.criteria),
             "game": self._game,
@@ -105,7 +108,7 @@ class Simulation(Result):
         runs, rounds = stored["runs"], np.array(stored["recorded_rounds"], dtype=np.int64)
         shape = (len(runs), len(rounds))
         return cls(
-            **{key: stored[key] for key in ("nature", "adversary", "knows", "seed")},
+            **{key: stored[key] for key in ("nature", "adversary", "knows", "seed", "targets")},
             target={key: stored["target"][key] for key in ("epsilon", "delta", "tau")},
             frontier=stored["frontier"],
             criteria=tuple(stored["criteria"]),
@@ -151,7 +154,7 @@ def simulate(
     jobs = checked_jobs(jobs)
     built = Game(Q, rules)
     estimates = checked_knowledge(knows, rules, built.groups, tau, epsilon, targets)
-    target = target_of(built, tau, delta, epsilon)
+    target = target_of(built, tau, delta, epsilon, estimates)
     plan = Plan(built, target, knows, estimates, Adversary.named(adversary, built, target), rounds)
     return simulation_of(plan, run_all([(plan, one) for one in seeds], jobs), seed)
 
@@ -172,6 +175,7 @@ def simulation_of(plan: Plan, runs: list[Run], seed: int) -> Simulation:
         knows=plan.knows,
         seed=seed,
         target={"epsilon": target.epsilon, "delta": target.delta, "tau": target.tau},
+        targets=plan.estimates,
         frontier={
             "lower": finite_or_null(target.frontier.lower),
             "upper": finite_or_null(target.frontier.upper),

@@ -1,6 +1,7 @@
 """solve and compare: the frontier ε*(δ) of one Nature, or of several."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from frontier.analysis import formulas
@@ -48,7 +49,7 @@ def solve(
 
     Nature's q gives the outcomes' chances, and the Player's p the actions'. The levels are `delta`,
     or `tau` with δ = τ·TV. `actions` is the size of an even grid, or a list. With `gap` or
-    `time_limit`, SCIP narrows each interval to `gap`; Ctrl-C then returns what is proved.
+    `time_limit`, SCIP narrows each interval to `gap`. Ctrl-C returns what is proved so far.
 
     Two groups that the contexts tell apart, and a Nature that cannot see them:
 
@@ -100,18 +101,24 @@ def compare_games(
     if games[0].rules.subject_to is None:
         wanted: Sequence[float | None] = [None]
     elif levels is None and held_fixed == "delta":
-        searching = deadline.share(4)
-        last = max(last_binding_level(one, searching) for one in games) or 1.0
-        wanted = [last * step for step in EVEN_STEPS]
+        wanted = _default_levels(games, deadline.share(2))
     else:
         wanted = levels or EVEN_STEPS
-    frontiers = {}
-    # A Nature with no choice is quick, so it goes first and leaves its time to the others.
-    for done, one in enumerate(sorted(games, key=lambda one: not one.nature.is_fixed)):
-        share = deadline if one.nature.is_fixed else deadline.share(len(games) - done)
-        frontiers[one] = solve_game(one, held_fixed, wanted, goal, share)
-        _notify_if_wide(frontiers[one], goal)
-    return Comparison(tuple(frontiers[one] for one in games))
+    frontiers = solve_games(games, held_fixed, wanted, goal, deadline)
+    for frontier in frontiers:
+        _notify_if_wide(frontier, goal)
+    return Comparison(tuple(frontiers))
+
+
+def _default_levels(games: list[Game], deadline: Deadline) -> list[float]:
+    with deadline.ended_by_ctrl_c():
+        lasts = [last_binding_level(game, deadline) for game in games]
+    if deadline.passed:
+        notify(
+            "Time ran out in the search for the level at which the constraint stops binding, so "
+            "these levels may end before it. Give --delta, or a longer --time-limit."
+        )
+    return [(max(lasts) or 1.0) * step for step in EVEN_STEPS]
 
 
 def games_of(
@@ -146,16 +153,23 @@ def effort(gap: float | None, time_limit: float | None) -> tuple[Goal, Deadline]
     return Goal(width, tighten=True), Deadline(seconds)
 
 
-def solve_game(
-    game: Game, held_fixed: str, wanted: Sequence[float | None], goal: Goal, deadline: Deadline
-) -> Frontier:
-    Q, rules = game.distribution, game.rules
+def solve_games(
+    games: Sequence[Game],
+    held_fixed: str,
+    wanted: Sequence[float | None],
+    goal: Goal,
+    deadline: Deadline,
+) -> list[Frontier]:
+    """The games differ only in their Nature."""
+    Q = games[0].distribution
     deltas = [level * Q.tv if level and held_fixed == "tau" else level for level in wanted]
     distinct = sorted(set(deltas), key=lambda delta: delta or 0.0)
-    found = bracket(game, [rules.levels(delta) for delta in distinct], goal, deadline)
-    brackets = dict(zip(distinct, found, strict=True))
+    with deadline.ended_by_ctrl_c():
+        found = bracket(games, [games[0].rules.levels(delta) for delta in distinct], goal, deadline)
+    if deadline.is_interrupted:
+        notify("Ctrl-C stopped the solver. These are the bounds that it had proved.")
 
-    def point(level: float | None, delta: float | None, ends: Bracket) -> Point:
+    def point(rules: Rules, level: float | None, delta: float | None, ends: Bracket) -> Point:
         tau = level if held_fixed == "tau" else None
         if held_fixed == "delta" and delta is not None and rules.subject_to == PARITY:
             tau = formulas.tau_of(delta, Q.tv)
@@ -172,10 +186,12 @@ def solve_game(
             rules,
         )
 
-    points = (
-        point(level, delta, brackets[delta]) for level, delta in zip(wanted, deltas, strict=True)
-    )
-    return Frontier(Q, tuple(points), rules, held_fixed)
+    def frontier(rules: Rules, brackets: list[Bracket]) -> Frontier:
+        ends = [brackets[distinct.index(delta)] for delta in deltas]
+        points = map(partial(point, rules), wanted, deltas, ends)
+        return Frontier(Q, tuple(points), rules, held_fixed)
+
+    return [frontier(game.rules, ends) for game, ends in zip(games, found, strict=True)]
 
 
 def _notify_if_wide(frontier: Frontier, goal: Goal) -> None:

@@ -12,7 +12,7 @@ from frontier.analysis.formulas import FormulaCheck, cross_check
 from frontier.analysis.points import Point
 from frontier.analysis.results import Comparison, Frontier
 from frontier.analysis.simulation import Simulation, checked_jobs, checked_rounds, simulation_of
-from frontier.analysis.solving import compare_games, games_of, solve_game
+from frontier.analysis.solving import compare_games, games_of, solve_games
 from frontier.data.distribution import Distribution
 from frontier.errors import whole_number
 from frontier.game.game import Game
@@ -198,7 +198,8 @@ def _confirmed(game: Game, frontier: Frontier) -> list[Point]:
     elif np.isin(CONFIRMED_AT, frontier.tau).all():
         points = [frontier.at(tau=at) for at in CONFIRMED_AT]
     else:
-        points = list(solve_game(game, "tau", CONFIRMED_AT, Goal(tighten=False), Deadline()).points)
+        (frontier,) = solve_games([game], "tau", CONFIRMED_AT, Goal(tighten=False), Deadline())
+        points = list(frontier.points)
     return [point for point in points if point.upper < np.inf]
 
 

@@ -10,9 +10,13 @@ from frontier.errors import InputError
 from frontier.game.criteria import BUILT_IN, Tables, compares_groups, define
 from frontier.game.payoffs import Payoffs
 from frontier.game.rules import Rules, name_of
-from frontier.limits import MAX_CALLS, MAX_TABLE
+from frontier.limits import MAX_CALLS, MAX_PAYOFF, MAX_TABLE, MIN_PAYOFF
 
 _REWARD = ""  # no criterion has this name
+
+
+def _described(name: str) -> str:
+    return "The reward" if name == _REWARD else f"The payoff of {name!r}"
 
 
 class Kinds:
@@ -47,7 +51,16 @@ class Kinds:
                 f"Your function would be called {calls:,} times (contexts × groups × outcomes × "
                 f"actions), and the limit is {MAX_CALLS:,}. Use fewer contexts or actions."
             )
-        return np.array([self.of(context) for context in contexts], dtype=np.int64)
+        kinds = np.array([self.of(context) for context in contexts], dtype=np.int64)
+        for name in self._functions:
+            largest = max(np.abs(tables[name]).max() for tables in self._tables)
+            if largest and not MIN_PAYOFF <= largest <= MAX_PAYOFF:
+                raise InputError(
+                    f"{_described(name)} reaches {largest:.3g} in size, and the solvers' "
+                    f"tolerances need {MIN_PAYOFF:g} to {MAX_PAYOFF:g}. Change its units, and "
+                    "those of its levels, so that it is near 1."
+                )
+        return kinds
 
     def of(self, context: Hashable) -> int:
         if not self._functions:
@@ -60,10 +73,11 @@ class Kinds:
             self._tables.append(tables)
         return self._numbers[key]
 
-    def payoffs(self) -> Payoffs:
+    def payoffs(self, first: int = 0) -> Payoffs:
+        """The payoffs of the kinds from `first` on."""
         rules = self._rules
         custom = {
-            name: np.stack([tables[name] for tables in self._tables], axis=1)
+            name: np.stack([tables[name] for tables in self._tables[first:]], axis=1)
             for name in self._functions
         }
         outcomes = np.array(rules.outcomes if rules.is_forecasting else [0.0], float)[:, None]
@@ -72,7 +86,7 @@ class Kinds:
             len(self._groups), len(rules.actions), rules.forecasts, outcomes, reward, custom
         )
         definitions = [define(criterion, tables) for criterion in rules.criteria]
-        return Payoffs(definitions, tables, kinds=self.count, outcomes=len(rules.outcomes))
+        return Payoffs(definitions, tables, kinds=self.count - first, outcomes=len(rules.outcomes))
 
     def _evaluate(self, name: str, context: Hashable) -> np.ndarray:
         """A function's values at one context, as (coordinates, groups, outcomes, actions)."""
@@ -81,7 +95,7 @@ class Kinds:
             function(action, outcome, context, group)
             for group, outcome, action in product(self._groups, rules.outcomes, rules.actions)
         ]
-        what = f"The payoff of {name!r}" if name else "The reward"
+        what = _described(name)
         try:
             table = np.array(values, dtype=float).reshape(len(values), -1)
         except (TypeError, ValueError) as error:
@@ -90,6 +104,9 @@ class Kinds:
             raise InputError(f"{what} must give finite numbers; at context {context!r} it did not.")
         if self._tables and table.size != self._tables[0][name].size:
             raise InputError(f"{what} changes its length at context {context!r}. Keep it fixed.")
+        own = rules.custom.get(name)
+        if own and own.measure == "range" and not own.by_group and table.shape[1] == 1:
+            raise InputError(f"{what} is one number, whose range is always 0. Add by_group=True.")
         if name == _REWARD and table.shape[1] > 1:
             raise InputError("The reward must be a single number.")
         if name == _REWARD and "loss" in rules.names and table.max() > 0:

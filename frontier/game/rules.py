@@ -44,8 +44,11 @@ class Rules:
         minimize: CriterionLike = GROUP_CALIBRATION,
         subject_to: CriterionLike | None = PARITY,
         also: Also = None,
+        **unknown: object,
     ) -> "Rules":
         """Rules from a user's options."""
+        for name in unknown:
+            raise TypeError(f"This call has no option {name!r}. Check its spelling.")
         if also is not None and not isinstance(also, Mapping):
             raise InputError(f"also must be a dict from criteria to levels, not {also!r}.")
         if reward is not None and not callable(reward):
@@ -88,8 +91,9 @@ class Rules:
                     "use --nature observed, with no radius."
                 )
             if not (definition.uses_reward and self.reward) and not self.is_forecasting:
+                odd = next(v for v in self.actions + self.outcomes if not _is_chance(v))
                 raise InputError(
-                    f"{name} needs actions and outcomes that are numbers in [0, 1]"
+                    f"{name} needs actions and outcomes that are numbers in [0, 1], unlike {odd!r}"
                     + (", or a reward of your own." if definition.uses_reward else ".")
                 )
 
@@ -113,7 +117,7 @@ class Rules:
 
     @cached_property
     def is_forecasting(self) -> bool:
-        return all(_is_number(v) and 0 <= v <= 1 for v in self.actions + self.outcomes)
+        return all(map(_is_chance, self.actions + self.outcomes))
 
     @cached_property
     def forecasts(self) -> np.ndarray:
@@ -198,6 +202,10 @@ class Rules:
 
 def name_of(criterion: CriterionLike) -> str:
     return criterion.name if isinstance(criterion, Criterion) else criterion
+
+
+def _is_chance(value: Any) -> bool:
+    return _is_number(value) and 0 <= value <= 1
 
 
 def _is_number(value: object) -> bool:

@@ -11,9 +11,11 @@ from numpy.typing import ArrayLike
 from frontier.errors import InputError, one_of
 from frontier.game.compiled import kernel
 from frontier.game.game import Game
-from frontier.online.rounds import Aim
+from frontier.game.payoffs import fill_costs
+from frontier.online.projection import subtract_projection
+from frontier.online.rounds import Aim, Memory
 from frontier.online.targets import Target
-from frontier.solver.brackets import Goal, bracket
+from frontier.solver.brackets import EXACT, Goal, bracket_at
 from frontier.solver.deadline import Deadline
 
 ADVERSARIES = ("worst", "greedy", "switching", "random", "observed")
@@ -37,6 +39,8 @@ class Adversary:
         if callable(choice):
             return cls("custom", [worst], choice)
         name = one_of(choice, ADVERSARIES, "adversary")
+        if name in ("worst", "greedy") and target.frontier.lower <= EXACT and target.delta:
+            worst = _worst_at(game, 0.0)  # any strategy proves 0, but this one strains the level
         if name == "observed":
             return cls(name, [_observed(game)])
         return cls(name, _hard_strategies(game, target) if name == "switching" else [worst])
@@ -49,6 +53,10 @@ class Adversary:
         for strategy in cycle(self.strategies):
             yield end, strategy
             end *= SPELL_GROWTH
+
+
+def _worst_at(game: Game, delta: float | None) -> np.ndarray:
+    return bracket_at(game, delta, Goal(tighten=False), Deadline()).line.strategy
 
 
 def _observed(game: Game) -> np.ndarray:
@@ -71,18 +79,28 @@ def _hard_strategies(game: Game, target: Target) -> list[np.ndarray]:
     deltas: list[float | None] = [None]
     if target.delta is not None:
         deltas = [*sorted({0.0, target.delta, max(2 * target.delta, game.distribution.tv)})]
-    levels, games = [game.rules.levels(delta) for delta in deltas], [game]
+    games = [game]
     if game.rules.nature == "aware":
         games.append(Game(game.distribution, replace(game.rules, nature="unaware")))
     shape = target.frontier.line.strategy.shape
     distinct: dict[bytes, np.ndarray] = {}
-    for index in range(len(levels)):
+    for delta in deltas:
         for one in games:
-            (ends,) = bracket(one, levels[index : index + 1], Goal(tighten=False), Deadline())
-            strategy = np.broadcast_to(ends.line.strategy, shape).copy()
+            strategy = np.broadcast_to(_worst_at(one, delta), shape).copy()
             if strategy[..., -1].std() > 1e-9 or not distinct:  # a constant one is soon learned
                 distinct[strategy.tobytes()] = strategy
     return [*distinct.values(), *map(game.nature.mirror, distinct.values())]
+
+
+@kernel
+def price_outwards(memory: Memory, aim: Aim, x: int, origin: np.ndarray, room: np.ndarray) -> None:
+    """Inside the target λ = 0 and all replies tie, so price them against the target of level 0."""
+    for j in range(len(aim.direction)):
+        aim.direction[j] = memory.sums[j] * aim.scale[j]
+    subtract_projection(aim.direction, aim.segments, origin, room)
+    for j in range(len(aim.direction)):
+        aim.direction[j] *= aim.scale[j]
+    fill_costs(memory.terms, memory.kinds[x], aim.direction, aim.costs)
 
 
 @kernel

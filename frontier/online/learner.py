@@ -2,7 +2,10 @@
 
 from collections import deque
 from collections.abc import Hashable, Iterable, Sequence
+from datetime import date
+from itertools import islice
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 
@@ -52,6 +55,8 @@ class Learner:
     ) -> None:
         if (Q is None) == (groups is None):
             raise InputError("Give either Q or groups=[...].")
+        if targets is not None and epsilon is not None:
+            raise InputError("targets replaces epsilon. Give one of them.")
         rules = Rules.checked(**game)
         if targets is None or Q is not None or tau is not None or delta is not None:
             tau, delta = one_level(rules, tau, delta)
@@ -69,7 +74,7 @@ class Learner:
             built, knows = Game(Q, rules), knows or "all"
             estimates = checked_knowledge(knows, rules, built.groups, tau, epsilon, targets)
             knowledge = Knowledge.about(
-                built, knows, target_of(built, tau, delta, epsilon), estimates
+                built, knows, target_of(built, tau, delta, epsilon, estimates), estimates
             )
             self._start(rules, Q.groups, Q.contexts, built.nature.limits, knowledge)
 
@@ -120,7 +125,9 @@ class Learner:
             raise InputError("No forecast awaits an outcome. Call predict first, or give its key.")
         if key is not None and _find(self._keyed, key) is None:
             raise InputError(f"No forecast with key {key!r} awaits an outcome.")
-        context, action = self._unkeyed.popleft() if key is None else self._keyed.pop(key)
+        context, action = (
+            self._unkeyed.popleft() if key is None else self._keyed.pop(plain_label(key))
+        )
         player = self._player
         phase_end = player.phase_end
         record(player.memory, context, s, action, y)
@@ -154,7 +161,9 @@ class Learner:
     def target(self) -> dict[str, float] | None:
         """The level that it now aims at for each criterion; None while it has no estimate."""
         aim = self._player.aim
-        levels = dict(zip(self._rules.names, aim.levels.tolist(), strict=True))
+        levels: dict[str, float] = {}
+        for name, level in zip(self._rules.names, aim.levels.tolist(), strict=True):
+            levels[name] = min(level, levels.get(name, level))  # `also` may repeat a criterion
         return levels if aim.scale.any() else None
 
     def __repr__(self) -> str:
@@ -197,13 +206,16 @@ class Learner:
             groups = [label_from_json(group) for group in stored["groups"]]
             contexts = [label_from_json(context) for context in stored["contexts"]]
             cells = 1 if rules.nature == "unaware" else len(groups)
-            limits = np.array(stored["limits"], dtype=float).reshape(
-                len(stored["limits"]), cells, 2
-            )
+            limits = np.array(stored["limits"], dtype=float).reshape(-1, cells, 2)
+            if not (limits.size and ((limits >= 0) & (limits <= 1)).all()):
+                raise ValueError("Nature's limits are not chances")
+            if len({*groups}) < len(groups) or len({*contexts}) < len(contexts):
+                raise ValueError("a label is repeated")
+            if not stored["targets"] and stored["tau"] is None:
+                raise ValueError("it has no target")
             knowledge = Knowledge(None, scale and np.array(scale), stored["targets"], stored["tau"])
             self._start(rules, groups, contexts, limits, knowledge)
-            for name, array in self._player.state().items():
-                array[:] = np.array(stored["state"][name], dtype=array.dtype).reshape(array.shape)
+            self._player.restore(stored["state"])
             # Compiled code trusts these numbers, so `range` checks them.
             numbers = range(len(contexts)).index, range(len(rules.actions)).index
             self._unkeyed.extend((numbers[0](x), numbers[1](a)) for x, a in stored["unkeyed"])
@@ -232,32 +244,37 @@ class Learner:
         return fraction
 
     def _add_context(self, x: Hashable) -> int:
-        label = _storable(x, "A context")
         if not self._adds:
+            some = ", ".join(map(repr, islice(self._contexts, 10)))
             raise InputError(
-                f"Unknown context {x!r}. Q has {listing(list(self._contexts))}. Turn a raw row "
-                'into one with Q.context_of(row), or build the learner with new_contexts="add".'
+                f"Unknown context {x!r}. Q's contexts begin {some}. Turn a raw row into one with "
+                'Q.context_of(row), or build the learner with new_contexts="add".'
             )
+        label = _storable(x, "A context")
         whole_number(len(self._contexts) + 1, "The number of contexts", 1, MAX_CONTEXTS)
-        kind, payoffs = self._kinds.of(label), self._player.payoffs
-        if kind == payoffs.shape[0]:
-            payoffs = self._kinds.payoffs()
-        self._contexts[label] = self._player.add_context(kind, payoffs)
+        known, kind = self._kinds.count, self._kinds.of(label)
+        if kind == known:
+            self._player.add_kind(kind, self._kinds.payoffs(kind))
+        self._contexts[label] = self._player.add_context(kind)
         return self._contexts[label]
 
 
 def _find(numbers: dict[Hashable, Any], label: Any) -> Any:
     try:
-        return numbers.get(label)
+        found = numbers.get(label)
     except TypeError:  # an unhashable value, such as a list, is no label
         return None
+    return numbers.get(plain_label(label)) if found is None else found
 
 
 def _storable(label: Any, what: str) -> Hashable:
     """A label that `save` keeps exactly."""
     plain = plain_label(label)
-    if not isinstance(label, Hashable) or plain != label:
-        raise InputError(f"{what} must be text, a number or a tuple of them, not {label!r}.")
+    is_text_enough = isinstance(label, UUID | date | np.datetime64) and plain is not None
+    if not is_text_enough and (not isinstance(label, Hashable) or plain != label):
+        raise InputError(
+            f"{what} must be text, a number, a tuple of them, a date or a UUID, not {label!r}."
+        )
     return plain
 
 

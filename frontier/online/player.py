@@ -1,6 +1,7 @@
 """The Player's state. It is built from what the Player may know, and never sees Q itself."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -114,7 +115,7 @@ class Player:
         return 1 / self.payoffs.conditioning_masses(self.memory.arrivals / self.rounds)
 
     def state(self) -> dict[str, np.ndarray]:
-        """The arrays that play changes. Writing to them restores a saved Player."""
+        """The arrays that play changes."""
         memory, aim = self.memory, self.aim
         return {
             "sums": memory.sums,
@@ -126,7 +127,24 @@ class Player:
             "thresholds": aim.thresholds,
         }
 
-    def add_context(self, kind: int, payoffs: Payoffs) -> int:
+    def restore(self, stored: dict[str, Any]) -> None:
+        """Take up a saved `state`. Compiled code trusts these numbers, so they are checked."""
+        for name, array in self.state().items():
+            array[:] = np.array(stored[name], dtype=array.dtype).reshape(array.shape)
+            if not np.isfinite(array).all() or (name != "sums" and (array < 0).any()):
+                raise ValueError(f"its {name} are out of range")
+        if not self.rounds == self.memory.arrivals.sum() == self.memory.notes[:, -1].sum():
+            raise ValueError("its counts of rounds disagree")
+
+    def add_kind(self, kind: int, payoffs: Payoffs) -> None:
+        """Give the next kind of context its payoffs. The array grows by doubling."""
+        terms = self.memory.terms
+        if kind == len(terms.weights):
+            terms = terms._replace(weights=np.r_[terms.weights, np.zeros_like(terms.weights)])
+        terms.weights[kind] = payoffs.terms.weights[0]
+        self.memory = self.memory._replace(terms=terms)
+
+    def add_context(self, kind: int) -> int:
         """Number a new context, where Nature is free. The arrays grow by doubling."""
         memory, limits, x = self.memory, self.aim.limits, self.contexts
         if x == len(memory.kinds):
@@ -139,7 +157,7 @@ class Player:
             free = Nature.free(limits.shape[1], 2).limits
             self.aim = self.aim._replace(limits=np.r_[limits, free])
         memory.kinds[x] = kind
-        self.memory, self.payoffs = memory._replace(terms=payoffs.terms), payoffs
+        self.memory = memory
         self.contexts += 1
         return x
 

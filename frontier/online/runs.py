@@ -10,7 +10,13 @@ import numpy as np
 from frontier import progress
 from frontier.game.compiled import kernel
 from frontier.game.game import Game
-from frontier.online.adversaries import Adversary, OwnAdversary, greedy_choice, own_chances
+from frontier.online.adversaries import (
+    Adversary,
+    OwnAdversary,
+    greedy_choice,
+    own_chances,
+    price_outwards,
+)
 from frontier.online.draws import Drawer, Draws
 from frontier.online.player import Knowledge, Player
 from frontier.online.projection import subtract_projection
@@ -87,7 +93,10 @@ def run(plan: Plan, seed: np.random.SeedSequence, tick: Callable[[int], None] | 
             if adversary.function:
                 _play_own(player, game, adversary.function, draws)
             else:
-                play(player.memory, player.aim, draws, game.masses, adversary.name == "greedy")
+                zeros = np.zeros((2, len(player.aim.segments)))
+                play(
+                    player.memory, player.aim, draws, game.masses, adversary.name == "greedy", zeros
+                )
             if player.rounds == phase_end:
                 player.begin_phase()
             if tick:
@@ -101,13 +110,18 @@ def run(plan: Plan, seed: np.random.SeedSequence, tick: Callable[[int], None] | 
 
 
 @kernel
-def play(memory: Memory, aim: Aim, draws: Draws, masses: np.ndarray, is_greedy: bool) -> None:
-    """Where every reply is a best one, as when λ = 0, the greedy adversary follows the draws."""
+def play(
+    memory: Memory, aim: Aim, draws: Draws, masses: np.ndarray, is_greedy: bool, zeros: np.ndarray
+) -> None:
+    """Where every reply is a best one, the greedy adversary follows the draws."""
     groups, outcomes, _ = aim.costs.shape
     cells = aim.limits.shape[1]
     for t in range(len(draws.contexts)):
         x, s, y = draws.contexts[t], draws.groups[t], draws.outcomes[t]
-        if decide(memory, aim, x, NO_SUGGESTION) and is_greedy:
+        is_steered = decide(memory, aim, x, NO_SUGGESTION)
+        if is_greedy:
+            if not is_steered:
+                price_outwards(memory, aim, x, zeros[0], zeros[1])
             cell = min(s, cells - 1)
             choice = greedy_choice(aim, masses[x], cell, s if cells == groups else groups - 1)
             if choice >= 0 and outcomes == 2:

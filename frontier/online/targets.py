@@ -10,7 +10,7 @@ from frontier.data.sampling import tv_bounds
 from frontier.errors import InputError, notify, number_within, one_of
 from frontier.game.game import Game
 from frontier.game.rules import Rules
-from frontier.solver.brackets import DEFAULT_SECONDS, Bracket, Goal, bracket
+from frontier.solver.brackets import DEFAULT_SECONDS, Bracket, Goal, bracket_at
 from frontier.solver.deadline import Deadline
 
 KNOWS = ("all", "target", "nothing")
@@ -36,13 +36,19 @@ class Target:
         return self.epsilon >= self.frontier.upper - 1e-9
 
 
-def target_of(game: Game, tau: float | None, delta: float | None, epsilon: float | None) -> Target:
+def target_of(
+    game: Game,
+    tau: float | None,
+    delta: float | None,
+    epsilon: float | None,
+    estimates: list[list[float]] | None = None,
+) -> Target:
     """The target at a level; ε defaults to the frontier's upper bound there."""
     if epsilon is not None:
         epsilon = number_within(epsilon, "epsilon")
     delta = delta if tau is None else tau * game.distribution.tv
     deadline = Deadline(allowance=DEFAULT_SECONDS)
-    (ends,) = bracket(game, [game.rules.levels(delta)], Goal(), deadline)
+    ends = bracket_at(game, delta, Goal(), deadline)
     where = "" if delta is None else f" at δ = {delta:.6g}"
     if ends.lower == math.inf:
         problem = f"Nature can make the constraints infeasible{where}: the frontier is infinite."
@@ -56,6 +62,14 @@ def target_of(game: Game, tau: float | None, delta: float | None, epsilon: float
             f"The target ε = {epsilon:.6g} cannot be guaranteed: the {game.rules.nature} frontier"
             f"{where} is at least {ends.lower:.6g}. The learner runs all the same."
         )
+    if estimates:
+        last_epsilon, last_delta = estimates[-1]
+        least = bracket_at(game, last_delta, Goal(tighten=False), Deadline()).lower
+        if last_epsilon < least - 1e-9:
+            notify(
+                f"The last of your targets, ε = {last_epsilon:.6g} at δ = {last_delta:.6g}, cannot "
+                f"be guaranteed: the {game.rules.nature} frontier there is at least {least:.6g}."
+            )
     return Target(ends.upper if epsilon is None else epsilon, delta, tau, ends)
 
 

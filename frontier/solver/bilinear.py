@@ -191,10 +191,9 @@ class Bilinear:
         model.setParam("limits/time", min(deadline.remaining, 1e9))
         running = _scip_thread(os.getpid()).submit(model.optimizeNogil)
         try:
-            while not running.done():
+            while not running.done() and not deadline.passed:
                 wait([running], timeout=0.1)
-        except KeyboardInterrupt:
-            deadline.interrupt()
+        finally:
             while not running.done():
                 model.interruptSolve()
                 wait([running], timeout=0.05)

@@ -67,6 +67,7 @@ class Bracketing:
         self.mixtures: list[Mixture] = []
         self.promise(named_guarantees(game, sorted(map(float, parity))))
         self.cut_short: set[int] = set()
+        self.hurried: set[int] = set()  # time ran out before even the fast bounds were found
         # A reply is (the strategy answered, the policy).
         self._replies: dict[int, tuple[np.ndarray, Policy | None]] = {}
 
@@ -125,6 +126,9 @@ class Bracketing:
 
     def brackets(self) -> list[Bracket]:
         search, found = self.search, []
+        if self.deadline.passed:
+            self.cut_short.update(range(len(self.mixtures)))
+            search.deadline = Deadline(1.0)  # a moment for the Player's replies
         for index, mixture in enumerate(self.mixtures):
             infeasible = search.lower(index) == math.inf
             policy = None if infeasible else self.reply_at(index, search.lines[index])
@@ -134,8 +138,9 @@ class Bracketing:
                     f"The lower bound {lower} exceeds the upper bound {mixture.upper}. "
                     "Please report this game."
                 )
-            stopped = index in self.cut_short and (
-                self.is_open(index) or not (policy or infeasible)
+            lacking = self.is_open(index) or not (policy or infeasible)
+            stopped = (index in self.cut_short and lacking) or (
+                index in self.hurried and self.width(index) > EXACT
             )
             upper = max(float(mixture.upper), lower)
             found.append(Bracket(lower, upper, search.lines[index], policy, mixture, bool(stopped)))
@@ -143,26 +148,51 @@ class Bracketing:
 
 
 def bracket(
-    game: Game, levels: Sequence[np.ndarray], goal: Goal, deadline: Deadline
-) -> list[Bracket]:
-    """Bound ε* at each row of levels, which should be distinct and in order."""
-    state = Bracketing(game, levels, goal, deadline)
-    search, everywhere = state.search, range(len(levels))
-    with progress.task(f"Solving for the {game.rules.nature} Nature", 4) as advance:
+    games: Sequence[Game], levels: Sequence[np.ndarray], goal: Goal, deadline: Deadline
+) -> list[list[Bracket]]:
+    """Bound each game's ε* at each row of levels, which should be distinct and in order.
+
+    Every game gets its fast bounds before SCIP takes the time that is left.
+    """
+    found, waiting = {}, []
+    # A Nature with no choice is quick, so it goes first and leaves its time to the others.
+    for done, game in enumerate(sorted(games, key=lambda game: not game.nature.is_fixed)):
+        share = deadline if game.nature.is_fixed else deadline.share(len(games) - done)
+        state = _fast_bounds(game, levels, goal.epsilon, share)
+        state.goal = goal
+        if state.open_levels() and not game.nature.is_fixed:
+            waiting.append(state)
+        else:
+            found[game] = state.brackets()
+    for done, state in enumerate(waiting):
+        state.deadline = state.search.deadline = deadline.share(len(waiting) - done)
+        _tighten_if_asked(state)
+        found[state.game] = state.brackets()
+    return [found[game] for game in games]
+
+
+def bracket_at(game: Game, delta: float | None, goal: Goal, deadline: Deadline) -> Bracket:
+    return bracket([game], [game.rules.levels(delta)], goal, deadline)[0][0]
+
+
+def _fast_bounds(
+    game: Game, levels: Sequence[np.ndarray], epsilon: float | None, deadline: Deadline
+) -> Bracketing:
+    """These aim at exact values whatever the gap, so that asking for one never widens a result."""
+    state = Bracketing(game, levels, Goal(), deadline)
+    with progress.task(f"Solving for the {game.rules.nature} Nature", 3) as advance:
         if game.rules.nature == "observed":
-            state.promise_replies(dict.fromkeys(everywhere, search.floor))
+            state.search.sow_at_floor()
+            state.promise_replies(dict(enumerate(state.search.lines)))
         advance(1)
         if not game.nature.is_fixed:
-            search.sow(lambda: not state.open_levels())
+            state.search.sow(lambda: not state.open_levels())
             advance(1)
+            state.goal = Goal(epsilon=epsilon)
             state.climb(CLIMBING_WORK)
-            advance(1)
-            if state.open_levels():
-                _tighten_if_asked(state)
-        if state.deadline.passed:
-            state.cut_short.update(everywhere)
-            search.deadline = Deadline(1.0)  # a moment for the Player's replies
-        return state.brackets()
+    if deadline.passed:
+        state.hurried.update(state.open_levels())
+    return state
 
 
 def _tighten_if_asked(state: Bracketing) -> None:

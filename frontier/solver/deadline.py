@@ -1,7 +1,13 @@
 """The time left for a call."""
 
 import math
+import signal
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+WORTH_KEEPING = 1.0  # seconds of work; Ctrl-C in a shorter call stops the caller's loop as usual
 
 
 class Deadline:
@@ -16,6 +22,7 @@ class Deadline:
     ) -> None:
         now = time.monotonic()
         self._end, self._allowance_end, self._outer = now + seconds, now + allowance, within
+        self.is_interrupted = False
 
     @property
     def remaining(self) -> float:
@@ -36,6 +43,27 @@ class Deadline:
 
     def interrupt(self) -> None:
         """End this deadline and those around it now, as Ctrl-C asks."""
-        self._end = -math.inf
+        self._end, self.is_interrupted = -math.inf, True
         if self._outer:
             self._outer.interrupt()
+
+    @contextmanager
+    def ended_by_ctrl_c(self) -> Iterator[None]:
+        """Within this, a first Ctrl-C ends the deadline, and a second one raises."""
+        is_main = threading.current_thread() is threading.main_thread()
+        if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+            yield
+            return
+        start, is_limited = time.monotonic(), self.remaining < math.inf
+
+        def on_ctrl_c(*_: object) -> None:
+            is_short = not is_limited and time.monotonic() - start < WORTH_KEEPING
+            if self.is_interrupted or is_short:
+                raise KeyboardInterrupt
+            self.interrupt()
+
+        signal.signal(signal.SIGINT, on_ctrl_c)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -7,7 +7,6 @@ from functools import reduce
 import numpy as np
 from scipy import sparse
 
-from frontier.errors import SolverError
 from frontier.game.game import Game
 from frontier.solver.blocks import block_masses, by_kind, totals
 from frontier.solver.evidence import SLACK, Guarantee, Mixture, Policy
@@ -32,18 +31,14 @@ def best_mixtures(guarantees: Sequence[Guarantee], levels: Sequence[np.ndarray])
         # A single response is the plainer evidence, and is judged with no LP's tolerance.
         alone = np.where((row + SLACK >= bounds[1:].T).all(axis=1), bounds[0], math.inf)
         program.bound_rows(constraints, unlimited, row)
-        solution = program.solve()
-        if solution is None or solution.value > alone.min() - 1e-11:
-            best = int(alone.argmin())
-            return (
-                Mixture(alone[best], ((1.0, usable[best]),))
-                if alone[best] < math.inf
-                else Mixture()
-            )
+        solution, best = program.solve(), int(alone.argmin())
+        single = Mixture(alone[best], ((1.0, usable[best]),) * bool(alone[best] < math.inf))
+        if solution is None or solution.value > single.upper - 1e-11:
+            return single
         weights = np.where(solution.columns > 1e-14, solution.columns, 0.0)
         weights /= weights.sum()
         if (bounds[1:] @ weights > row + 1.5 * SLACK).any():
-            raise SolverError("HiGHS gave a mixture of responses that breaks its constraints.")
+            return single  # the mixture keeps the levels only to the LP's tolerance: no proof
         parts = tuple((float(weights[i]), usable[i]) for i in np.flatnonzero(weights))
         return Mixture(float(bounds[0] @ weights), parts)
 

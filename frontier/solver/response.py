@@ -97,6 +97,7 @@ class ResponseLP:
         its level is minimised instead, as it also is while the blocks cannot meet the levels.
         """
         game, reply, previous = self._game, Reply(math.inf, None, known), math.inf
+        blocks_solved = 0
         while True:
             try:
                 solution, feasible = self._solve_blocks(levels, deadline, excess_only)
@@ -128,6 +129,10 @@ class ResponseLP:
             if reply.policy and reply.value < previous - MEET and (is_large or not is_slow):
                 blocks = split(merge_pure(reply.policy), cheapest, game.actions)
             previous = min(previous, reply.value)
+            # A refinement that has cost twice the whole LP is tailing off, so solve that.
+            blocks_solved += blocks.max() + 1
+            if blocks_solved > 2 * game.contexts:
+                blocks = np.arange(game.contexts)
             self._load(blocks)
 
     def most_accurate(self, reply: Reply, deadline: Deadline) -> Policy | None:

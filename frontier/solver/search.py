@@ -13,6 +13,7 @@ from itertools import zip_longest
 import numpy as np
 
 from frontier.game.game import Game
+from frontier.game.sweeps import cheapest_actions
 from frontier.solver import seeds
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Direction, Line
@@ -62,6 +63,14 @@ class Search:
             line = Line.of(self.game, direction)
             self._seeds[family].append((direction, line.intercept))
             self.offer(line)
+
+    def sow_at_floor(self) -> None:
+        """Draw lines at the floor's strategy. They spare the LP a search for degenerate duals."""
+        game, strategy = self.game, self.floor.strategy
+        masses = game.outcome_masses(strategy)
+        for direction in seeds.against(game, strategy):
+            _, intercept = cheapest_actions(game, direction.vector(game), masses)
+            self.offer(Line.through(game, direction, strategy, intercept))
 
     def reply(self, index: int, line: Line, *, excess_only: bool = False) -> Reply:
         """The response LP at the line's strategy."""

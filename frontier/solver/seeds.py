@@ -42,6 +42,16 @@ def strategies(game: Game, rng: np.random.Generator) -> Iterator[np.ndarray]:
         camps[:] = rng.integers(2, size=game.groups)
 
 
+def against(game: Game, strategy: np.ndarray) -> Iterator[Direction]:
+    """For one strategy, the groups of highest mean outcome opposed to those of lowest."""
+    if game.rules.names[:2] == (GROUP_CALIBRATION, PARITY):
+        order = np.argsort((game.distribution.conditionals * strategy[..., -1]).sum(axis=0))
+        signs = np.zeros(game.groups)
+        for depth in range(game.groups // 2):
+            signs[order[[depth, -1 - depth]]] = 1, -1
+            yield Direction.near(game, _opposing(game, signs))
+
+
 def _patterns(
     values: Sequence[float], length: int, most: int, rng: np.random.Generator
 ) -> np.ndarray:
@@ -53,18 +63,22 @@ def _patterns(
 
 def _opposed(game: Game, rng: np.random.Generator, most: int) -> Iterator[np.ndarray]:
     """u_{s,a} = σ_s and price·w = −σ, for signs σ that sum to zero: the forecast drops out."""
-    names, parts = game.rules.names, game.payoffs.slices
-    if names[0] != GROUP_CALIBRATION:
+    if game.rules.names[0] != GROUP_CALIBRATION:
         return
     for signs in _patterns([1, -1, 0], game.groups, most, rng):
         while signs.sum() and 3**game.groups > most:  # balance a sampled pattern
             signs[rng.choice(np.flatnonzero(signs == np.sign(signs.sum())))] = 0
         if signs.any() and not signs.sum():
-            vector = np.zeros(game.payoffs.size)
-            vector[parts[0]] = np.repeat(signs, game.actions)
-            if PARITY in names[1:]:
-                vector[parts[names.index(PARITY, 1)]] = -signs
-            yield vector
+            yield _opposing(game, signs)
+
+
+def _opposing(game: Game, signs: np.ndarray) -> np.ndarray:
+    names, parts = game.rules.names, game.payoffs.slices
+    vector = np.zeros(game.payoffs.size)
+    vector[parts[0]] = np.repeat(signs, game.actions)
+    if PARITY in names[1:]:
+        vector[parts[names.index(PARITY, 1)]] = -signs
+    return vector
 
 
 def _thresholds(game: Game, rng: np.random.Generator, most: int) -> Iterator[np.ndarray]:

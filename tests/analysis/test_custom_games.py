@@ -92,3 +92,14 @@ def test_a_reward_may_depend_on_the_context(small):
     ones = (small.masses * small.outcome_rates).sum(axis=1)
     errors = np.minimum(ones, small.masses.sum(axis=1) - ones)
     assert curve.upper[0] == pytest.approx(errors @ [1, 2, 3])
+
+
+@pytest.mark.parametrize("unit", [1e8, 1e-9])
+def test_a_reward_in_extreme_units_is_refused(small, unit):
+    with pytest.raises(fr.InputError, match="Change its units"):
+        fr.solve(small, actions=3, minimize="loss", reward=lambda a, y, x, s: -unit * (a - y) ** 2)
+
+
+def test_a_criterion_that_could_never_bind_is_refused(small):
+    with pytest.raises(fr.InputError, match="by_group=True"):
+        fr.solve(small, subject_to=fr.Criterion("gap", lambda a, y, x, s: a, "range"), delta=0)

@@ -104,3 +104,10 @@ def test_estimated_targets_contain_the_true_one_as_often_as_promised(small, natu
     assert misses <= trials * 2.0**-phase
     if phase == 16:
         assert (epsilon, delta) == pytest.approx((true_epsilon, true_delta), abs=0.07)
+
+
+@pytest.mark.parametrize("adversary", ["worst", "greedy"])
+def test_they_keep_it_working_where_the_certificate_is_trivial(small, adversary):
+    options = {"nature": "unaware", "minimize": "group-regret", "actions": 21, "tau": 0.5}
+    runs = fr.simulate(small, adversary=adversary, rounds=100_000, **options)
+    assert runs.frontier["lower"] < 1e-6 and runs.steered[0] > 0.1

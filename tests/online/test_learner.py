@@ -1,6 +1,8 @@
 import json
 import subprocess
 import sys
+import uuid
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -142,3 +144,49 @@ def test_a_damaged_or_newer_file_is_refused(tmp_path, damage, message):
     path.write_text(damage(saved(fr.Learner(groups=[0, 1], tau=0.5), path).decode()))
     with pytest.raises(fr.InputError, match=message):
         fr.Learner.load(path)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda stored: stored["state"]["sums"].__setitem__(3, None),
+        lambda stored: stored["state"]["clock"].__setitem__(0, 30),
+        lambda stored: stored.update(limits=[]),
+        lambda stored: stored.update(limits=[[[5, -3], [0, 1]]]),
+        lambda stored: stored.update(contexts=[0, 0, 1]),
+        lambda stored: stored.update(targets=None, tau=None),
+    ],
+)
+def test_a_file_with_impossible_numbers_is_refused(small, tmp_path, damage):
+    path = tmp_path / "learner.json"
+    fr.Learner(small, actions=5, tau=0.5).save(path)
+    stored = json.loads(path.read_text())
+    damage(stored)
+    path.write_text(json.dumps(stored))
+    with pytest.raises(fr.InputError, match="damaged"):
+        fr.Learner.load(path)
+
+
+@pytest.mark.parametrize("key", [uuid.UUID(int=7), datetime(2026, 1, 2, 3), np.float32(0.1)])
+def test_usual_keys_survive_a_save(small, tmp_path, key):
+    learner = fr.Learner(small, actions=5, tau=0.5)
+    learner.predict(0, key=key)
+    learner.save(tmp_path / "learner.json")
+    loaded = fr.Learner.load(tmp_path / "learner.json")
+    loaded.update(1, 0, key=key)
+    assert (loaded.rounds, loaded.pending) == (1, 0)
+
+
+def test_new_contexts_with_their_own_payoffs_are_measured_right(small):
+    scaled = fr.Criterion("scaled", lambda a, y, x, s: (a - y) / (1 + x), "l1")
+    options = {"minimize": scaled, "subject_to": None, "actions": 3, "new_contexts": "add"}
+    learner, total = fr.Learner(small, epsilon=1, **options), 0
+    for x in [*range(20), 5, 19]:
+        total += (learner.predict(x) - 1) / (1 + x)
+        learner.update(1, 0)
+    assert learner.violations["scaled"] == pytest.approx(abs(total) / 22)
+
+
+def test_a_repeated_criterion_shows_its_tighter_level(small):
+    learner = fr.Learner(small, actions=5, delta=0.2, also={"demographic-parity": 0.5})
+    assert learner.target["demographic-parity"] == 0.2

@@ -76,6 +76,7 @@ def test_the_compiled_loop_and_the_learner_take_the_same_actions(small, knows):
             Draws(*(d[t : t + 1] for d in draws)),
             small.masses,
             False,
+            np.zeros((2, 2)),
         )
         action = draw(player.aim.stage.player, draws.for_actions[t])
         if player.rounds == phase_end:
@@ -176,3 +177,9 @@ def test_own_target_estimates_are_followed(three_groups):
 def test_bad_options_are_refused(small, options, message):
     with pytest.raises(fr.InputError, match=message):
         fr.simulate(small, **QUICK | options)
+
+
+def test_estimates_are_kept_and_a_last_one_out_of_reach_draws_a_notice(small):
+    with pytest.warns(fr.Notice, match="last of your targets.* at least 1"):
+        runs = fr.simulate(small, actions=5, tau=0.5, targets=[(2, 1), (0.1, 0)], rounds=10)
+    assert runs._body()["targets"] == [[2, 1], [0.1, 0]] and "your estimates" in repr(runs)
