@@ -73,6 +73,9 @@ class LinearProgram:
         columns = np.arange(first, first + len(costs), dtype=np.int32)
         _checked(self._highs.changeColsCost(len(costs), columns, costs))
 
+    def forget_basis(self) -> None:
+        _checked(self._highs.clearSolver())
+
     def solve(self, seconds: float = np.inf, *, primal: bool = False) -> Solution | None:
         """The optimum, or None if there is no feasible point. It starts from the last basis."""
         highs = self._highs

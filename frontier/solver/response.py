@@ -23,6 +23,7 @@ from frontier.solver.evidence import HIGHEST_PRICE, Direction, Line, Policy
 from frontier.solver.highs import LinearProgram, OutOfTimeError, Solution
 
 MEET = 2e-9
+DOUBTFUL = 1e-6  # an excess this small may be the rounding error of a warm start
 TIE_BREAK = 1e-4  # the weight of squared error; if it costs any objective, its reply is dropped
 ROOMY = 40_000  # columns
 WHOLE = 2_000  # with at most this many contexts × actions, every context starts as a block
@@ -185,15 +186,26 @@ class ResponseLP:
         program, owner = self._program, self._frame.owner
         rows = self._frame.equalities + np.arange(len(owner))
         program.bound_rows(rows, np.full(len(rows), -np.inf), np.r_[0.0, levels][owner])
-        for feasible in (False,) if excess_only else (True, False):
+
+        def solve(*, feasible: bool) -> Solution | None:
             reach = 0 if feasible else np.inf
             program.change_column(0, cost=feasible, low=0, high=np.inf)
             program.change_column(1, cost=not feasible, low=-reach, high=reach)
             if solution := program.solve(deadline.remaining):
                 self.work += (solution.pivots + 20) * (len(solution.columns) + 2_000)
                 self.work += self._masses.size * self._game.actions // 20
-                return solution, feasible
-        raise SolverError("HiGHS found no solution to an LP that always has one.")
+            return solution
+
+        if not excess_only and (solution := solve(feasible=True)):
+            return solution, True
+        excess = solve(feasible=False)
+        if excess is None:
+            raise SolverError("HiGHS found no solution to an LP that always has one.")
+        if not excess_only and excess.value < DOUBTFUL:
+            program.forget_basis()
+            if solution := solve(feasible=True):
+                return solution, True
+        return excess, False
 
     def _policy(self, solution: Solution) -> Policy:
         chances = solution.columns[self._frame.matrix.shape[1] :].reshape(-1, self._game.actions)
