@@ -48,7 +48,7 @@ def main() -> None:
     draw("many-contexts", fr.example("adult"))
     draw("audit", audit_of_deciles(compas))
     draw("convergence", fr.simulate(compas, nature="unaware", tau=0.5, actions=21, runs=20))
-    draw("six-groups", fr.compare(fr.example("compas-all"), actions=11))
+    draw("six-groups", fr.compare(fr.example("compas-all")))
 
 
 if __name__ == "__main__":
