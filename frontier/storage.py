@@ -71,7 +71,8 @@ def read_document(path: PathLike, kinds: Collection[str]) -> Document:
         raise file_error("read", Path(path), error) from error
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f"{path} is not complete JSON ({error}). It may be truncated: save it again."
+            f"{path} is not complete JSON ({error}). It may be truncated, or a table: save the "
+            "result again, as .json."
         ) from error
     if not isinstance(document, dict) or type(document.get("format")) is not int:
         raise InputError(f"{path} has no format number, so frontier did not save it.")

@@ -49,7 +49,10 @@ class Check(Result):
         if point.upper - point.lower < 100 * EXACT:
             advice = "The target lies on the frontier, to the solvers' tolerances: move ε a little."
         elif not point.timed_out:
-            advice = "More time would not help. Try a slightly larger level, or a smaller game."
+            advice = (
+                "If you gave a --gap, give a smaller one. Otherwise more time would not help: try "
+                "a slightly larger level, or a smaller game."
+            )
         interval = f"[{rounded_down(point.lower, 6)}, {rounded_up(point.upper, 6)}]"
         return f"The frontier lies in {interval}, which holds ε = {self.epsilon:.10g}. {advice}"
 

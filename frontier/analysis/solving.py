@@ -90,14 +90,14 @@ def compare(
 
     The Natures default to aware and unaware, and observed too when Q has outcomes.
     """
-    return compare_games(games_of(Q, nature, game), tau, delta, gap, time_limit)
+    games = games_of(Q, nature, game)
+    held_fixed, levels = checked_levels(games[0].rules, tau, delta)
+    return compare_games(games, held_fixed, levels, *effort(gap, time_limit))
 
 
 def compare_games(
-    games: list[Game], tau: Levels, delta: Levels, gap: float | None, time_limit: float | None
+    games: list[Game], held_fixed: str, levels: list[float] | None, goal: Goal, deadline: Deadline
 ) -> Comparison:
-    held_fixed, levels = checked_levels(games[0].rules, tau, delta)
-    goal, deadline = effort(gap, time_limit)
     if games[0].rules.subject_to is None:
         wanted: Sequence[float | None] = [None]
     elif levels is None and held_fixed == "delta":

@@ -12,11 +12,12 @@ from frontier.analysis.formulas import FormulaCheck, cross_check
 from frontier.analysis.points import Point
 from frontier.analysis.results import Comparison, Frontier
 from frontier.analysis.simulation import Simulation, checked_jobs, checked_rounds, simulation_of
-from frontier.analysis.solving import compare_games, games_of, solve_games
+from frontier.analysis.solving import compare_games, effort, games_of, solve_games
 from frontier.data.distribution import Distribution
 from frontier.errors import whole_number
+from frontier.game.criteria import PARITY
 from frontier.game.game import Game
-from frontier.game.levels import Levels
+from frontier.game.levels import Levels, checked_levels
 from frontier.online.adversaries import Adversary
 from frontier.online.runs import Plan, run_all
 from frontier.online.targets import Target
@@ -156,10 +157,12 @@ def study(
         checked_jobs(jobs),
     )
     games = games_of(Q, nature, game)
-    comparison = compare_games(games, tau, delta, gap, time_limit)
-    chosen = [
-        (one, point) for one in games for point in _confirmed(one, comparison[one.rules.nature])
-    ]
+    goal, deadline = effort(gap, time_limit)
+    held_fixed, levels = checked_levels(games[0].rules, tau, delta)
+    apart = _solved_apart(games, held_fixed, levels, deadline.share(3))
+    comparison = compare_games(games, held_fixed, levels, goal, deadline)
+    frontiers = zip(games, apart or comparison.values(), strict=True)
+    chosen = [(one, point) for one, frontier in frontiers for point in _confirmed(frontier)]
     lp_checks = tuple(
         _lp_check(one, point)
         for one, point in chosen
@@ -190,16 +193,24 @@ def study(
     return Report(comparison._frontiers, lp_checks, confirmations, command, versions)
 
 
-def _confirmed(game: Game, frontier: Frontier) -> list[Point]:
+def _solved_apart(
+    games: list[Game], held_fixed: str, levels: list[float] | None, deadline: Deadline
+) -> list[Frontier]:
+    """The frontiers at τ = ¼, ½ and ¾, if the levels of parity that were asked for lack them."""
+    if games[0].rules.subject_to != PARITY or levels is None:
+        return []
+    if held_fixed == "tau" and set(CONFIRMED_AT) <= set(levels):
+        return []
+    return solve_games(games, "tau", CONFIRMED_AT, Goal(tighten=False), deadline)
+
+
+def _confirmed(frontier: Frontier) -> list[Point]:
     """The points at τ = ¼, ½ and ¾; for other constraints, that far through the levels."""
     if frontier.points[0].tau is None:
         ordered = sorted(frontier.points, key=lambda point: point.delta or 0.0)
         points = list(dict.fromkeys(ordered[round(at * (len(ordered) - 1))] for at in CONFIRMED_AT))
-    elif np.isin(CONFIRMED_AT, frontier.tau).all():
-        points = [frontier.at(tau=at) for at in CONFIRMED_AT]
     else:
-        (frontier,) = solve_games([game], "tau", CONFIRMED_AT, Goal(tighten=False), Deadline())
-        points = list(frontier.points)
+        points = [frontier.at(tau=at) for at in CONFIRMED_AT]
     return [point for point in points if point.upper < np.inf]
 
 
@@ -212,4 +223,4 @@ def _lp_check(game: Game, point: Point) -> LPCheck:
 
 def _plan(game: Game, point: Point, epsilon: float, rounds: int) -> Plan:
     target = Target(epsilon, point.delta, point.tau, point._bracket)
-    return Plan(game, target, "all", None, Adversary.named("worst", game, target), rounds)
+    return Plan(game, target, "all", None, Adversary("worst", [point.strategy]), rounds)

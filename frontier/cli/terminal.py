@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from frontier.result import Result
 
 _COLOURS = {"Error": "red", "Failed": "red", "Wrote": "green"}
+_OTHER_FILES = (".pdf", ".png", ".svg", ".html", ".xlsx", ".tsv", ".parquet")
 _TABLE_FILES = {".csv": "csv", ".md": "markdown", ".tex": "latex"}
 
 
@@ -90,6 +91,11 @@ def save(result: "Result", out: Path) -> None:
 
     if table_format := _TABLE_FILES.get(out.suffix.lower()):
         write_text(out, to_table(result, table_format))
+    elif out.suffix.lower() in _OTHER_FILES:
+        raise InputError(
+            f"--out writes .json, .csv, .md or .tex, not {out.suffix}. For a figure, save JSON and "
+            "give it to frontier plot."
+        )
     else:
         result.save(out)
 

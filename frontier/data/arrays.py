@@ -64,6 +64,8 @@ def _values(distinct: pd.Index) -> np.ndarray:
     dtype = distinct.dtype
     if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype.kind == "f":
         dtype = dtype.categories.dtype
+    elif isinstance(dtype, pd.SparseDtype):
+        dtype = dtype.subtype
     if dtype.kind == "f" and dtype.itemsize < 8:
         return distinct.to_numpy(f"f{dtype.itemsize}", na_value=np.nan).astype(str).astype(float)
     if isinstance(dtype, np.dtype) and dtype.kind in "biuf":

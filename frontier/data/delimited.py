@@ -194,8 +194,9 @@ def _chunks(
 
 
 def _holds_rows(row: Row, separator: str) -> bool:
-    """Whether its cells have just the separators of a row for each of their line breaks."""
-    return "".join(row).count(separator) == (_height(row) - 1) * (len(row) - 1) > 0
+    """Whether its cells have about the separators of a row for each of their line breaks."""
+    expected = (_height(row) - 1) * (len(row) - 1)
+    return abs("".join(row).count(separator) - expected) < expected / 5
 
 
 def _height(row: Row) -> int:

@@ -17,6 +17,7 @@ from frontier.data.labels import (
     NO_NUMBER,
     Label,
     LabelFinder,
+    as_printed,
     clean_label,
     label_from_json,
     label_key,
@@ -327,6 +328,7 @@ class Distribution:
         label = clean_label(value)
         number = label_number(label)
         if number is not None:
+            number = as_printed(number) if as_printed(number) in edges else number
             return bin_label(edges, bisect_left(edges, number))
         if label_key(label) in NO_NUMBER:
             return None

@@ -43,6 +43,12 @@ def plain_label(value: Any) -> Label:
     return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)
 
 
+def as_printed(number: float) -> float:
+    """What a float32 prints as, if `number` may be one that pandas has widened."""
+    is_short = abs(number) < 1e38 and float(np.float32(number)) == number
+    return float(str(np.float32(number))) if is_short else number
+
+
 def label_to_json(label: Label) -> Any:
     plain = plain_label(label)
     return [label_to_json(part) for part in plain] if isinstance(plain, tuple) else plain
@@ -120,6 +126,8 @@ class LabelFinder:
         plain = plain_label(value)
         if plain in self._exact:
             return self._exact[plain]
+        if isinstance(plain, float) and as_printed(plain) in self._exact:
+            return self._exact[as_printed(plain)]
         label = clean_label(plain)
         is_number = isinstance(label, int | float)
         matches = self._by_key.get(label_key(label, self._keep_case), [])

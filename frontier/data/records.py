@@ -15,7 +15,7 @@ from frontier.data.features import combine, read_contexts
 from frontier.data.files import read_columns
 from frontier.data.labels import LabelFinder, label_text, listing
 from frontier.data.rows import Request
-from frontier.data.sampling import weighted_notices
+from frontier.data.sampling import TINY_GROUP, weighted_notices
 from frontier.data.totals import check_subtotals, refuse_closing_total
 from frontier.errors import InputError, notify
 from frontier.limits import MAX_GROUPS
@@ -157,8 +157,10 @@ def _records(
     # Weights are scaled so that their sums cannot overflow.
     mass = count if weight is None else np.ldexp(weight, -np.frexp(weight.max())[1])
     features = [column.take(keep) for column in table.features]
-    for column in [*(column.take(keep) for column in table.group), *features]:
-        check_subtotals(column, mass, notices)
+    for column in table.group:
+        check_subtotals(column.take(keep), mass, features[0].codes if features else None, notices)
+    for column in features:
+        check_subtotals(column, mass, group, notices)
     contexts, edges = read_contexts(features, len(group), bins, mass, keep_case, notices)
 
     notices = list(dict.fromkeys(notices))  # a column may be both a group and a feature
@@ -199,13 +201,17 @@ def _add_up(
         fractional = bool((between if mass is None else mass[between]).any())
     build = Distribution.from_counts if is_sample else Distribution.from_joint
     Q = build(masses, rates, groups=groups.labels)
-    # A row for each cell, or for each of its two outcomes, is a table of masses and no sample.
-    is_survey = not is_sample and (total(None).max() > 1 + (outcome is not None) or Q.tv > 1 - 1e-9)
-    if is_survey and mass is not None:
+    if mass is not None and not is_sample and _is_survey(cell, outcome, Q.tv):
         Q = replace(Q, notices=tuple(weighted_notices(masses, total(mass**2), Q.groups)))
         for notice in Q.notices:
             notify(notice)
     return replace(Q, contexts=tuple(contexts.labels), fractional_outcomes=fractional)
+
+
+def _is_survey(cell: np.ndarray, outcome: np.ndarray | None, tv: float) -> bool:
+    """Masses list no cell twice with one outcome. Nor do records with IDs, but their TV is 1."""
+    kinds = cell if outcome is None else 2 * cell + (outcome > 0.5)
+    return np.bincount(kinds).max() > 1 or (tv > 1 - 1e-9 and len(cell) > 2 * TINY_GROUP)
 
 
 def _select_groups(

@@ -22,13 +22,16 @@ def refuse_closing_total(column: Column) -> None:
             )
 
 
-def check_subtotals(column: Column, mass: np.ndarray | None, notices: list[str]) -> None:
+def check_subtotals(
+    column: Column, mass: np.ndarray | None, strata: np.ndarray | None, notices: list[str]
+) -> None:
     """Refuse rows that are named as totals and add up as totals; if only named so, say it."""
     if column.values.dtype.kind in "biuf" or len(column.values) > _MANY_VALUES:
         return
     keys = np.array([_key(value) for value in column.values], dtype=object)
     margins = np.isin(keys, _MARGINS)[column.codes]
-    if mass is not None and abs(mass[margins].sum() - mass.sum() / 2) < 5e-4 * mass.sum():
+    sums_several = margins.any() and len(set(keys) - set(_MARGINS)) > 1
+    if mass is not None and sums_several and _adds_up(margins, mass, strata):
         raise InputError(
             f"{column.first(margins)}, and such rows add up to all the others. If they are "
             "totals, remove them; if they are records, give them another label."
@@ -38,6 +41,13 @@ def check_subtotals(column: Column, mass: np.ndarray | None, notices: list[str])
             f"{column.first(totals)}. Such rows ({totals.sum():,} in all) are read as records, "
             "so remove them if they are totals."
         )
+
+
+def _adds_up(margins: np.ndarray, mass: np.ndarray, strata: np.ndarray | None) -> bool:
+    """A margin equals the other rows within each value of another column."""
+    strata = np.zeros(len(mass), dtype=int) if strata is None else strata
+    inside, outside = (np.bincount(strata, mass * rows) for rows in (margins, ~margins))
+    return np.allclose(inside, outside, rtol=1e-3, atol=0)
 
 
 def _key(value: object) -> str:

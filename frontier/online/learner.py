@@ -269,6 +269,8 @@ def _find(numbers: dict[Hashable, Any], label: Any) -> Any:
 
 def _storable(label: Any, what: str) -> Hashable:
     """A label that `save` keeps exactly."""
+    if isinstance(label, tuple):
+        return tuple(_storable(part, what) for part in label)
     plain = plain_label(label)
     is_text_enough = isinstance(label, UUID | date | np.datetime64) and plain is not None
     if not is_text_enough and (not isinstance(label, Hashable) or plain != label):

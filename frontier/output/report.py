@@ -64,7 +64,7 @@ def check_destination(out: PathLike, preset: str) -> None:
         for name in OWN_FILES:
             if (directory / name).is_dir():
                 raise InputError(f"{directory / name} is a directory. Move it, or change --out.")
-        _refuse_others_files(directory, [PAGE, RESULTS, *TABLES])
+        _refuse_others_files(directory, [PAGE, RESULTS, *TABLES, "frontiers.pdf", "frontiers.png"])
     except OSError as error:
         raise file_error("write to", directory, error) from error
 

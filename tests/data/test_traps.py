@@ -15,6 +15,7 @@ SHORT_FLOATS = {
     "nullable": pd.Series(SCORES, dtype="Float32"),
     "arrow": pd.Series(SCORES, dtype="float32[pyarrow]"),
     "categorical": pd.Series(SCORES.astype("f4"), dtype="category"),
+    "sparse": pd.Series(SCORES, dtype="Sparse[float32]"),
     "polars": pl.Series(SCORES, dtype=pl.Float32),
 }
 
@@ -26,6 +27,14 @@ def test_a_float32_is_read_as_it_prints(kind):
     assert short.violations["demographic-parity"] == plain.violations["demographic-parity"]
     Q = fr.Distribution.from_data(SHORT_FLOATS[kind], sensitive_features=GROUPS)
     assert Q.contexts[6] == Q.context_of(np.float32(0.7)) == 0.7
+
+
+@pytest.mark.parametrize("bins", [None, 5])
+def test_float32_rows_that_pandas_has_widened_find_their_context(bins):
+    frame = pd.DataFrame({"x": SCORES.astype("f4")})
+    Q = fr.Distribution.from_data(frame, sensitive_features=GROUPS, bins=bins)
+    found = [Q.context_of(row) for row in frame.to_dict("records")]
+    assert [found.count(x) / len(found) for x in Q.contexts] == pytest.approx(Q.masses.sum(axis=1))
 
 
 def read(tmp_path, text, **options):
@@ -46,6 +55,11 @@ def test_a_label_that_only_looks_like_a_total_is_kept(tmp_path):
     assert Q.rows == 999 and "read as records" in Q.notices[0]
 
 
+def test_a_label_that_has_half_the_rows_by_chance_is_kept(tmp_path):
+    text = "g,x,n\na,All,60\na,Some,30\na,None,10\nb,All,40\nb,Some,30\nb,None,30\n"
+    assert read(tmp_path, text, count="n").rows == 200
+
+
 def test_ditto_marks_that_swallow_rows_draw_a_notice(tmp_path):
     swallowed = read(tmp_path, 'g,x,note\na,1,"\nb,1,z\na,2,"\nb,2,z\n')
     assert "Lines 2 to 4 are read as one row" in swallowed.notices[0]
@@ -64,6 +78,8 @@ def test_a_weighted_sample_gets_the_notices_and_a_table_of_masses_none():
     x, s, weights = rng.integers(500, size=2000), rng.integers(2, size=2000), rng.random(2000)
     survey = fr.Distribution.from_data(x, sensitive_features=s, sample_weight=weights)
     assert "too fine" in survey.notices[0] and survey.tv_interval is None
+    sparse = {"sample_weight": weights[:400], "y_true": s[400:800]}
+    assert fr.Distribution.from_data(x[:400], sensitive_features=s[:400], **sparse).notices
     table = {"sensitive_features": list("abab"), "sample_weight": [0.1, 0.2, 0.3, 0.4]}
     assert not fr.Distribution.from_data([0, 0, 1, 1], **table).notices
 

@@ -167,7 +167,9 @@ def test_a_file_with_impossible_numbers_is_refused(small, tmp_path, damage):
         fr.Learner.load(path)
 
 
-@pytest.mark.parametrize("key", [uuid.UUID(int=7), datetime(2026, 1, 2, 3), np.float32(0.1)])
+@pytest.mark.parametrize(
+    "key", [uuid.UUID(int=7), datetime(2026, 1, 2, 3), np.float32(0.1), ("case", uuid.UUID(int=7))]
+)
 def test_usual_keys_survive_a_save(small, tmp_path, key):
     learner = fr.Learner(small, actions=5, tau=0.5)
     learner.predict(0, key=key)
