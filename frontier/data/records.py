@@ -211,7 +211,7 @@ def _add_up(
 def _is_survey(cell: np.ndarray, outcome: np.ndarray | None, tv: float) -> bool:
     """Masses list no cell twice with one outcome. Nor do records with IDs, but their TV is 1."""
     kinds = cell if outcome is None else 2 * cell + (outcome > 0.5)
-    return np.bincount(kinds).max() > 1 or (tv > 1 - 1e-9 and len(cell) > 2 * TINY_GROUP)
+    return int(np.bincount(kinds).max()) > 1 or (tv > 1 - 1e-9 and len(cell) > 2 * TINY_GROUP)
 
 
 def _select_groups(

@@ -32,7 +32,7 @@ def coarsenings(game: Game) -> list[Coarsening]:
     stages, blocks, kept = [], np.zeros(game.contexts, dtype=np.int64), 3
     if distinct * game.actions * game.nature.cells * (outcomes - 1) <= SMALL:
         blocks, kept = alike, game.actions
-    while max(blocks.max() + 1, kinds) * min(kept, game.actions) * terms_per_play <= LARGEST:
+    while max(int(blocks.max()) + 1, kinds) * min(kept, game.actions) * terms_per_play <= LARGEST:
         actions = order[np.unique(np.linspace(0, game.actions - 1, kept).round().astype(int))]
         is_lossless = blocks.max() + 1 == distinct and len(actions) == game.actions
         stages.append(Coarsening(blocks, actions, alike, is_lossless))

@@ -50,7 +50,8 @@ def response_lp(game: Game, strategy: np.ndarray, levels: np.ndarray) -> pulp.Lp
 
     payoffs = _mean_payoffs(game, strategy)
     plays = [variable for row in p for variable in row]
-    criteria = zip(game.payoffs.measures, game.payoffs.slices, [epsilon, *levels], strict=True)
+    limits = [epsilon, *levels.tolist()]
+    criteria = zip(game.payoffs.measures, game.payoffs.slices, limits, strict=True)
     for k, (name, (measure, part, level)) in enumerate(
         zip(_names(game.rules.names, "c"), criteria, strict=True)
     ):
@@ -61,7 +62,7 @@ def response_lp(game: Game, strategy: np.ndarray, levels: np.ndarray) -> pulp.Lp
             terms = zip(payoffs.indices[entries], payoffs.data[entries].tolist(), strict=True)
             total = pulp.lpSum(coefficient * plays[play] for play, coefficient in terms)
             problem += mean[label] == total, f"define_{label}"
-        _bound(problem, name, measure, mean, level if k == 0 else float(level))
+        _bound(problem, name, measure, mean, level)
     return problem
 
 
@@ -89,7 +90,7 @@ def _bound(
 def value(problem: pulp.LpProblem) -> float:
     """The LP's optimum, which is infinite if it has no feasible point."""
     problem.solve(pulp.HiGHS(msg=False))
-    highs = problem.solverModel  # PuLP's own status differs between its versions
+    highs: Any = problem.solverModel  # PuLP's own status differs between its versions
     status = highs.getModelStatus()
     if status == highspy.HighsModelStatus.kInfeasible:
         return math.inf
