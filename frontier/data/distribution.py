@@ -328,8 +328,10 @@ class Distribution:
         label = clean_label(value)
         number = label_number(label)
         if number is not None:
-            number = as_printed(number) if as_printed(number) in edges else number
-            return bin_label(edges, bisect_left(edges, number))
+            printed = as_printed(number)
+            at = bisect_left(edges, printed)
+            is_an_edge = edges[at : at + 1] == (printed,)
+            return bin_label(edges, at if is_an_edge else bisect_left(edges, number))
         if label_key(label) in NO_NUMBER:
             return None
         raise InputError(f"{self.features[position]!r} is binned: give a number, not {value!r}.")

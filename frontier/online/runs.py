@@ -83,6 +83,7 @@ def run(plan: Plan, seed: np.random.SeedSequence, tick: Callable[[int], None] | 
     rng = np.random.default_rng(seed)
     drawer, spells, spell_end = Drawer(game.masses, rng), adversary.spells(game, rng), 0
     violations, distances, levels = [], [], plan.target.levels(game.rules)
+    is_greedy, zeros = adversary.name == "greedy", np.zeros((2, len(player.aim.segments)))
     for checkpoint in plan.checkpoints:
         while player.rounds < checkpoint:
             if player.rounds == spell_end:
@@ -93,10 +94,7 @@ def run(plan: Plan, seed: np.random.SeedSequence, tick: Callable[[int], None] | 
             if adversary.function:
                 _play_own(player, game, adversary.function, draws)
             else:
-                zeros = np.zeros((2, len(player.aim.segments)))
-                play(
-                    player.memory, player.aim, draws, game.masses, adversary.name == "greedy", zeros
-                )
+                play(player.memory, player.aim, draws, game.masses, is_greedy, zeros)
             if player.rounds == phase_end:
                 player.begin_phase()
             if tick:
@@ -113,7 +111,10 @@ def run(plan: Plan, seed: np.random.SeedSequence, tick: Callable[[int], None] | 
 def play(
     memory: Memory, aim: Aim, draws: Draws, masses: np.ndarray, is_greedy: bool, zeros: np.ndarray
 ) -> None:
-    """Where every reply is a best one, the greedy adversary follows the draws."""
+    """Where every reply is a best one, the greedy adversary follows the draws.
+
+    `zeros` is two rows of work space for it, since a kernel cannot allocate.
+    """
     groups, outcomes, _ = aim.costs.shape
     cells = aim.limits.shape[1]
     for t in range(len(draws.contexts)):

@@ -10,6 +10,7 @@ from frontier.data.sampling import tv_bounds
 from frontier.errors import InputError, notify, number_within, one_of
 from frontier.game.game import Game
 from frontier.game.rules import Rules
+from frontier.printing import NOISE
 from frontier.solver.brackets import DEFAULT_SECONDS, Bracket, Goal, bracket_at
 from frontier.solver.deadline import Deadline
 
@@ -33,7 +34,7 @@ class Target:
     @property
     def is_approachable(self) -> bool:
         """Whether it is proved to be."""
-        return self.epsilon >= self.frontier.upper - 1e-9
+        return self.epsilon >= self.frontier.upper - NOISE
 
 
 def target_of(
@@ -57,7 +58,7 @@ def target_of(
         notify(f"The target cannot be guaranteed. {problem}")
     elif epsilon is None and ends.upper == math.inf:
         raise InputError(f"No finite upper bound was found{where}. Choose one with --epsilon.")
-    elif epsilon is not None and epsilon < ends.lower - 1e-9:
+    elif epsilon is not None and epsilon < ends.lower - NOISE:
         notify(
             f"The target ε = {epsilon:.6g} cannot be guaranteed: the {game.rules.nature} frontier"
             f"{where} is at least {ends.lower:.6g}. The learner runs all the same."
@@ -65,7 +66,7 @@ def target_of(
     if estimates:
         last_epsilon, last_delta = estimates[-1]
         least = bracket_at(game, last_delta, Goal(tighten=False), Deadline()).lower
-        if last_epsilon < least - 1e-9:
+        if last_epsilon < least - NOISE:
             notify(
                 f"The last of your targets, ε = {last_epsilon:.6g} at δ = {last_delta:.6g}, cannot "
                 f"be guaranteed: the {game.rules.nature} frontier there is at least {least:.6g}."

@@ -17,14 +17,9 @@ ON_A_SCALE = 400  # contexts that can be drawn in their own order
 POOLS = 40
 
 
-def laws_of(Q: Distribution) -> np.ndarray:
-    """Q(x | s), as (contexts, groups)."""
-    return Q.masses / Q.shares
-
-
 def furthest_pair(Q: Distribution) -> tuple[int, int]:
     """The two groups whose laws are TV apart. A lone group is paired with itself."""
-    laws = np.ascontiguousarray(laws_of(Q).T)
+    laws = np.ascontiguousarray(Q.conditionals.T)
     gaps = {
         (first, second): np.abs(laws[first] - laws[second]).sum()
         for second in range(len(laws))
@@ -62,7 +57,7 @@ class ContextAxis:
         count = len(Q.contexts)
         if count <= NAMED or (count <= ON_A_SCALE and _is_on_a_scale(Q)):
             return cls(Q, np.arange(count), np.arange(count + 1) - 0.5, is_pooled=False)
-        laws = laws_of(Q)
+        laws = Q.conditionals
         (first, second), widths = laws[:, pair].T, laws.mean(axis=1)
         leaning = np.divide(second - first, first + second, np.zeros(count), where=first != second)
         order = np.argsort(leaning, kind="stable")

@@ -13,7 +13,7 @@ from frontier.data.labels import label_text
 from frontier.errors import InputError
 from frontier.game.rules import Rules
 from frontier.output import phrases
-from frontier.output.context_axis import ContextAxis, furthest_pair, laws_of, shown_groups
+from frontier.output.context_axis import ContextAxis, furthest_pair, shown_groups
 from frontier.output.formats import spread
 from frontier.output.selection import comparison_in, point_in
 from frontier.output.style import (
@@ -47,7 +47,7 @@ def plot_laws(
     axis, names = ContextAxis.of(Q, pair), shown_groups(Q, pair)
     # A pool's mass may be too small to move its edge, and then it has no area to show.
     widths = np.diff(axis.edges)[:, None]
-    heights = axis.sums(laws_of(Q)) / np.where(widths > 0, widths, 1)
+    heights = axis.sums(Q.conditionals) / np.where(widths > 0, widths, 1)
     marked = [s for s in names if s not in pair] if axis.is_named else []
     places = dict(zip(marked, axis.side_by_side(len(marked)), strict=True))
     with drawing(ax, preset) as ax:

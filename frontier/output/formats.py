@@ -20,10 +20,8 @@ from frontier.output.escaping import (
 from frontier.printing import rounded_down, rounded_up
 
 LINE = 88
-ONE_COLUMN, LONG_TEXT = (
-    56,
-    28,
-)  # characters in LaTeX: in one of two columns, and before a cell wraps
+ONE_COLUMN = 56  # characters that fit in one of LaTeX's two columns
+LONG_TEXT = 28  # characters, past which a LaTeX cell wraps
 CSV_DIGITS = 8  # bounds hold to 1e-9, so a ninth digit would be noise
 
 _NUMERIC = re.compile(r"\[?[-+−]?\d[-+−\d.,e%∞\] ]*\*?|infeasible\*?|undefined|∞|")
