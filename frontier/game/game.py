@@ -24,6 +24,7 @@ class Game:
         self.actions = len(rules.actions)
         kinds = Kinds(rules, distribution.groups)
         self.kinds = kinds.of_all(distribution.contexts)
+        kinds.check_units()
         self.payoffs = kinds.payoffs()
         outcome_shares = None
         if rules.nature == "observed":

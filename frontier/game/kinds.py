@@ -51,7 +51,10 @@ class Kinds:
                 f"Your function would be called {calls:,} times (contexts × groups × outcomes × "
                 f"actions), and the limit is {MAX_CALLS:,}. Use fewer contexts or actions."
             )
-        kinds = np.array([self.of(context) for context in contexts], dtype=np.int64)
+        return np.array([self.of(context) for context in contexts], dtype=np.int64)
+
+    def check_units(self) -> None:
+        """Refuse payoffs that the solvers' absolute tolerances do not suit."""
         for name in self._functions:
             largest = max(np.abs(tables[name]).max() for tables in self._tables)
             if largest and not MIN_PAYOFF <= largest <= MAX_PAYOFF:
@@ -60,7 +63,6 @@ class Kinds:
                     f"tolerances need {MIN_PAYOFF:g} to {MAX_PAYOFF:g}. Change its units, and "
                     "those of its levels, so that it is near 1."
                 )
-        return kinds
 
     def of(self, context: Hashable) -> int:
         if not self._functions:

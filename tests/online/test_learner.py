@@ -192,3 +192,14 @@ def test_new_contexts_with_their_own_payoffs_are_measured_right(small):
 def test_a_repeated_criterion_shows_its_tighter_level(small):
     learner = fr.Learner(small, actions=5, delta=0.2, also={"demographic-parity": 0.5})
     assert learner.target["demographic-parity"] == 0.2
+
+
+def test_a_learner_that_met_large_payoffs_opens_again(small, tmp_path):
+    stake = fr.Criterion("stake", lambda a, y, x, s: (a - y) * (1 + x), "l1")
+    options = {"minimize": stake, "subject_to": None, "actions": 3, "new_contexts": "add"}
+    learner = fr.Learner(small, epsilon=1, **options)
+    learner.predict(10**6)
+    learner.update(1, 0)
+    learner.save(tmp_path / "learner.json")
+    loaded = fr.Learner.load(tmp_path / "learner.json", criteria=[stake])
+    assert loaded.violations == learner.violations
