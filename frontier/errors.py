@@ -4,7 +4,9 @@ import difflib
 import sys
 import traceback
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Integral, Real
 from pathlib import Path
 
@@ -23,6 +25,38 @@ class SolverError(FrontierError, RuntimeError):
 
 class Notice(UserWarning):
     """Something that the user should know before she relies on a result."""
+
+
+_on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
+_renamed: ContextVar[Mapping[str, str]] = ContextVar("renamed")
+
+
+def option(name: str, value: object = ...) -> str:
+    """An option, perhaps with a value, as the caller would write it.
+
+    >>> option("time_limit"), option("nature", "observed")
+    ('time_limit=', "nature='observed'")
+    >>> with spelled(as_flags=True):
+    ...     option("drop_missing", True), option("subject_to", None)
+    ('--drop-missing', '--subject-to none')
+    """
+    name = _renamed.get({}).get(name, name)
+    if not _on_command_line.get():
+        return f"{name}={'' if value is ... else repr(value)}"
+    flag = f"--{name.replace('_', '-')}"
+    return flag if value is ... or value is True else f"{flag} {'none' if value is None else value}"
+
+
+@contextmanager
+def spelled(*, as_flags: bool = False, **renamed: str) -> Iterator[None]:
+    """Within this, options are a command's flags, or have other names, such as outcome="y_true"."""
+    flags = _on_command_line.set(as_flags or _on_command_line.get())
+    names = _renamed.set({**_renamed.get({}), **renamed})
+    try:
+        yield
+    finally:
+        _on_command_line.reset(flags)
+        _renamed.reset(names)
 
 
 def notify(message: str) -> None:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from frontier.storage import Document, PathLike, new_document, write_document
+from frontier.storage.files import Document, PathLike, new_document, write_document
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -16,7 +16,8 @@ from frontier.errors import InputError, number_within, one_of, whole_number
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY
 from frontier.game.rules import Actions
 from frontier.result import Result
-from frontier.storage import Document, finite_or_null
+from frontier.storage.codec import finite_or_null
+from frontier.storage.files import Document
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

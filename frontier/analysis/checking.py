@@ -15,7 +15,7 @@ from frontier.game.rules import Rules
 from frontier.printing import NOISE, rounded_down, rounded_up
 from frontier.result import Result
 from frontier.solver.brackets import DEFAULT_SECONDS, EXACT, Goal
-from frontier.storage import Document
+from frontier.storage.files import Document
 
 
 @dataclass(frozen=True, eq=False, repr=False)

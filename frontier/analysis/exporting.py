@@ -11,7 +11,7 @@ from frontier.game.game import Game
 from frontier.game.levels import one_level
 from frontier.game.rules import Rules
 from frontier.solver import paper_lp
-from frontier.storage import PathLike, replacing
+from frontier.storage.files import PathLike, replacing
 
 
 def export(

@@ -11,7 +11,8 @@ from frontier.data.distribution import Distribution
 from frontier.game.rules import Rules
 from frontier.solver.brackets import EXACT, Bracket
 from frontier.solver.evidence import Direction, Guarantee, Line, Mixture, Policy
-from frontier.storage import Document, finite_or_null
+from frontier.storage.codec import finite_or_null
+from frontier.storage.files import Document
 
 
 @dataclass(frozen=True, eq=False)

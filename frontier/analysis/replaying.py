@@ -17,7 +17,7 @@ from frontier.online.rounds import NO_SUGGESTION
 from frontier.online.rows import Rows, play_rows
 from frontier.online.targets import Estimates, checked_knowledge, target_of
 from frontier.result import Result
-from frontier.storage import Document, PathLike, replacing
+from frontier.storage.files import Document, PathLike, replacing
 
 _COVERS = {
     "aware": "It then holds whatever the outcomes are.",

@@ -14,7 +14,8 @@ from frontier.errors import InputError
 from frontier.game.criteria import Criterion
 from frontier.game.rules import Reward, Rules
 from frontier.result import Result
-from frontier.storage import Document, finite_or_null
+from frontier.storage.codec import finite_or_null
+from frontier.storage.files import Document
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

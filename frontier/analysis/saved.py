@@ -13,7 +13,7 @@ from frontier.checker import KINDS, Verification, verify_document
 from frontier.errors import InputError
 from frontier.game.criteria import Criterion
 from frontier.game.rules import Reward
-from frontier.storage import Document, PathLike, read_document, reading
+from frontier.storage.files import Document, PathLike, read_document, reading
 
 _OTHERS = {
     "simulate": Simulation._from_json,

@@ -15,7 +15,8 @@ from frontier.online.adversaries import Adversary, OwnAdversary
 from frontier.online.runs import Plan, Run, run_all
 from frontier.online.targets import Estimates, checked_knowledge, target_of
 from frontier.result import Result
-from frontier.storage import Document, finite_or_null
+from frontier.storage.codec import finite_or_null
+from frontier.storage.files import Document
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -25,7 +25,7 @@ from frontier.solver import paper_lp
 from frontier.solver.brackets import EXACT, Goal
 from frontier.solver.deadline import Deadline
 from frontier.solver.envelope import value_against
-from frontier.storage import Document
+from frontier.storage.files import Document
 from frontier.version import __version__
 
 CONFIRMED_AT = (0.25, 0.5, 0.75)

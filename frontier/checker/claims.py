@@ -12,7 +12,7 @@ from frontier.checker.nature import Nature
 from frontier.checker.upper import UpperBounds
 from frontier.checker.verification import Verification
 from frontier.errors import InputError
-from frontier.storage import Document, reading
+from frontier.storage.files import Document, reading
 
 KINDS = ("solve", "report", "check")
 

@@ -3,7 +3,7 @@
 from frontier.checker.entries import number, require
 from frontier.checker.law import Law
 from frontier.data.labels import label_from_json
-from frontier.storage import Document
+from frontier.storage.files import Document
 
 PARITY = "demographic-parity"
 ON_REWARDS = ("regret", "group-regret", "equalized-payoffs", "loss")

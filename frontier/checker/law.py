@@ -8,7 +8,7 @@ import numpy as np
 from frontier.checker.entries import numbers, require
 from frontier.checker.rationals import Rationals
 from frontier.data.labels import Label, label_from_json
-from frontier.storage import Document
+from frontier.storage.files import Document
 
 
 class Law:

@@ -18,7 +18,7 @@ from frontier.checker.entries import TOLERANCE, Flaw, number, numbers, position,
 from frontier.checker.game import Game
 from frontier.checker.nature import Nature
 from frontier.checker.rationals import Rationals
-from frontier.storage import Document
+from frontier.storage.files import Document
 
 CHUNK = 2**18  # products of big integers held at once
 

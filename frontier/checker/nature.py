@@ -8,7 +8,7 @@ import numpy as np
 from frontier.checker.entries import ROUNDING, number, numbers, require
 from frontier.checker.game import Game
 from frontier.checker.rationals import Rationals
-from frontier.storage import Document
+from frontier.storage.files import Document
 
 
 class Nature:

@@ -6,7 +6,7 @@ from frontier.checker.criteria import Criteria
 from frontier.checker.entries import chances, position, require
 from frontier.checker.game import Game
 from frontier.checker.nature import Nature
-from frontier.storage import Document
+from frontier.storage.files import Document
 
 
 def policy_bounds(game: Game, criteria: Criteria, nature: Nature, policy: Document) -> np.ndarray:

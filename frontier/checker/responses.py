@@ -10,7 +10,7 @@ import numpy as np
 from frontier.checker.entries import ROUNDING, number, numbers, require
 from frontier.checker.game import ON_REWARDS, PARITY, Game
 from frontier.checker.nature import Nature
-from frontier.storage import Document
+from frontier.storage.files import Document
 
 # Up to these sizes, patterns of groups are enumerated. They must not fall below the solver's.
 MOST_PATTERNS = 2**15

@@ -8,7 +8,7 @@ from frontier.checker.game import Game
 from frontier.checker.nature import Nature
 from frontier.checker.policies import policy_bounds
 from frontier.checker.responses import Responses
-from frontier.storage import Document
+from frontier.storage.files import Document
 
 
 class UpperBounds:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from frontier.storage import Document
+from frontier.storage.files import Document
 
 
 @dataclass(frozen=True, repr=False)

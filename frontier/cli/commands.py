@@ -188,7 +188,7 @@ def verify(
     json: o.Json = False,
 ) -> int:
     """Recheck the evidence in a saved result. Exits 1 if any claim is unsound."""
-    from frontier.storage import new_document
+    from frontier.storage.files import new_document
 
     result = fr.verify(file)
     terminal.say(new_document("verify", result._body()) if json else str(result))
@@ -275,7 +275,7 @@ def export(
     json: o.Json = False,
 ) -> None:
     """Write the response LP at Nature's worst strategy, at one --tau or --delta."""
-    from frontier.storage import finite_or_null
+    from frontier.storage.codec import finite_or_null
 
     Q = source.distribution(table)
     point = fr.export(Q, out=out, nature=nature, **game.arguments(), **effort.arguments())

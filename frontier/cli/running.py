@@ -11,7 +11,7 @@ from typing import Any
 
 import typer
 
-from frontier.errors import InputError, Notice, SolverError
+from frontier.errors import InputError, Notice, SolverError, spelled
 
 NO, BAD_INPUT, UNDECIDED, FAILED, INTERRUPTED, PIPE_CLOSED = 1, 2, 3, 4, 130, 141
 
@@ -61,7 +61,7 @@ def _guarded(work: Callable[[], int | None]) -> int:
         terminal.tell("Notice" if category is Notice else "Warning", str(message))
 
     try:
-        with warnings.catch_warnings(), terminal.progress_bars():
+        with warnings.catch_warnings(), terminal.progress_bars(), spelled(as_flags=True):
             warnings.simplefilter("always", Notice)
             warnings.showwarning = show
             code = work() or 0

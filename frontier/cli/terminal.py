@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from frontier import progress
 from frontier.errors import InputError, one_of
 from frontier.printing import printable
-from frontier.storage import Document, new_document, to_json, write_text
+from frontier.storage.files import Document, new_document, to_json, write_text
 
 if TYPE_CHECKING:
     from rich.console import Console

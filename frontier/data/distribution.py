@@ -30,7 +30,7 @@ from frontier.data.labels import (
 from frontier.data.sampling import largest_tv, sample_notices, tv_bounds
 from frontier.errors import InputError, notify, whole_number
 from frontier.limits import MAX_CONTEXTS
-from frontier.storage import Document, PathLike, reading
+from frontier.storage.files import Document, PathLike, reading
 
 Names = str | Sequence[str]
 Bins = int | Mapping[str, int]

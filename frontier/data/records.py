@@ -19,7 +19,7 @@ from frontier.data.sampling import TINY_GROUP, weighted_notices
 from frontier.data.totals import check_subtotals, refuse_closing_total
 from frontier.errors import InputError, notify
 from frontier.limits import MAX_GROUPS
-from frontier.storage import PathLike
+from frontier.storage.files import PathLike
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from frontier.errors import InputError, number_within, one_of, whole_number
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY, Criterion
 from frontier.game.nature import NATURES
 from frontier.limits import MAX_ACTIONS, MAX_OUTCOMES
-from frontier.storage import Document
+from frontier.storage.files import Document
 
 Reward = Callable[[Any, Any, Any, Any], float]
 CriterionLike = str | Criterion

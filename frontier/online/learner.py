@@ -22,7 +22,7 @@ from frontier.limits import MAX_CONTEXTS, MAX_GROUPS
 from frontier.online.player import Knowledge, Player
 from frontier.online.rounds import NO_SUGGESTION, choose, record
 from frontier.online.targets import Estimates, checked_knowledge, target_of
-from frontier.storage import PathLike, new_document, read_document, reading, write_document
+from frontier.storage.files import PathLike, new_document, read_document, reading, write_document
 
 
 class Learner:

@@ -18,7 +18,7 @@ from frontier.output.frontier_figure import plot_frontiers
 from frontier.output.learner_figures import plot_convergence, plot_path
 from frontier.output.style import PRESETS, preset_named, settings, whole_page
 from frontier.result import Result
-from frontier.storage import PathLike, replacing
+from frontier.storage.files import PathLike, replacing
 
 __all__ = [
     "FIGURES", "PRESETS", "plot_convergence", "plot_frontiers", "plot_laws", "plot_path",

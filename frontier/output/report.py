@@ -18,7 +18,7 @@ from frontier.output.figures import FIGURES, rendered
 from frontier.output.page import page
 from frontier.output.style import preset_named
 from frontier.output.tables import to_table
-from frontier.storage import PathLike, replacing, to_json
+from frontier.storage.files import PathLike, replacing, to_json
 
 PAGE, RESULTS = "report.html", "results.json"
 TABLES = {"frontiers.csv": "csv", "frontiers.md": "markdown", "frontiers.tex": "latex"}

@@ -5,7 +5,7 @@ import pytest
 
 from frontier.analysis.solving import compare
 from frontier.data.distribution import Distribution
-from frontier.storage import to_json
+from frontier.storage.files import to_json
 
 
 @pytest.fixture(scope="session")

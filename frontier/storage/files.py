@@ -1,7 +1,6 @@
 """Versioned JSON documents and atomic writes."""
 
 import json
-import math
 import os
 import shutil
 import uuid
@@ -21,10 +20,6 @@ PathLike = str | os.PathLike[str]
 
 def new_document(kind: str, body: Document) -> Document:
     return {"format": FORMAT, "kind": kind, "version": __version__, **body}
-
-
-def finite_or_null(value: float | None) -> float | None:
-    return float(value) if value is not None and math.isfinite(value) else None
 
 
 def to_json(document: Document) -> str:
