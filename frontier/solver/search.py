@@ -15,9 +15,9 @@ import numpy as np
 from frontier.game.game import Game
 from frontier.game.sweeps import cheapest_actions
 from frontier.solver import seeds
+from frontier.solver.best_reply import Frame, Reply, ResponseLP
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Direction, Line
-from frontier.solver.response import Frame, Reply, ResponseLP
 
 RISE = 1e-7  # a climb ends when a step gains less
 MOST_STEPS = 25

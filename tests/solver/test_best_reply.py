@@ -5,8 +5,8 @@ import frontier as fr
 from frontier.game.game import Game
 from frontier.game.rules import Rules
 from frontier.solver import paper_lp
+from frontier.solver.best_reply import Frame, ResponseLP
 from frontier.solver.deadline import Deadline
-from frontier.solver.response import Frame, ResponseLP
 from tests import oracle
 
 CRITERIA = [*oracle.OBJECTIVES, "demographic-parity"]
