@@ -46,10 +46,9 @@ def test_imports_run_one_way():
     ]
 
 
-def test_the_public_names_exist_and_are_in_the_reference():
-    reference = (PACKAGE.parent / "docs/python.md").read_text(encoding="utf-8")
+def test_the_public_names_exist_and_have_docstrings_for_the_reference():
     for name in fr.__all__:
-        assert name not in RANK and getattr(fr, name) and f"`{name}" in reference
+        assert name not in RANK and getattr(fr, name).__doc__
 
 
 def test_help_imports_nothing_heavy():
