@@ -11,6 +11,7 @@ from frontier.analysis.measuring import PREDICTIVE_PARITY, Tally, UndefinedError
 from frontier.analysis.results import Frontier, frontiers_from_json
 from frontier.analysis.solving import EVEN_STEPS, solve
 from frontier.data.labels import label_from_json, label_to_json
+from frontier.data.options import TableOptions
 from frontier.data.records import Records, records_from_data
 from frontier.errors import InputError, number_within, one_of, whole_number
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY
@@ -116,7 +117,13 @@ def audit(
     if forecasts is None:
         raise InputError("Give the model's forecasts, one for each row.")
     records = records_from_data(
-        features, sensitive_features=sensitive_features, y_true=y_true, forecasts=forecasts, **table
+        features,
+        sensitive_features=sensitive_features,
+        y_true=y_true,
+        forecasts=forecasts,
+        sample_weight=table.pop("sample_weight", None),
+        counts=table.pop("counts", None),
+        options=TableOptions(**table),
     )
     return audit_records(
         records,

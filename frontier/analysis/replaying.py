@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from frontier.analysis.auditing import checked_forecasts
+from frontier.data.options import TableOptions
 from frontier.data.records import Records, records_from_data
 from frontier.errors import InputError, notify, whole_number
 from frontier.game.game import Game
@@ -88,7 +89,12 @@ def replay(
     """
     table = {key: options.pop(key) for key in _TABLE_OPTIONS if key in options}
     records = records_from_data(
-        X, sensitive_features=sensitive_features, y_true=y_true, forecasts=forecasts, **table
+        X,
+        sensitive_features=sensitive_features,
+        y_true=y_true,
+        forecasts=forecasts,
+        counts=table.pop("counts", None),
+        options=TableOptions(**table),
     )
     return replay_records(records, **options)
 

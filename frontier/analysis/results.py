@@ -8,13 +8,14 @@ import numpy as np
 
 from frontier.analysis.formulas import cross_check
 from frontier.analysis.points import Point, points_from_json, points_to_json
-from frontier.data.distribution import Distribution, distribution_from_json, distribution_to_json
+from frontier.data.distribution import Distribution
 from frontier.data.labels import label_to_json
+from frontier.data.stored import StoredDistribution
 from frontier.errors import InputError
 from frontier.game.criteria import Criterion
 from frontier.game.rules import Reward, Rules
 from frontier.result import Result
-from frontier.storage.codec import finite_or_null
+from frontier.storage.codec import decode, encode, finite_or_null
 from frontier.storage.files import Document
 
 if TYPE_CHECKING:
@@ -184,7 +185,7 @@ class Comparison(Result, Mapping[str, Frontier]):
                 | points_to_json(frontier.points)
                 for frontier in self._frontiers
             ],
-            "distribution": distribution_to_json(self.distribution),
+            "distribution": encode(self.distribution, StoredDistribution),
         }
 
 
@@ -201,7 +202,8 @@ def describe(Q: Distribution) -> Document:
 def frontiers_from_json(
     document: Document, criteria: Iterable[Criterion], reward: Reward | None
 ) -> tuple[Frontier, ...]:
-    Q, frontiers = distribution_from_json(document["distribution"]), []
+    Q: Distribution = decode(StoredDistribution, document["distribution"])
+    frontiers = []
     for stored in document["frontiers"]:
         rules = Rules.from_json(document | stored, criteria, reward)
         points = points_from_json(stored, Q, rules)

@@ -85,11 +85,12 @@ class Table:
     sheet: Annotated[Text, _table("The Excel sheet.", "NAME")] = None
 
     def records(self, file: Path, forecast: str | None = None) -> "Records":
+        from frontier.data.options import TableOptions
         from frontier.data.records import records_from_file
 
         names = {key: _names(getattr(self, key)) for key in ("group", "features", "columns")}
         options: dict[str, Any] = asdict(self) | names | {"bins": _bins(self.bins)}
-        return records_from_file(file, forecast=forecast, **options)
+        return records_from_file(file, TableOptions(forecast=forecast, **options))
 
 
 @dataclass(frozen=True)

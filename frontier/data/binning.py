@@ -5,12 +5,15 @@ value never seen before still has a bin.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from frontier.data.checks import bin_edges, check_size
 from frontier.data.labels import label_text
+from frontier.errors import InputError, whole_number
+from frontier.limits import MAX_CONTEXTS
 
 Edges = tuple[float, ...]
 
@@ -40,7 +43,25 @@ def quantile_edges(values: np.ndarray, masses: np.ndarray, bins: int) -> Edges:
     return tuple(np.unique(np.minimum(edges, below_top[-1])).tolist()) if below_top.size else ()
 
 
-def mixture_edges(laws: Sequence[Any], bins: int) -> Edges:
+def density_edges(laws: Any, bins: Any) -> Edges:
+    """The edges that `bins` asks for, for a dict of frozen SciPy laws."""
+    frozen = list(laws.values()) if isinstance(laws, Mapping) else []
+    if not frozen or not all(map(_is_frozen_law, frozen)):
+        raise InputError(
+            "Give a dict of frozen SciPy laws with valid parameters, "
+            "such as {'a': norm(0, 1), 'b': norm(1, 1)}."
+        )
+    is_count = np.ndim(bins) == 0
+    count = whole_number(bins, "bins", 1, MAX_CONTEXTS) if is_count else len(bin_edges(bins)) + 1
+    check_size(count, len(frozen))
+    return _mixture_edges(frozen, count) if is_count else bin_edges(bins)
+
+
+def _is_frozen_law(law: Any) -> bool:
+    return hasattr(law, "dist") and np.ndim(law.median()) == 0 and np.isfinite(law.median())
+
+
+def _mixture_edges(laws: Sequence[Any], bins: int) -> Edges:
     """Edges near the quantiles of the even mixture of frozen SciPy laws."""
     levels = np.linspace(0, 1, 4 * bins + 1)[1:-1]
     grid = np.unique([law.ppf(levels) for law in laws])

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from frontier.data.labels import Label, label_text, listing, plain_label
-from frontier.errors import InputError
+from frontier.errors import InputError, option
 from frontier.limits import MAX_CELLS, MAX_CONTEXTS, MAX_GROUPS
 
 MAX_COUNT = 2**53  # beyond it a float no longer holds every whole number
 
-_COARSEN = "Use fewer features, or cut numeric ones with --bins (bins= in Python)."
+
+def coarsening_advice() -> str:
+    return f"Use fewer features, or cut numeric ones with {option('bins')}."
 
 
 def check_size(contexts: int, groups: int) -> None:
@@ -23,12 +25,13 @@ def check_size(contexts: int, groups: int) -> None:
         )
     if contexts > MAX_CONTEXTS:
         raise InputError(
-            f"There are {contexts:,} contexts, and the limit is {MAX_CONTEXTS:,}. {_COARSEN}"
+            f"There are {contexts:,} contexts, and the limit is {MAX_CONTEXTS:,}. "
+            + coarsening_advice()
         )
     if contexts * groups > MAX_CELLS:
         raise InputError(
             f"{contexts:,} contexts × {groups} groups is past the limit of {MAX_CELLS:,} cells. "
-            + _COARSEN
+            + coarsening_advice()
         )
 
 
@@ -36,7 +39,7 @@ def too_many_groups(names: Sequence[str], count: str) -> InputError:
     return InputError(
         f"The group column {listing(names)} gives {count} groups, and the limit is {MAX_GROUPS}. "
         "Is it an ID or a measurement? Name a column with a few labels, such as sex, or keep some "
-        "groups with --only-group (only_group= in Python)."
+        f"groups with {option('only_group')}."
     )
 
 
@@ -76,6 +79,18 @@ def mass_table(values: Any, what: str) -> np.ndarray:
     if not table.any():
         raise InputError(f"{what} are all zero. At least one must be positive.")
     return table
+
+
+def scaled(masses: np.ndarray) -> np.ndarray:
+    """Scaling by a power of two loses nothing, and keeps the sum from overflowing."""
+    return np.ldexp(masses, -np.frexp(masses.max())[1])
+
+
+def bin_edges(values: Any) -> tuple[float, ...]:
+    edges = real_array(values, "Bin edges").astype(float)
+    if edges.ndim != 1 or np.isnan(edges).any() or (edges[1:] <= edges[:-1]).any():
+        raise InputError("Bin edges must be one list of strictly increasing numbers.")
+    return tuple(edges[np.isfinite(edges)].tolist())
 
 
 def count_table(values: Any) -> np.ndarray:

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from frontier.data.columns import Column
+from frontier.data.checks import MAX_COUNT, check_size
+from frontier.data.columns import Column, renumber
 from frontier.data.labels import (
     NO_NUMBER,
     Label,
@@ -22,7 +23,8 @@ from frontier.data.labels import (
     label_order,
     listing,
 )
-from frontier.errors import InputError
+from frontier.data.options import TableOptions
+from frontier.errors import InputError, option
 
 _COMMA_NUMBER = re.compile(r"[+-]?\d+(,\d+)?")
 _MARKED = re.compile(r"\s*[+-]?[\d.,]*\d([eE][+-]?\d+)?\s*")  # a number, whatever its marks mean
@@ -31,7 +33,6 @@ _IN_THOUSANDS = {
     for mark, other in (".,", ",.")
 }
 _TRUTH = {"false": 0.0, "true": 1.0}
-_NAME_THE_MARK = "Name the decimal mark with --decimal (decimal= in Python)."
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,32 @@ class Labelled:
 
     def missing(self) -> np.ndarray:
         return np.array([label is None for label in self.labels])[self.codes]
+
+    def take(self, keep: np.ndarray | slice = slice(None)) -> "Labelled":
+        """The rows that `keep` selects, with only the labels that they use."""
+        used, codes = renumber(self.codes[keep], len(self.labels))
+        return Labelled([self.labels[at] for at in used], codes)
+
+
+def combine(parts: list[Labelled]) -> Labelled:
+    """The combinations of labels that occur, as tuples in order. One column stays as it is."""
+    if len(parts) == 1:
+        return parts[0]
+    codes = parts[0].codes
+    positions = [np.arange(len(parts[0].labels))]  # of each combination, in each part's labels
+    for part in parts[1:]:
+        size = len(part.labels)
+        pairs, possible = codes.astype(np.int64) * size + part.codes, len(positions[0]) * size
+        if possible <= len(pairs):  # no need to sort the rows
+            used, codes = renumber(pairs, possible)
+        else:
+            used, codes = np.unique(pairs, return_inverse=True)
+        check_size(len(used), 1)
+        positions = [*(earlier[used // size] for earlier in positions), used % size]
+    columns = (
+        map(part.labels.__getitem__, at.tolist()) for part, at in zip(parts, positions, strict=True)
+    )
+    return Labelled(list(zip(*columns, strict=True)), codes.astype(np.int32, copy=False))
 
 
 def read_labels(column: Column, keep_case: bool, notices: list[str]) -> Labelled:
@@ -70,8 +97,8 @@ def read_labels(column: Column, keep_case: bool, notices: list[str]) -> Labelled
         into = [spelling[label_key(label)] for label in merged]
         notices.append(
             f"In column {column.name!r}, labels that differ only in case are merged: "
-            f"{listing(merged, 4)} into {listing(into, 4)}. To keep them apart, pass --keep-case "
-            "(keep_case=True in Python)."
+            f"{listing(merged, 4)} into {listing(into, 4)}. To keep them apart, pass "
+            f"{option('keep_case', True)}."
         )
     twins = [x for key, x in spelling.items() if key != _stem(key) and _stem(key) in spelling]
     if twins:
@@ -115,10 +142,42 @@ def required_numbers(column: Column, what: str, *, whole: bool = False) -> np.nd
     return numbers
 
 
-def read_outcomes(column: Column, positive: Any, keep_case: bool, notices: list[str]) -> np.ndarray:
+def read_masses(column: Column, what: str, *, whole: bool = False) -> np.ndarray:
+    masses = required_numbers(column, what, whole=whole)
+    if (negative := masses < 0).any():
+        raise InputError(f"{column.first(negative)}, but {what} cannot be negative. Correct it.")
+    return masses
+
+
+def read_counts(column: Column) -> np.ndarray:
+    counts = read_masses(column, "a count", whole=True)
+    if (bad := (counts % 1 != 0) | (counts > MAX_COUNT)).any():
+        raise InputError(
+            f"{column.first(bad)}, but a count must be a whole number below 2^53. For masses, use "
+            f"{option('weight')}."
+        )
+    return counts.astype(np.int64)
+
+
+def dropped(
+    missing: np.ndarray, column: Column, what: str, options: TableOptions, notices: list[str]
+) -> np.ndarray:
+    """Return `missing` if those rows may be dropped, and refuse them otherwise."""
+    if count := np.count_nonzero(missing):
+        rows = f"{count:,} of {len(missing):,} rows"
+        if not options.drop_missing:
+            raise InputError(
+                f"The {what} is missing in {rows}. {column.first(missing)}. Fill them in, or drop "
+                f"them with {option('drop_missing', True)}."
+            )
+        notices.append(f"Dropped {rows}, with no {what} in column {column.name!r}.")
+    return missing
+
+
+def read_outcomes(column: Column, options: TableOptions, notices: list[str]) -> np.ndarray:
     """Each row's outcome in [0, 1], or NaN where it is missing."""
-    if positive is not None:
-        return _labelled_outcomes(column, positive, keep_case, notices)
+    if options.positive is not None:
+        return _labelled_outcomes(column, options.positive, options.keep_case, notices)
     outcomes, unreadable = read_numbers(column)
     bad = unreadable | (outcomes < 0) | (outcomes > 1)
     if not bad.any():
@@ -129,8 +188,8 @@ def read_outcomes(column: Column, positive: Any, keep_case: bool, notices: list[
         return np.array([_TRUTH.get(key, np.nan) for key in keys])[seen.codes]
     raise InputError(
         f"{column.first(bad)}, but an outcome must be a number between 0 and 1. The labels seen "
-        f"are {listing(seen.labels)}. Name the one that counts as 1 with --positive "
-        "(positive= in Python), or rescale the column."
+        f"are {listing(seen.labels)}. Name the one that counts as 1 with {option('positive')}, "
+        "or rescale the column."
     )
 
 
@@ -144,7 +203,7 @@ def _labelled_outcomes(
     if not ones:
         raise InputError(
             f"No row of column {column.name!r} has the outcome {positive!r}. The labels seen are "
-            f"{listing(seen.labels)}. Name one of them with --positive (positive= in Python)."
+            f"{listing(seen.labels)}. Name one of them with {option('positive')}."
         )
     others = [x for x in seen.labels if x is not None and x not in ones]
     # "None" is a usual name for the negative outcome. NA and its like say that nobody knows.
@@ -207,13 +266,13 @@ def _decimal_mark(column: Column, whole: bool) -> str:
     if len(marked) == 2:
         raise InputError(
             f"{column.first(marked[','][column.codes])}, and the column's numbers have both "
-            f"points and commas. {_NAME_THE_MARK}"
+            f"points and commas. Name the decimal mark with {option('decimal')}."
         )
     ((mark, has_mark),) = marked.items()
     doubtful = whole or mark != column.usual_decimal
     if doubtful and all(map(_IN_THOUSANDS[mark].fullmatch, numbers(has_mark))):
         raise InputError(
             f"{column.first(has_mark[column.codes])}, where {mark!r} may mark decimals or "
-            f"thousands. {_NAME_THE_MARK}"
+            f"thousands. Name the decimal mark with {option('decimal')}."
         )
     return mark

@@ -13,7 +13,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -23,53 +22,35 @@ import numpy as np
 
 from frontier.data.columns import Column, require_columns
 from frontier.data.labels import NO_NUMBER, clean_label, label_key, label_number
-from frontier.data.rows import Chunk, Request, Row, collect, header_score, is_blank
-from frontier.errors import InputError
+from frontier.data.options import TableOptions, as_list
+from frontier.data.rows import Chunk, Row, collect, header_score, is_blank
+from frontier.errors import InputError, option
 
 HEAD = 200  # lines in which the header is sought
 CHUNK = 512  # rows; few enough to stay in the processor's cache
-NO_HEADER = "If the file has no header, name its columns with --columns (columns= in Python)."
 
 _SEPARATORS = ",;\t|"
-_DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
 
-def read_delimited(
-    path: Path,
-    request: Request,
-    names: list[str] | None,
-    encoding: str | None,
-    separator: str | None,
-    notices: list[str],
-) -> dict[str, Column]:
-    """Read the requested columns. `names` stands in for a header that the file lacks."""
-    separators = _SEPARATORS if separator is None else _one_character(separator)
-    encoding = encoding or "utf-8"
+def read_delimited(path: Path, options: TableOptions, notices: list[str]) -> dict[str, Column]:
+    """The columns that the options name."""
+    separators = _SEPARATORS if options.separator is None else _one_character(options.separator)
+    encoding = _known(options.encoding or "utf-8")
+    opener = _OPENERS.get(path.suffix.lower(), open)
     try:
-        with ExitStack() as stack:
-            text = stack.enter_context(_as_text(_open_bytes(path, stack), encoding))
+        with opener(path, "rt", encoding=encoding, newline="") as text:
             head = [line.removeprefix("\ufeff") for line in islice(text, HEAD)]
             if is_blank(head):
                 raise InputError(f"{path} is empty. Check that it is the right file.")
-            if names is None:
-                header, start, separator = _find_header(head, request, separators, notices)
-            else:
-                require_columns(request.names, names)
-                header, (start, separator) = names, _find_data(head, len(names), separators)
-                if not is_blank(head[:start]):
-                    notices.append(f"The data starts on line {start + 1}, under a title.")
-                if _starts_with_header(head[start:], separator):
-                    notices.append(
-                        f"Line {start + 1} looks like a header, and is read as a record. If it is "
-                        "one, leave out --columns (columns= in Python)."
-                    )
+            find = _find_data if as_list(options.columns) else _find_header
+            header, start, separator = find(head, options, separators, notices)
             chunks = _chunks(chain(head[start:], text), start, separator, notices)
-            columns = collect(chunks, header, request, "line", notices)
+            columns = collect(chunks, header, options, "line", notices)
     except UnicodeError as error:
         raise InputError(
-            f"{path} is not {encoding} text ({error}). Name its encoding with --encoding "
-            "(encoding= in Python), such as cp1252 or utf-16."
+            f"{path} is not {encoding} text ({error}). Name its encoding with "
+            f"{option('encoding')}, such as cp1252 or utf-16."
         ) from error
     except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile) as error:
         raise InputError(
@@ -79,6 +60,10 @@ def read_delimited(
     return {name: replace(column, usual_decimal=usual) for name, column in columns.items()}
 
 
+def no_header_advice() -> str:
+    return f"If the file has no header, name its columns with {option('columns')}."
+
+
 def _one_character(separator: str) -> str:
     character = "\t" if separator in ("\\t", "tab") else separator
     if not isinstance(character, str) or len(character) != 1 or character in '"\r\n':
@@ -86,29 +71,27 @@ def _one_character(separator: str) -> str:
     return character
 
 
-def _open_bytes(path: Path, stack: ExitStack) -> IO[bytes]:
-    suffix = path.suffix.lower()
-    if suffix != ".zip":
-        return stack.enter_context(_DECOMPRESSORS.get(suffix, open)(path, "rb"))
-    archive = stack.enter_context(zipfile.ZipFile(path))
-    members = [
-        member
-        for member in archive.infolist()
-        if not member.is_dir() and not member.filename.startswith("__MACOSX/")
-    ]
-    if len(members) != 1:
-        raise InputError(f"{path} holds {len(members)} files. Extract the table and name it.")
+def _known(encoding: str) -> str:
     try:
-        return stack.enter_context(archive.open(members[0]))
-    except RuntimeError as error:  # a password, or a method that Python lacks
-        raise InputError(f"Cannot decompress {path}: {error}. Extract it first.") from error
-
-
-def _as_text(stream: IO[bytes], encoding: str) -> io.TextIOWrapper:
-    try:
-        return io.TextIOWrapper(stream, encoding=encoding, newline="")
+        "text".encode(encoding)
     except LookupError as error:
         raise InputError(f"Unknown encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from error
+    return encoding
+
+
+def _open_zip(path: Path, _mode: str, **text: Any) -> IO[str]:
+    """The archive's one file. An open member outlives its archive."""
+    with zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not re.search("/$|^__MACOSX/", name)]
+        if len(names) != 1:
+            raise InputError(f"{path} holds {len(names)} files. Extract the table and name it.")
+        try:
+            return io.TextIOWrapper(archive.open(names[0]), **text)
+        except RuntimeError as error:  # a password, or a method that Python lacks
+            raise InputError(f"Cannot decompress {path}: {error}. Extract it first.") from error
+
+
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zip": _open_zip}
 
 
 def _first_row(lines: list[str], separator: str) -> tuple[Row, int]:
@@ -121,7 +104,7 @@ def _first_row(lines: list[str], separator: str) -> tuple[Row, int]:
 
 
 def _find_header(
-    head: list[str], request: Request, separators: str, notices: list[str]
+    head: list[str], options: TableOptions, separators: str, notices: list[str]
 ) -> tuple[Row, int, str]:
     """The header, the number of lines before the data, and the separator."""
     candidates = [
@@ -130,24 +113,36 @@ def _find_header(
         for separator in separators
     ]
     header, length, start, separator = max(
-        candidates, key=lambda candidate: header_score(candidate[0], request.names)
+        candidates, key=lambda candidate: header_score(candidate[0], options.names)
     )
-    hint = f"{NO_HEADER} If its separator is unusual, name it with --separator (separator=)."
+    hint = f"{no_header_advice()} If its separator is unusual, name it with {option('separator')}."
     if "\0" in head[0]:
-        hint = "If the file is UTF-16, say so with --encoding (encoding= in Python)."
-    require_columns(request.names, header, hint)
+        hint = f"If the file is UTF-16, say so with {option('encoding')}."
+    require_columns(options.names, header, hint)
     above = (_first_row([line], separator)[0] for line in head[:start])
     if any(len(row) == len(header) and all(row) for row in above):
         notices.append(f"The header is on line {start + 1}, and the rows above it are skipped.")
     return header, start + length, separator
 
 
-def _find_data(head: list[str], width: int, separators: str) -> tuple[int, str]:
-    """For a file with no header: the number of lines of title, and the separator."""
+def _find_data(
+    head: list[str], options: TableOptions, separators: str, notices: list[str]
+) -> tuple[Row, int, str]:
+    """The same for a file with no header, whose columns the options name."""
+    header = as_list(options.columns)
+    require_columns(options.names, header)
+    width = len(header)
     widths = {sep: [len(_first_row([line], sep)[0]) for line in head] for sep in separators}
     separator = max(separators, key=lambda sep: (widths[sep].count(width), sum(widths[sep])))
     start = next((at for at, cells in enumerate(widths[separator]) if cells >= min(width, 2)), 0)
-    return start, separator
+    if not is_blank(head[:start]):
+        notices.append(f"The data starts on line {start + 1}, under a title.")
+    if _starts_with_header(head[start:], separator):
+        notices.append(
+            f"Line {start + 1} looks like a header, and is read as a record. If it is one, "
+            f"leave out {option('columns')}."
+        )
+    return header, start, separator
 
 
 def _starts_with_header(head: list[str], separator: str) -> bool:

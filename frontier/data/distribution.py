@@ -1,7 +1,6 @@
 """Q: the joint law of the context that the Player sees and the sensitive group."""
 
 import html
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -10,60 +9,57 @@ from typing import Any
 import numpy as np
 
 from frontier.data import checks
-from frontier.data.binning import Edges, bin_label, bin_labels, mixture_edges
-from frontier.data.columns import positions_of, require_columns
-from frontier.data.labels import (
-    EVERYONE,
-    NO_NUMBER,
-    Label,
-    LabelFinder,
-    as_printed,
-    clean_label,
-    label_from_json,
-    label_key,
-    label_number,
-    label_text,
-    label_to_json,
-    listing,
-    plain_label,
+from frontier.data.binning import bin_labels, density_edges
+from frontier.data.encoder import Encoder
+from frontier.data.labels import Label, label_text, listing
+from frontier.data.options import Bins, Names, TableOptions
+from frontier.data.sample import Sample, sample_from_data, sample_from_file
+from frontier.data.sampling import (
+    is_survey,
+    largest_tv,
+    sample_notices,
+    tv_bounds,
+    weighted_notices,
 )
-from frontier.data.sampling import largest_tv, sample_notices, tv_bounds
-from frontier.errors import InputError, notify, whole_number
-from frontier.limits import MAX_CONTEXTS
-from frontier.storage.files import Document, PathLike, reading
-
-Names = str | Sequence[str]
-Bins = int | Mapping[str, int]
+from frontier.errors import InputError, notify
+from frontier.storage.files import PathLike
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Distribution:
-    """The joint law Q of contexts and groups. Build one with a `from_…` method.
+    """The joint law Q of contexts and groups. Build one with a ``from_…`` method.
 
-    Attributes:
-        masses: Q(x, s), as (contexts, groups). They sum to 1.
-        contexts, groups: the labels of the two axes.
-        outcome_rates: the mean outcome of each cell (0 where it has no mass), or None.
-        fractional_outcomes: whether some record's outcome lay strictly between 0 and 1.
-        features: the names of the values that make up a context.
-        name: a short description, possibly empty.
-        notices: every notice raised when Q was built.
+    Attributes
+    ----------
+    masses : ndarray of shape (contexts, groups)
+        Q(x, s). They sum to 1.
+    groups : tuple
+        The groups' labels.
+    outcome_rates : ndarray of shape (contexts, groups), or None
+        The mean outcome of each cell, and 0 where it has no mass.
+    counts : ndarray of shape (contexts, groups), or None
+        The records in each cell, if Q comes from an unweighted sample.
+    fractional_outcomes : bool
+        Whether some record's outcome lay strictly between 0 and 1.
+    encoder : Encoder
+        What turns a row of features into a context.
+    name : str
+        A short description, possibly empty.
+    notices : tuple of str
+        Every notice raised when Q was built.
     """
 
     masses: np.ndarray
-    contexts: Sequence[Label]
     groups: tuple[Label, ...]
+    encoder: Encoder
     outcome_rates: np.ndarray | None = None
+    counts: np.ndarray | None = None
     fractional_outcomes: bool = False
-    features: tuple[str, ...] = ()
     name: str = ""
     notices: tuple[str, ...] = ()
-    _counts: np.ndarray | None = None
-    _edges: tuple[Edges | None, ...] = ()  # for each feature; None where it is not binned
-    _keep_case: bool = True
 
     def __post_init__(self) -> None:
-        for array in (self.masses, self.outcome_rates, self._counts):
+        for array in (self.masses, self.outcome_rates, self.counts):
             if array is not None:
                 _read_only(array)
 
@@ -83,9 +79,19 @@ class Distribution:
         contexts: Iterable[Any] | None = None,
         groups: Iterable[Any] | None = None,
     ) -> "Distribution":
-        """Q from non-negative (contexts, groups) masses, which are normalised."""
-        table = _normalised(checks.mass_table(masses, "Masses"))
-        return _labelled(table, outcome_rates, contexts, groups)
+        """Q from a table of masses.
+
+        Parameters
+        ----------
+        masses : array-like of shape (contexts, groups)
+            Non-negative numbers, which are normalised.
+        outcome_rates : array-like of shape (contexts, groups), optional
+            The mean outcome of each cell, in [0, 1].
+        contexts, groups : iterable, optional
+            The labels, which are 0, 1, 2, … by default.
+        """
+        table = checks.scaled(checks.mass_table(masses, "Masses"))
+        return labelled(table / table.sum(), outcome_rates, contexts, groups)
 
     @classmethod
     def from_counts(
@@ -96,13 +102,20 @@ class Distribution:
         contexts: Iterable[Any] | None = None,
         groups: Iterable[Any] | None = None,
     ) -> "Distribution":
-        """Q from (contexts, groups) counts of records. It knows its sampling error."""
+        """Q from a table of counts. It knows its sampling error.
+
+        Parameters
+        ----------
+        counts : array-like of shape (contexts, groups)
+            The number of records in each cell.
+        outcome_rates : array-like of shape (contexts, groups), optional
+            The mean outcome of each cell, in [0, 1].
+        contexts, groups : iterable, optional
+            The labels, which are 0, 1, 2, … by default.
+        """
         table = checks.count_table(counts)
-        Q = _labelled(table / table.sum(), outcome_rates, contexts, groups)
-        notices = tuple(sample_notices(table, Q.groups))
-        for notice in notices:
-            notify(notice)
-        return replace(Q, _counts=table, notices=notices)
+        Q = labelled(table / table.sum(), outcome_rates, contexts, groups)
+        return replace(Q, counts=table, notices=_raised(sample_notices(table, Q.groups)))
 
     @classmethod
     def from_conditionals(
@@ -114,9 +127,18 @@ class Distribution:
         contexts: Iterable[Any] | None = None,
         groups: Iterable[Any] | None = None,
     ) -> "Distribution":
-        """Q from each group's law over contexts, as a list or as a dict by group.
+        """Q from each group's law over contexts.
 
-        `shares` are the groups' probabilities, equal by default.
+        Parameters
+        ----------
+        laws : array-like of shape (groups, contexts), or dict
+            One law for each group. A dict's keys name the groups.
+        shares : array-like or dict, optional
+            The groups' probabilities, which are equal by default.
+        outcome_rates : array-like of shape (contexts, groups), optional
+            The mean outcome of each cell, in [0, 1].
+        contexts, groups : iterable, optional
+            The labels, which are 0, 1, 2, … by default.
         """
         if isinstance(laws, Mapping):
             if isinstance(shares, Mapping) and shares.keys() == laws.keys():
@@ -145,28 +167,23 @@ class Distribution:
     ) -> "Distribution":
         """Q from a frozen SciPy law for each group, with bins of the real line as contexts.
 
-        `bins` is a number of bins of about equal mass, or increasing edges; the two tails
-        beyond the edges are bins too. Binning can only lower TV.
+        Parameters
+        ----------
+        laws : dict
+            The law of each group, such as ``{"a": norm(0, 1), "b": norm(1, 1)}``.
+        bins : int or sequence of float, default 200
+            A number of bins of about equal mass, or increasing edges. The two tails beyond the
+            edges are bins too. Binning can only lower TV.
+        shares : array-like or dict, optional
+            The groups' probabilities, which are equal by default.
         """
-        frozen = list(laws.values()) if isinstance(laws, Mapping) else []
-        if not frozen or not all(map(_is_frozen_law, frozen)):
-            raise InputError(
-                "Give a dict of frozen SciPy laws with valid parameters, "
-                "such as {'a': norm(0, 1), 'b': norm(1, 1)}."
-            )
-        if np.ndim(bins) == 0:
-            count = whole_number(bins, "bins", 1, MAX_CONTEXTS)
-            checks.check_size(count, len(frozen))
-            edges = mixture_edges(frozen, count)
-        else:
-            edges = _checked_edges(bins)
-            checks.check_size(len(edges) + 1, len(frozen))
+        edges = density_edges(laws, bins)
         binned = {
             group: np.diff(law.cdf(edges), prepend=0, append=1).clip(0)
             for group, law in laws.items()
         }
-        Q = cls.from_conditionals(binned, shares, contexts=bin_labels(edges))
-        return replace(Q, features=("x",), _edges=(edges,))
+        encoder = Encoder(bin_labels(edges), ("x",), (edges,))
+        return replace(cls.from_conditionals(binned, shares), encoder=encoder)
 
     @classmethod
     def from_data(
@@ -185,25 +202,39 @@ class Distribution:
     ) -> "Distribution":
         """Q from rows in memory: pandas, Polars, NumPy, lists or dicts, paired by position.
 
-        Each distinct row of `X` is a context; with `X=None` there is one context. Several
-        columns of `sensitive_features` give their intersections. `y_true` holds the outcomes,
-        `sample_weight` each row's mass, and `counts` how many records it stands for. The other
-        options are those of `from_file`.
+        Parameters
+        ----------
+        X : table, or None
+            What the Player sees. Each distinct row is a context; with None there is one context.
+        sensitive_features : column or table
+            Each row's group. Several columns give their intersections.
+        y_true : column, optional
+            The outcomes: numbers in [0, 1], or labels.
+        sample_weight : column, optional
+            Each row's mass. It gives no sampling interval.
+        counts : column, optional
+            The number of records that each row stands for.
+        positive : label, optional
+            The outcome that counts as 1, if the outcomes are labels.
+        only_group : label or list of labels, optional
+            The groups to keep.
+        bins : int or dict, optional
+            How many quantile bins to cut every numeric feature into, or a number for each name.
+        drop_missing : bool, default False
+            Drop the rows with no group or outcome, which are otherwise refused.
+        keep_case : bool, default False
+            Keep labels apart that differ only in case.
         """
-        from frontier.data.records import records_from_data
-
-        return records_from_data(
-            X,
-            sensitive_features=sensitive_features,
-            y_true=y_true,
-            sample_weight=sample_weight,
-            counts=counts,
+        options = TableOptions(
             positive=positive,
+            only_group=only_group,
             bins=bins,
             drop_missing=drop_missing,
             keep_case=keep_case,
-            only_group=only_group,
-        ).distribution
+        )
+        return distribution_of(
+            sample_from_data(X, sensitive_features, y_true, None, counts, sample_weight, options)
+        )
 
     @classmethod
     def from_file(
@@ -228,23 +259,42 @@ class Distribution:
     ) -> "Distribution":
         """Q from a CSV or TSV file (compressed or not), or from a Parquet or Excel file.
 
-        Args:
-            group: the sensitive column. Several give their intersections.
-            features: what the Player sees. Each distinct combination is a context.
-            count: a column with the number of records that each row stands for.
-            weight: a column with each row's mass. It gives no sampling interval.
-            outcome: a column of numbers in [0, 1], or of labels with `positive` naming the 1.
-            only_group: the group, or list of groups, to keep.
-            bins: how many quantile bins to cut numeric features into, or a dict by feature.
-            columns: the names for a file with no header.
-            drop_missing: drop rows with no group or outcome, which are otherwise refused.
-            keep_case: keep labels apart that differ only in case.
-            encoding, separator, decimal, sheet: how to read the file. Text is UTF-8 unless told.
+        Parameters
+        ----------
+        path : str or path
+            The file. Its extension gives its format.
+        group : str or list of str
+            The sensitive column. Several give their intersections.
+        features : str or list of str, optional
+            What the Player sees. Each distinct combination is a context.
+        count : str, optional
+            A column with the number of records that each row stands for.
+        weight : str, optional
+            A column with each row's mass. It gives no sampling interval.
+        outcome : str, optional
+            A column of numbers in [0, 1], or of labels.
+        positive : label, optional
+            The outcome that counts as 1, if the outcomes are labels.
+        only_group : label or list of labels, optional
+            The groups to keep.
+        bins : int or dict, optional
+            How many quantile bins to cut every numeric feature into, or a number for each name.
+        drop_missing : bool, default False
+            Drop the rows with no group or outcome, which are otherwise refused.
+        keep_case : bool, default False
+            Keep labels apart that differ only in case.
+        columns : list of str, optional
+            The names of the columns, for a file with no header.
+        encoding : str, default "utf-8"
+            The text's encoding. It is never guessed.
+        separator : str, optional
+            One character, or "tab". A comma, semicolon, tab or bar is found without it.
+        decimal : {".", ","}, optional
+            The decimal mark. The other mark may then separate thousands.
+        sheet : str or int, optional
+            The Excel sheet, if several have the columns.
         """
-        from frontier.data.records import records_from_file
-
-        return records_from_file(
-            path,
+        options = TableOptions(
             group=group,
             features=features,
             count=count,
@@ -260,7 +310,18 @@ class Distribution:
             separator=separator,
             decimal=decimal,
             sheet=sheet,
-        ).distribution
+        )
+        return distribution_of(sample_from_file(path, options))
+
+    @property
+    def contexts(self) -> Sequence[Label]:
+        """The contexts' labels."""
+        return self.encoder.contexts
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The names of the values that make up a context."""
+        return self.encoder.features
 
     @cached_property
     def shares(self) -> np.ndarray:
@@ -281,14 +342,14 @@ class Distribution:
     @property
     def rows(self) -> int | None:
         """The number of records behind Q, if it comes from an unweighted sample."""
-        return None if self._counts is None else int(self._counts.sum())
+        return None if self.counts is None else int(self.counts.sum())
 
     @cached_property
     def tv_interval(self) -> tuple[float, float] | None:
         """A 95% confidence interval for the population's TV, if Q knows its `rows`."""
-        if self._counts is None:
+        if self.counts is None:
             return None
-        return tv_bounds(self._counts, 0.05, np.random.default_rng(0))
+        return tv_bounds(self.counts, 0.05, np.random.default_rng(0))
 
     def context_of(self, row: Any) -> Label:
         """The context of raw feature values: a scalar, a sequence, a dict or a Series.
@@ -296,50 +357,7 @@ class Distribution:
         Values are cleaned and binned as the data was. A combination that the data lacks gets
         the label that it would have had.
         """
-        if not self.features:
-            if isinstance(self.contexts, range):
-                return plain_label(row)
-            return EVERYONE if self.contexts == (EVERYONE,) else self._finders[0].find(row)
-        labels = tuple(
-            self._feature_label(position, value)
-            for position, value in enumerate(self._feature_values(row))
-        )
-        return labels if len(labels) > 1 else labels[0]
-
-    def _feature_values(self, row: Any) -> list[Any]:
-        if hasattr(row, "_asdict"):  # as from DataFrame.itertuples
-            row = row._asdict()
-        if hasattr(row, "keys"):
-            cells = list(dict(row).items())
-            header = [str(name) for name, _ in cells]
-            require_columns(self.features, header)
-            return [cells[positions_of(feature, header)[0]][1] for feature in self.features]
-        values = list(np.asarray(row, dtype=object).ravel())
-        if len(values) != len(self.features):
-            raise InputError(
-                f"A row needs one value for each of {listing(self.features)}, not {len(values)}."
-            )
-        return values
-
-    def _feature_label(self, position: int, value: Any) -> Label:
-        edges = self._edges[position]
-        if edges is None:
-            return self._finders[position].find(value)
-        label = clean_label(value)
-        number = label_number(label)
-        if number is not None:
-            printed = as_printed(number)
-            at = bisect_left(edges, printed)
-            is_an_edge = edges[at : at + 1] == (printed,)
-            return bin_label(edges, at if is_an_edge else bisect_left(edges, number))
-        if label_key(label) in NO_NUMBER:
-            return None
-        raise InputError(f"{self.features[position]!r} is binned: give a number, not {value!r}.")
-
-    @cached_property
-    def _finders(self) -> list[LabelFinder]:
-        columns = zip(*self.contexts, strict=True) if len(self.features) > 1 else [self.contexts]
-        return [LabelFinder(column, self._keep_case) for column in columns]
+        return self.encoder.context_of(row)
 
     def _summary(self) -> str:
         parts = [f"{len(self.contexts):,} contexts", f"TV {self.tv:.4g}"]
@@ -364,60 +382,39 @@ class Distribution:
         )
 
 
-def distribution_to_json(Q: Distribution) -> Document:
-    """Plain JSON for Q. Contexts labelled 0, 1, 2, … are stored as their number."""
-    numbered = isinstance(Q.contexts, range)
-    return {
-        "name": Q.name,
-        "groups": [label_to_json(group) for group in Q.groups],
-        "contexts": len(Q.contexts) if numbered else [label_to_json(x) for x in Q.contexts],
-        "masses": Q.masses.tolist(),
-        "counts": None if Q._counts is None else Q._counts.tolist(),
-        "outcome_rates": None if Q.outcome_rates is None else Q.outcome_rates.tolist(),
-        "fractional_outcomes": Q.fractional_outcomes,
-        "features": list(Q.features),
-        "bin_edges": [None if edges is None else list(edges) for edges in Q._edges],
-        "keep_case": Q._keep_case,
-        "notices": list(Q.notices),
-    }
+def distribution_of(sample: Sample) -> Distribution:
+    """The Q that a sample's rows add up to."""
+    _raised(sample.notices)
+    shape = len(sample.encoder.contexts), len(sample.groups)
+    checks.check_size(*shape)
+    cell = sample.context.astype(np.intp) * shape[1] + sample.group
+    outcome = sample.outcome
+    mass = sample.count if sample.weight is None else checks.scaled(sample.weight)
+
+    def total(values: np.ndarray | None) -> np.ndarray:
+        return np.bincount(cell, values, shape[0] * shape[1]).reshape(shape)
+
+    masses, rates, fractional = total(mass), None, False
+    if outcome is not None:
+        positives = total(outcome if mass is None else outcome * mass)
+        rates = np.divide(positives, masses, out=np.zeros(shape), where=masses > 0)
+        between = (outcome > 0) & (outcome < 1)
+        fractional = bool((between if mass is None else mass[between]).any())
+    build = Distribution.from_counts if sample.weight is None else Distribution.from_joint
+    Q = build(masses, rates, groups=sample.groups)
+    notices = Q.notices
+    if mass is not None and Q.counts is None and is_survey(cell, outcome, Q.tv):
+        notices = _raised(weighted_notices(masses, total(mass**2), Q.groups))
+    return replace(
+        Q,
+        encoder=sample.encoder,
+        fractional_outcomes=fractional,
+        name=sample.name,
+        notices=sample.notices + notices,
+    )
 
 
-def distribution_from_json(stored: Document) -> Distribution:
-    """Check a stored Q and rebuild it bit for bit, raising none of its notices again."""
-    with reading("The saved distribution"):
-        masses = checks.mass_table(stored["masses"], "The saved masses")
-        if abs(masses.sum() - 1) > 1e-9:
-            raise ValueError(f"its masses sum to {masses.sum()}")
-        counts = None if stored["counts"] is None else checks.count_table(stored["counts"])
-        if counts is not None and not np.array_equal(counts / counts.sum(), masses):
-            raise ValueError("its counts and masses disagree")
-        contexts = stored["contexts"]
-        Q = _labelled(
-            masses,
-            stored["outcome_rates"],
-            None if contexts == len(masses) else map(label_from_json, contexts),
-            map(label_from_json, stored["groups"]),
-        )
-        features = tuple(map(str, stored["features"]))
-        edges = tuple(None if e is None else _checked_edges(e) for e in stored["bin_edges"])
-        width = len(features)
-        if len(edges) != width or (
-            width > 1 and not all(isinstance(x, tuple) and len(x) == width for x in Q.contexts)
-        ):
-            raise ValueError("its features, contexts and bin edges disagree")
-        return replace(
-            Q,
-            fractional_outcomes=bool(stored["fractional_outcomes"]),
-            features=features,
-            name=str(stored["name"]),
-            notices=tuple(map(str, stored["notices"])),
-            _counts=counts,
-            _edges=edges,
-            _keep_case=bool(stored["keep_case"]),
-        )
-
-
-def _labelled(
+def labelled(
     masses: np.ndarray,
     outcome_rates: Any,
     contexts: Iterable[Any] | None,
@@ -427,29 +424,18 @@ def _labelled(
     checks.check_groups_have_mass(masses, names)
     return Distribution(
         masses=masses,
-        contexts=checks.distinct_labels(contexts, len(masses), "contexts"),
+        encoder=Encoder(checks.distinct_labels(contexts, len(masses), "contexts")),
         groups=names,
         outcome_rates=None if outcome_rates is None else checks.rate_table(outcome_rates, masses),
     )
 
 
-def _normalised(masses: np.ndarray) -> np.ndarray:
-    # Scaling by a power of two loses nothing, and keeps the sum from overflowing.
-    scaled = np.ldexp(masses, -np.frexp(masses.max())[1])
-    return scaled / scaled.sum()
+def _raised(notices: Sequence[str]) -> tuple[str, ...]:
+    for notice in notices:
+        notify(notice)
+    return tuple(notices)
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:
     array.flags.writeable = False
     return array
-
-
-def _is_frozen_law(law: Any) -> bool:
-    return hasattr(law, "dist") and np.ndim(law.median()) == 0 and np.isfinite(law.median())
-
-
-def _checked_edges(values: Any) -> Edges:
-    edges = checks.real_array(values, "Bin edges").astype(float)
-    if edges.ndim != 1 or np.isnan(edges).any() or (edges[1:] <= edges[:-1]).any():
-        raise InputError("Bin edges must be one list of strictly increasing numbers.")
-    return tuple(edges[np.isfinite(edges)].tolist())

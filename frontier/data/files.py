@@ -13,48 +13,58 @@ from typing import Any
 
 import numpy as np
 
-from frontier.data.columns import Column, positions_of, require_columns
-from frontier.data.delimited import CHUNK, HEAD, NO_HEADER, read_delimited
+from frontier.data.columns import Column, Table, name_key, positions_of, require_columns
+from frontier.data.delimited import CHUNK, HEAD, no_header_advice, read_delimited
 from frontier.data.labels import label_text, listing
-from frontier.data.rows import Chunk, Request, Row, collect, header_score
-from frontier.errors import InputError, file_error, one_of
+from frontier.data.options import TableOptions, as_list
+from frontier.data.rows import Chunk, Row, collect, header_score
+from frontier.data.totals import refuse_closing_total
+from frontier.errors import InputError, file_error, one_of, option
+from frontier.storage.files import PathLike
 
 _PARQUET = (".parquet", ".pq")
 _EXCEL = (".xlsx", ".xlsm")
 _UNREAD = (".xls", ".xlsb", ".ods", ".numbers", ".json", ".jsonl", ".feather", ".zst", ".tar")
 
 
-def read_columns(
-    path: Path,
-    request: Request,
-    notices: list[str],
-    *,
-    names: list[str] | None,
-    encoding: str | None,
-    separator: str | None,
-    decimal: str | None,
-    sheet: str | int | None,
-) -> dict[str, Column]:
-    """The requested columns by name. The extension picks the format."""
+def table_from_file(path: PathLike, options: TableOptions) -> Table:
+    if not isinstance(path, str) and not hasattr(path, "__fspath__"):
+        raise InputError(f"Give a file's path, not a {type(path).__name__}, or use from_data.")
+    if not as_list(options.group):
+        raise InputError(f"Name the sensitive column with {option('group')}.")
+    for name in options.names:
+        if not isinstance(name, str) or not name_key(name):
+            raise InputError(f"A column is named by its header, not by {name!r}.")
+    file, notices = Path(path).expanduser(), list[str]()
+    read = _read_columns(file, options, notices)
+    group, features = (
+        [read[name] for name in as_list(names)] for names in (options.group, options.features)
+    )
+    for column in group + features:
+        refuse_closing_total(column)
+    singles = (options.outcome, options.forecast, options.count, options.weight)
+    outcome, forecast, count, weight = (read[name] if name else None for name in singles)
+    return Table(group, features, outcome, forecast, count, weight, file.name, notices)
+
+
+def _read_columns(path: Path, options: TableOptions, notices: list[str]) -> dict[str, Column]:
+    """The columns that the options name. The extension picks the format."""
     suffix = path.suffix.lower()
     if suffix in _UNREAD or path.stem.endswith(".tar"):
         raise InputError(f"frontier cannot read {path}. Save it as CSV, Parquet or .xlsx.")
-    if decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
-    if sheet is not None and suffix not in _EXCEL:
-        raise InputError(f"{path} is no .xlsx file, so leave out --sheet (sheet= in Python).")
-    if names is not None and suffix in _PARQUET:
-        raise InputError(f"{path} names its columns, so leave out --columns (columns= in Python).")
+    if options.decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark must be '.' or ',', not {options.decimal!r}.")
+    if options.sheet is not None and suffix not in _EXCEL:
+        raise InputError(f"{path} is no .xlsx file, so leave out {option('sheet')}.")
+    if as_list(options.columns) and suffix in _PARQUET:
+        raise InputError(f"{path} names its columns, so leave out {option('columns')}.")
     try:
         if suffix in _PARQUET:
-            return _read_parquet(path, request)
-        if suffix in _EXCEL:
-            columns = _read_excel(path, request, names, sheet, notices)
-        else:
-            columns = read_delimited(path, request, names, encoding, separator, notices)
+            return _read_parquet(path, options)
+        columns = (_read_excel if suffix in _EXCEL else read_delimited)(path, options, notices)
     except OSError as error:
         raise file_error("read", path, error) from error
-    return {name: replace(column, decimal=decimal) for name, column in columns.items()}
+    return {name: replace(column, decimal=options.decimal) for name, column in columns.items()}
 
 
 def _from_extra(module: str, extra: str) -> ModuleType:
@@ -68,7 +78,7 @@ def _from_extra(module: str, extra: str) -> ModuleType:
         ) from error
 
 
-def _read_parquet(path: Path, request: Request) -> dict[str, Column]:
+def _read_parquet(path: Path, options: TableOptions) -> dict[str, Column]:
     from frontier.data.arrays import column_of
 
     arrow = _from_extra("pyarrow", "parquet")
@@ -78,9 +88,9 @@ def _read_parquet(path: Path, request: Request) -> dict[str, Column]:
         with path.open("rb") as stream:
             file = parquet.ParquetFile(stream)
             header = file.schema_arrow.names
-            require_columns(request.names, header)
+            require_columns(options.names, header)
             lines = np.arange(1, file.metadata.num_rows + 1)
-            for name in request.names:
+            for name in options.names:
                 copies = file.read([header[at] for at in positions_of(name, header)]).columns
                 if not all(copy.equals(copies[0]) for copy in copies[1:]):
                     raise InputError(f"Two columns are named {name!r}, and differ. Rename one.")
@@ -91,39 +101,35 @@ def _read_parquet(path: Path, request: Request) -> dict[str, Column]:
     return columns
 
 
-def _read_excel(
-    path: Path,
-    request: Request,
-    names: list[str] | None,
-    sheet: str | int | None,
-    notices: list[str],
-) -> dict[str, Column]:
+def _read_excel(path: Path, options: TableOptions, notices: list[str]) -> dict[str, Column]:
+    names = as_list(options.columns)
     openpyxl = _from_extra("openpyxl", "excel")
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which are not read
             with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
-                page = _choose_sheet(book.worksheets, sheet, request)
-                header, start = (names, 0) if names else _sheet_header(page, request)
-                require_columns(request.names, header, "" if names else NO_HEADER)
+                page = _choose_sheet(book.worksheets, options)
+                header, start = (names, 0) if names else _sheet_header(page, options)
+                require_columns(options.names, header, "" if names else no_header_advice())
                 chunks = _sheet_chunks(page, start, len(header))
-                return collect(chunks, header, request, "row", notices)
+                return collect(chunks, header, options, "row", notices)
     except (zipfile.BadZipFile, KeyError, SyntaxError) as error:  # XML errors are SyntaxErrors
         raise InputError(f"{path} is not a readable workbook ({error}). Save it again.") from error
 
 
-def _choose_sheet(pages: list[Any], sheet: str | int | None, request: Request) -> Any:
+def _choose_sheet(pages: list[Any], options: TableOptions) -> Any:
+    sheet = options.sheet
     by_title = {page.title: page for page in pages}
     if isinstance(sheet, int) and 0 <= sheet < len(pages):
         return pages[sheet]
     if sheet is not None:
         return by_title[one_of(str(sheet), by_title, "sheet")]
-    found = [header_score(_sheet_header(page, request)[0], request.names)[0] for page in pages]
+    found = [header_score(_sheet_header(page, options)[0], options.names)[0] for page in pages]
     best = [page for page, count in zip(pages, found, strict=True) if count == max(found)]
     if len(best) > 1:
         raise InputError(
             f"The table could be on any of the sheets {listing([page.title for page in best])}. "
-            "Name one with --sheet (sheet= in Python)."
+            f"Name one with {option('sheet')}."
         )
     return best[0]
 
@@ -134,10 +140,10 @@ def _sheet_rows(page: Any) -> Iterator[Row]:
         yield ["" if cell is None else label_text(cell) for cell in cells]
 
 
-def _sheet_header(page: Any, request: Request) -> tuple[Row, int]:
+def _sheet_header(page: Any, options: TableOptions) -> tuple[Row, int]:
     """The header, and the number of rows before the data."""
     head = list(islice(_sheet_rows(page), HEAD)) or [[]]
-    header = max(head, key=lambda row: header_score(row, request.names))
+    header = max(head, key=lambda row: header_score(row, options.names))
     return header, head.index(header) + 1
 
 

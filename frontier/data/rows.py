@@ -1,10 +1,8 @@
 """From rows of text to columns: the header, and the rows that are blank, ragged or no data."""
 
-import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, count
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from operator import itemgetter
 
 import numpy as np
@@ -12,21 +10,13 @@ import numpy as np
 from frontier.data.checks import too_many_groups
 from frontier.data.columns import Column, name_key, positions_of
 from frontier.data.labels import clean_label
-from frontier.errors import InputError
+from frontier.data.options import TableOptions, as_list
+from frontier.errors import InputError, option
 
 Row = list[str]
 Chunk = tuple[np.ndarray, list[Row]]  # the line on which each row starts, and the rows
 
 _MANY_VALUES = 100_000
-
-
-@dataclass(frozen=True)
-class Request:
-    """The columns to read."""
-
-    names: Sequence[str]
-    numeric: Collection[str]  # those that may hold a different number in every row
-    capped: Collection[str]  # group columns, where many values are a reason to stop at once
 
 
 def header_score(row: Row, names: Sequence[str]) -> tuple[int, bool, int]:
@@ -40,59 +30,56 @@ def is_blank(row: Row) -> bool:
 
 
 def collect(
-    chunks: Iterable[Chunk], header: Row, request: Request, unit: str, notices: list[str]
+    chunks: Iterable[Chunk], header: Row, options: TableOptions, unit: str, notices: list[str]
 ) -> dict[str, Column]:
     """Keep the requested columns of the rows under `header`."""
-    positions = {name: positions_of(name, header) for name in request.names}
-    encoders = {name: _Encoder(name in request.numeric) for name in positions}
+    positions = {name: positions_of(name, header) for name in options.names}
+    coders = {name: _Coder() for name in positions}
+    capped = [] if as_list(options.only_group) else as_list(options.group)
     all_lines = []
-    probe = positions[request.names[0]][0]
+    probe = positions[options.names[0]][0]
     for lines, rows in _data_rows(chunks, header, probe, unit, notices):
         all_lines.append(lines)
         for name, (position, *repeats) in positions.items():
             cells = list(map(itemgetter(position), rows))
             for repeat in repeats:
                 _require_equal(name, cells, list(map(itemgetter(repeat), rows)), lines, unit)
-            encoders[name].add(cells)
-            if name in request.capped and encoders[name].size() > _MANY_VALUES:
+            coders[name].add(cells)
+            if name in capped and coders[name].has_many:
                 raise too_many_groups([name], f"more than {_MANY_VALUES:,}")
     if not all_lines:
         raise InputError("The table has no rows of data. Check that it is the right file.")
     lines = np.concatenate(all_lines)
     return {
-        name: Column(name, *encoders.pop(name).finish(), lines=lines, unit=unit)
-        for name in positions
+        name: Column(name, *coders.pop(name).finish(), lines=lines, unit=unit) for name in positions
     }
 
 
-class _Encoder:
+class _Coder:
     """Turns a column's cells into codes, so that only its distinct values stay in memory."""
 
-    def __init__(self, numeric: bool) -> None:
-        self._numeric = numeric
+    def __init__(self) -> None:
         self._code_of: dict[str, int] = defaultdict(count().__next__)
-        self._packed: list[str] = []  # JSON lists of the values with earlier codes
+        self._values: list[np.ndarray] = []  # those with earlier codes
         self._codes: list[np.ndarray] = []
 
-    def size(self) -> int:
-        return len(self._code_of)
+    @property
+    def has_many(self) -> bool:
+        return len(self._code_of) > _MANY_VALUES
 
     def add(self, cells: list[str]) -> None:
-        # A dict of millions of distinct numbers would take gigabytes; packed, they take little.
-        if self._numeric and self.size() > _MANY_VALUES:
-            self._packed.append(json.dumps(list(self._code_of)))
-            self._code_of.clear()
+        if self.has_many:  # a dict of millions of distinct numbers would take gigabytes
+            self._pack()
         self._codes.append(np.fromiter(map(self._code_of.__getitem__, cells), np.int32, len(cells)))
 
     def finish(self) -> tuple[np.ndarray, np.ndarray]:
         """The values and the codes."""
-        codes = np.concatenate(self._codes)
-        values = np.empty(codes.max() + 1, dtype=np.dtypes.StringDType())
-        start = 0
-        for batch in chain(map(json.loads, self._packed), [list(self._code_of)]):
-            values[start : start + len(batch)] = batch
-            start += len(batch)
-        return values, codes
+        self._pack()
+        return np.concatenate(self._values), np.concatenate(self._codes)
+
+    def _pack(self) -> None:
+        self._values.append(np.array(list(self._code_of), dtype=np.dtypes.StringDType()))
+        self._code_of.clear()
 
 
 def _data_rows(
@@ -148,7 +135,7 @@ def _ragged(row: Row, width: int, where: str) -> InputError:
     return InputError(
         f"The row on {where}, which starts {row[0][:40]!r}, has {len(row)} cell(s) where the "
         f"table has {width}. Quote values that contain the separator, fill in short rows, and "
-        "remove notes. If the separator is wrong, name it with --separator (separator= in Python)."
+        f"remove notes. If the separator is wrong, name it with {option('separator')}."
     )
 
 

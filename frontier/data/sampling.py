@@ -5,7 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
+from frontier.data.checks import coarsening_advice
 from frontier.data.labels import Label, label_text
+from frontier.errors import option
 
 TINY_GROUP = 50  # rows
 NOISY_TV = 0.1  # the TV that chance alone may give before the contexts count as too fine
@@ -71,7 +73,7 @@ def sample_notices(counts: np.ndarray, groups: tuple[Label, ...]) -> list[str]:
             f"Tiny groups, with fewer than {TINY_GROUP} rows: {', '.join(tiny[:8])}"
             f"{' and others' if len(tiny) > 8 else ''}. Their laws are mostly noise, which "
             "inflates TV. Merge them with other groups, or keep the larger ones with "
-            "--only-group (only_group= in Python)."
+            f"{option('only_group')}."
         )
     # Tiny groups have had their notice, so the contexts are judged by the smallest of the rest.
     pair = np.argsort(-sizes)[: max(2, len(groups) - len(tiny))][-2:]
@@ -82,9 +84,15 @@ def sample_notices(counts: np.ndarray, groups: tuple[Label, ...]) -> list[str]:
             f"The contexts are too fine for the sample: with {used:,} contexts and "
             f"{sizes.sum():,} rows, groups with the same law would show a TV near {noise:.2f}. "
             "TV is biased upward, so the aware frontier looks better than can be guaranteed. "
-            "Use fewer features, or cut numeric ones with --bins (bins= in Python)."
+            + coarsening_advice()
         )
     return notices
+
+
+def is_survey(cell: np.ndarray, outcome: np.ndarray | None, tv: float) -> bool:
+    """Masses list no cell twice with one outcome. Nor do records with IDs, but their TV is 1."""
+    kinds = cell if outcome is None else 2 * cell + (outcome > 0.5)
+    return int(np.bincount(kinds).max()) > 1 or (tv > 1 - 1e-9 and len(cell) > 2 * TINY_GROUP)
 
 
 def weighted_notices(

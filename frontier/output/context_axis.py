@@ -109,5 +109,5 @@ class ContextAxis:
 
 
 def _is_on_a_scale(Q: Distribution) -> bool:
-    is_binned = len(Q._edges) == 1 and Q._edges[0] is not None
+    is_binned = Q.encoder.is_binned
     return is_binned or (bool(Q.features) and all(label_number(x) is not None for x in Q.contexts))

@@ -9,9 +9,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from frontier.data.distribution import Distribution, distribution_from_json, distribution_to_json
+from frontier.data.distribution import Distribution
 from frontier.data.examples import EXAMPLES, example
+from frontier.data.stored import StoredDistribution
 from frontier.errors import InputError, Notice
+from frontier.storage.codec import decode, encode
+from frontier.storage.files import reading
 
 pytestmark = pytest.mark.filterwarnings("ignore::frontier.errors.Notice")
 
@@ -133,6 +136,15 @@ def test_examples_load_without_the_slow_imports():
         "assert not {'pandas', 'scipy.stats'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def distribution_to_json(Q):
+    return encode(Q, StoredDistribution)
+
+
+def distribution_from_json(stored):
+    with reading("Q"):
+        return decode(StoredDistribution, stored)
 
 
 def awkward():

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 from frontier.data.distribution import Distribution
+from frontier.data.options import TableOptions
 from frontier.data.records import records_from_file
 from frontier.errors import InputError, Notice
 
@@ -23,6 +24,10 @@ OPTIONS = {"group": "sex", "features": "dose", "outcome": "y", "count": "n"}
 
 def read(path, **options):
     return Distribution.from_file(path, **OPTIONS | options)
+
+
+def records_of(path, **options):
+    return records_from_file(path, TableOptions(**options))
 
 
 def assert_clean(Q):
@@ -91,10 +96,10 @@ def test_excel_finds_the_sheet_unless_several_fit(tmp_path):
         pd.DataFrame({"notes": ["none"]}).to_excel(book, sheet_name="about")
         frame.to_excel(book, sheet_name="new", startrow=2, startcol=1)
     assert_clean(read(path))
-    assert records_from_file(path, group="sex").line.tolist() == [4, 5, 6, 7, 8]
+    assert records_of(path, group="sex").line.tolist() == [4, 5, 6, 7, 8]
     with pd.ExcelWriter(path, mode="a") as book:
         frame[:3].to_excel(book, sheet_name="old")
-    with pytest.raises(InputError, match=r"'new', 'old'.*--sheet"):
+    with pytest.raises(InputError, match=r"'new', 'old'.*sheet="):
         read(path)
     assert read(path, sheet="old").rows == 6
 
@@ -112,7 +117,7 @@ def test_a_missing_extra_is_named(write, monkeypatch, name, module, extra):
 def test_a_file_with_a_title_and_no_header(write):
     path = write("|1x3 Cross validator\n" + BODY.replace(",", ", ") + "\n")
     assert_clean(read(path, columns=["sex", "dose", "y", "n"]))
-    with pytest.raises(InputError, match="--columns"):
+    with pytest.raises(InputError, match="columns="):
         read(path)
     with pytest.raises(InputError, match="line 2"):
         read(path, columns=["sex", "dose", "y", "n", "extra"])
@@ -121,7 +126,7 @@ def test_a_file_with_a_title_and_no_header(write):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_the_encoding_is_never_guessed(write, encoding):
     path = write(CLEAN.replace("M", "Mâle").encode(encoding))
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="encoding="):
         read(path)
     assert read(path, encoding=encoding).groups == ("F", "Mâle")
 
@@ -142,14 +147,14 @@ def test_the_encoding_is_never_guessed(write, encoding):
         (CLEAN + "Source: a survey,,,\n", {"count": None, "outcome": None}, "line 7.*note"),
         ("sex,dose,y,n,dose\nF,1,1,1,1\nM,1,1,1,2\n", {}, "'dose'.*differ on line 3"),
         (CLEAN + "M,2,0,-1\n", {}, "'n', line 7.*negative"),
-        (CLEAN + "M,2,0,1.5\n", {}, "'n', line 7.*whole.*--weight"),
+        (CLEAN + "M,2,0,1.5\n", {}, "'n', line 7.*whole.*weight="),
         (CLEAN + "M,2,0,\n", {}, "'n', line 7, is empty"),
-        (CLEAN + "M,2,0,1.000\n", {}, "'n', line 7.*--decimal"),
-        (CLEAN + 'M,2,"0,5",1\n', {}, "'y', line 7.*--decimal"),
+        (CLEAN + "M,2,0,1.000\n", {}, "'n', line 7.*decimal="),
+        (CLEAN + 'M,2,"0,5",1\n', {}, "'y', line 7.*decimal="),
         (CLEAN + 'M,2,"0,5",1\n', {"decimal": "."}, "'y', line 7, holds '0,5'"),
-        (CLEAN + ",2,0,1\n,2,0,1\n", {}, "2 of 7 rows.*'sex', line 7.*--drop-missing"),
+        (CLEAN + ",2,0,1\n,2,0,1\n", {}, "2 of 7 rows.*'sex', line 7.*drop_missing="),
         (CLEAN + "M,2,NA,1\n", {}, "outcome is missing in 1 of 6 rows"),
-        (CLEAN + "M,2,-1,1\n", {}, "line 7.*'-1', '0', '0.25', '1'.*--positive"),
+        (CLEAN + "M,2,-1,1\n", {}, "line 7.*'-1', '0', '0.25', '1'.*positive="),
         (CLEAN + "X,2,1,0\n", {}, "'X' has no mass"),
         (CLEAN, {"positive": "yes"}, "labels seen are '0', '0.25', '1'"),
         (CLEAN, {"only_group": "W"}, "groups are 'F', 'M'"),
@@ -158,7 +163,7 @@ def test_the_encoding_is_never_guessed(write, encoding):
         (CLEAN + "M,lots,0,1\n", {"bins": {"dose": 2}}, "'dose', line 7, holds 'lots'"),
         (CLEAN, {"encoding": "utf-9"}, "Unknown encoding"),
         (CLEAN, {"separator": "::"}, "one character"),
-        (CLEAN, {"sheet": "a"}, "leave out --sheet"),
+        (CLEAN, {"sheet": "a"}, "leave out sheet="),
     ],
     ids=lambda value: str(value)[-24:],
 )
@@ -177,7 +182,7 @@ def test_a_missing_file_is_bad_input(tmp_path):
     [("1,250", None, 1.25), ("1,250", ".", 1250), ("1.250,5", ",", 1250.5), ("1.25", None, 1.25)],
 )
 def test_decimal_marks_in_a_file_with_semicolons(write, cell, decimal, weight):
-    records = records_from_file(write(f"g;w\na;{cell}\n"), group="g", weight="w", decimal=decimal)
+    records = records_of(write(f"g;w\na;{cell}\n"), group="g", weight="w", decimal=decimal)
     assert records.weight.tolist() == [weight]
 
 
@@ -200,7 +205,7 @@ def test_an_id_column_as_the_group_gets_a_hint(write, rows):
 def test_records_keep_the_order_and_lines_of_the_file(write):
     path = write('Title\ng,note,p,y\nb,"two\nlines",7,1\n\nc,,x,1\na,,-2.5,0\nb,,3,\nb,,0,0\n')
     options = {"group": "g", "forecast": "p", "outcome": "y", "drop_missing": True}
-    records = records_from_file(path, only_group=["B", "a"], **options)
+    records = records_of(path, only_group=["B", "a"], **options)
     assert records.line.tolist() == [3, 7, 9]
     assert records.group.tolist() == [1, 0, 1]
     assert records.forecast.tolist() == [7, -2.5, 0]
@@ -208,10 +213,10 @@ def test_records_keep_the_order_and_lines_of_the_file(write):
     assert records.context.tolist() == [0, 0, 0]
     assert records.distribution.contexts == ("all",)
     with pytest.raises(InputError, match="'p', line 6, holds 'x'"):
-        records_from_file(path, **options)
+        records_of(path, **options)
 
 
 def test_a_long_column_of_distinct_numbers_is_read_exactly(write):
     scores = np.tile(np.random.default_rng(0).random(101_000), 2)
     path = write("g,p\n" + "".join(f"a,{score}\n" for score in scores.tolist()))
-    np.testing.assert_array_equal(records_from_file(path, group="g", forecast="p").forecast, scores)
+    np.testing.assert_array_equal(records_of(path, group="g", forecast="p").forecast, scores)

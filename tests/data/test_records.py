@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from frontier.data.distribution import Distribution
+from frontier.data.options import TableOptions
 from frontier.data.records import records_from_data
 from frontier.errors import InputError, Notice
 
@@ -12,6 +13,12 @@ pytestmark = pytest.mark.filterwarnings("ignore::frontier.errors.Notice")
 COLUMNS = {"level": [10, 2, 10, 2], "town": ["b", "a", "b", None]}
 ROWS = list(zip(*COLUMNS.values(), strict=True))
 GROUPS = ["m", "f", "f", "m"]
+
+
+def records_of(X, **given):
+    columns = ("sensitive_features", "y_true", "forecasts", "sample_weight", "counts")
+    arrays = {name: given.pop(name, None) for name in columns}
+    return records_from_data(X, **arrays, options=TableOptions(**given))
 
 
 @pytest.mark.parametrize(
@@ -28,7 +35,7 @@ GROUPS = ["m", "f", "f", "m"]
     ],
 )
 def test_every_container_gives_the_same_records(X, vector):
-    records = records_from_data(
+    records = records_of(
         X,
         sensitive_features=vector(GROUPS),
         y_true=vector([True, False, False, True]),
@@ -57,7 +64,8 @@ def test_every_container_gives_the_same_records(X, vector):
         (None, {"y_true": [None] * 4, "drop_missing": True}, "No row is left"),
         (None, {"y_true": [">5", ">5.", "<5", "<5."], "positive": ">5"}, "one way"),
         (None, {"y_true": ["yes", "no", "NA", "no"], "positive": "yes"}, "missing in 1"),
-        (None, {"positive": 1}, "needs outcomes"),
+        (None, {"positive": 1}, "needs outcomes: add y_true="),
+        (None, {"counts": [0.5] * 4}, "use sample_weight="),
         (None, {"forecasts": [0, 1, np.inf, 0]}, "'forecasts', position 2"),
         (None, {"sample_weight": [0] * 4}, "all zero"),
         ([1, 2, 3, 4], {"bins": 0}, "bins must be"),
@@ -65,7 +73,7 @@ def test_every_container_gives_the_same_records(X, vector):
 )
 def test_bad_rows_are_refused(X, options, message):
     with pytest.raises(InputError, match=message):
-        records_from_data(X, sensitive_features=GROUPS, **options)
+        records_of(X, sensitive_features=GROUPS, **options)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +87,7 @@ def test_bad_rows_are_refused(X, options, message):
     ],
 )
 def test_labelled_outcomes(labels, positive):
-    records = records_from_data(None, sensitive_features=GROUPS, y_true=labels, positive=positive)
+    records = records_of(None, sensitive_features=GROUPS, y_true=labels, positive=positive)
     assert records.outcome.tolist() == [1, 0, 0, 1]
 
 
@@ -93,7 +101,7 @@ def test_weights_give_masses_and_rates_but_no_interval():
 
 def test_case_merges_into_the_commonest_spelling_unless_kept():
     groups = ["MALE", "male", "male", "f"]
-    with pytest.warns(Notice, match="'MALE' into 'male'.*--keep-case"):
+    with pytest.warns(Notice, match="'MALE' into 'male'.*keep_case=True"):
         assert Distribution.from_data(None, sensitive_features=groups).groups == ("f", "male")
     kept = Distribution.from_data(None, sensitive_features=groups, keep_case=True)
     assert kept.groups == ("f", "MALE", "male")
@@ -131,7 +139,7 @@ def test_intersections_stay_distinct_and_can_be_selected():
     ],
 )
 def test_quantile_bins_merge_ties_and_are_kept(values, options, contexts):
-    records = records_from_data(values, sensitive_features=[0] * len(values), bins=4, **options)
+    records = records_of(values, sensitive_features=[0] * len(values), bins=4, **options)
     Q = records.distribution
     assert Q.contexts == contexts
     assert [Q.context_of(value) for value in values] == [contexts[x] for x in records.context]

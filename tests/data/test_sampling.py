@@ -48,7 +48,7 @@ def test_a_group_with_no_rows_or_one_says_nothing():
 
 def test_shuffled_groups_on_fine_contexts_reach_zero_with_a_notice():
     rng = np.random.default_rng(0)
-    with pytest.warns(Notice, match="too fine.*--bins"):
+    with pytest.warns(Notice, match="too fine.*bins="):
         Q = Distribution.from_data(
             rng.integers(0, 1500, 5000), sensitive_features=rng.integers(0, 2, 5000)
         )

@@ -1,0 +1,49 @@
+"""How to read a table: one value, which every step of the reading is handed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Names = str | Sequence[str]
+Bins = int | Mapping[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableOptions:
+    """The options as the caller gave them. `Distribution.from_file` describes each."""
+
+    # The part that each of a file's columns plays. Rows in memory come as separate arguments.
+    group: Names | None = None
+    features: Names | None = None
+    outcome: str | None = None
+    forecast: str | None = None
+    count: str | None = None
+    weight: str | None = None
+
+    # From columns to contexts, groups and outcomes.
+    positive: Any = None
+    only_group: Any = None
+    bins: Bins | None = None
+    drop_missing: bool = False
+    keep_case: bool = False
+
+    # From a file to columns.
+    columns: Names | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    sheet: str | int | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """The columns to read from a file, with the groups' first."""
+        singles = (self.outcome, self.forecast, self.count, self.weight)
+        named = [name for name in singles if name is not None]
+        return [*as_list(self.group), *as_list(self.features), *named]
+
+
+def as_list(given: Any) -> list[Any]:
+    """An option that takes one value or several."""
+    if given is None:
+        return []
+    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
