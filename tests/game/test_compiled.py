@@ -1,0 +1,137 @@
+"""The kernels' cache. Each run imports the files afresh, as a new process would."""
+
+import importlib
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+import pytest
+
+INNER = """
+from frontier.game.compiled import kernel
+from sample_constants import STEP
+
+@kernel
+def inner(x):
+    return x + STEP
+"""
+OUTER = """
+from frontier.game.compiled import kernel
+from sample_inner import inner
+
+@kernel
+def outer(pair):
+    return 10 * inner(pair.first)
+"""
+CONSTANTS = """
+from collections import namedtuple
+
+Pair = namedtuple("Pair", "first second")
+STEP = 1
+"""
+FILES = {"sample_inner": INNER, "sample_outer": OUTER, "sample_constants": CONSTANTS}
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    for name, text in FILES.items():
+        (tmp_path / f"{name}.py").write_text(text)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    return tmp_path
+
+
+def run():
+    """The result, and whether the cache gave the code."""
+    try:
+        outer = importlib.import_module("sample_outer").outer
+        pair = sys.modules["sample_constants"].Pair(first=2, second=7)
+        return outer(pair), bool(outer.stats.cache_hits)
+    finally:
+        for name in FILES:
+            sys.modules.pop(name, None)
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def cached(folder):
+    return sorted(folder.glob("__pycache__/*"))
+
+
+def test_a_second_run_reads_the_cache(folder):
+    assert [run(), run()] == [(30, False), (30, True)]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "result"),
+    [
+        ("sample_inner", "x + STEP", "x - STEP", 10),
+        ("sample_constants", "STEP = 1", "STEP = 2", 40),
+        ("sample_constants", "first second", "second first", 30),
+    ],
+)
+def test_a_change_in_another_file_is_compiled(folder, name, old, new, result):
+    run()
+    edit(folder / f"{name}.py", old, new)
+    assert run() == (result, False)
+
+
+def test_outdated_files_are_removed(folder):
+    run()
+    edit(folder / "sample_inner.py", "x + STEP", "x - STEP")
+    run()
+    assert len(cached(folder)) == 1
+
+
+def test_the_cache_that_release_1_0_left_is_not_used(folder):
+    ours, plain = "from frontier.game.compiled import kernel", "from release_1_0 import kernel"
+    (folder / "release_1_0.py").write_text("import numba\nkernel = numba.njit(cache=True)")
+    outer = folder / "sample_outer.py"
+    edit(outer, ours, plain)
+    edit(folder / "sample_inner.py", ours, plain)
+    assert run() == (30, False)
+    (folder / "release_1_0.py").write_text(ours)  # the kernel's own file stays as it was
+    del sys.modules["release_1_0"]
+    edit(folder / "sample_inner.py", "x + STEP", "x - STEP")
+    assert run() == (10, False)
+    del sys.modules["release_1_0"]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:99], lambda data: data[:-99] + bytes(9) + data[-90:]],
+)
+def test_a_damaged_file_is_replaced(folder, damage):
+    run()
+    (path,) = cached(folder)
+    path.write_bytes(damage(path.read_bytes()))
+    assert [run(), run()] == [(30, False), (30, True)]
+
+
+def test_a_file_that_cannot_be_opened_costs_a_compilation(folder):
+    run()
+    (path,) = cached(folder)
+    path.unlink()
+    path.mkdir()
+    assert run() == (30, False)
+
+
+def test_a_full_disk_costs_a_compilation(folder, monkeypatch):
+    def fill_up(path, data):
+        path.touch()
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_up)
+    assert run() == (30, False)
+    assert cached(folder) == []
+
+
+def test_with_nowhere_to_write_a_kernel_still_runs():
+    scope = {}
+    exec("from frontier.game.compiled import kernel\nsecond = kernel(lambda v: v[1])", scope)
+    assert scope["second"](np.arange(3.0)) == 1
