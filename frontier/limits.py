@@ -1,6 +1,7 @@
 """The largest inputs that frontier accepts. Larger ones are refused before any allocation."""
 
 MAX_GROUPS = 200
+MAX_ATOMS = 4_096  # combinations of overlapping groups that occur
 MAX_ACTIONS = 10_001
 MAX_CONTEXTS = 10_000_000
 MAX_CELLS = 50_000_000  # contexts × groups

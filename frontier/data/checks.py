@@ -1,7 +1,7 @@
 """Checks on the arrays and labels that make a distribution."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,10 @@ def check_size(contexts: int, groups: int) -> None:
             f"There are {groups:,} groups, and the limit is {MAX_GROUPS}. Merge some, or check "
             "that the array has a row for each context and a column for each group."
         )
+    check_cells(contexts, groups)
+
+
+def check_cells(contexts: int, groups: int) -> None:
     if contexts > MAX_CONTEXTS:
         raise InputError(
             f"There are {contexts:,} contexts, and the limit is {MAX_CONTEXTS:,}. "
@@ -65,7 +69,9 @@ def check_non_negative(array: np.ndarray, what: str) -> None:
         )
 
 
-def mass_table(values: Any, what: str) -> np.ndarray:
+def mass_table(
+    values: Any, what: str, check: Callable[[int, int], None] = check_size
+) -> np.ndarray:
     """A fresh (contexts, groups) array of non-negative floats, not all zero."""
     array = real_array(values, what)
     if array.ndim != 2 or not array.size:
@@ -73,7 +79,7 @@ def mass_table(values: Any, what: str) -> np.ndarray:
             f"{what} must have a row for each context and a column for each group, "
             f"not the shape {array.shape}."
         )
-    check_size(*array.shape)
+    check(*array.shape)
     table = np.array(array, dtype=float, order="C")
     check_non_negative(table, what)
     if not table.any():
@@ -86,6 +92,12 @@ def scaled(masses: np.ndarray) -> np.ndarray:
     return np.ldexp(masses, -np.frexp(masses.max())[1])
 
 
+def snapped(values: np.ndarray) -> np.ndarray:
+    """Move onto [0, 1] the values that only a rounding error, even a float32's, puts outside."""
+    nearest = np.clip(values, 0, 1)
+    return np.where(np.abs(values - nearest) <= 1e-6, nearest, values)
+
+
 def bin_edges(values: Any) -> tuple[float, ...]:
     edges = real_array(values, "Bin edges").astype(float)
     if edges.ndim != 1 or np.isnan(edges).any() or (edges[1:] <= edges[:-1]).any():
@@ -93,8 +105,8 @@ def bin_edges(values: Any) -> tuple[float, ...]:
     return tuple(edges[np.isfinite(edges)].tolist())
 
 
-def count_table(values: Any) -> np.ndarray:
-    table = mass_table(values, "Counts")
+def count_table(values: Any, check: Callable[[int, int], None] = check_size) -> np.ndarray:
+    table = mass_table(values, "Counts", check)
     if (fractional := table[table % 1 != 0]).size:
         raise InputError(
             f"Counts must be whole numbers, not {fractional[0]}. For masses, use from_joint."
@@ -123,7 +135,7 @@ def rate_table(values: Any, masses: np.ndarray) -> np.ndarray:
         raise InputError(
             f"Outcome rates must have the masses' shape {masses.shape}, not {array.shape}."
         )
-    rates = np.array(array, dtype=float, order="C")
+    rates = snapped(np.array(array, dtype=float, order="C"))
     rates[np.isnan(rates) & (masses == 0)] = 0.0
     bad = ~((rates >= 0) & (rates <= 1))
     if bad.any():

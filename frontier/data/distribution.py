@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from frontier.data import checks
+from frontier.data.atoms import Atoms, by_group, mean_outcomes, one_family
 from frontier.data.binning import bin_labels, density_edges
 from frontier.data.encoder import Encoder
 from frontier.data.labels import Label, label_text, listing
@@ -32,7 +33,8 @@ class Distribution:
     Attributes
     ----------
     masses : ndarray of shape (contexts, groups)
-        Q(x, s). They sum to 1.
+        Q(x, s), the chance of context x and group s. They sum to 1, or if the groups overlap,
+        to 1 within each family.
     groups : tuple
         The groups' labels.
     outcome_rates : ndarray of shape (contexts, groups), or None
@@ -43,6 +45,8 @@ class Distribution:
         Whether some record's outcome lay strictly between 0 and 1.
     encoder : Encoder
         What turns a row of features into a context.
+    overlapping_atoms : Atoms or None
+        The `atoms`, if the groups overlap.
     name : str
         A short description, possibly empty.
     notices : tuple of str
@@ -55,12 +59,13 @@ class Distribution:
     outcome_rates: np.ndarray | None = None
     counts: np.ndarray | None = None
     fractional_outcomes: bool = False
+    overlapping_atoms: Atoms | None = None
     name: str = ""
     notices: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        for array in (self.masses, self.outcome_rates, self.counts):
-            if array is not None:
+        for array in (*vars(self).values(), *vars(self.atoms).values()):
+            if isinstance(array, np.ndarray):
                 _read_only(array)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -199,6 +204,7 @@ class Distribution:
         drop_missing: bool = False,
         keep_case: bool = False,
         only_group: Any = None,
+        overlap: bool = False,
     ) -> "Distribution":
         """Q from rows in memory: pandas, Polars, NumPy, lists or dicts, paired by position.
 
@@ -218,6 +224,9 @@ class Distribution:
             The outcome that counts as 1, if the outcomes are labels.
         only_group : label or list of labels, optional
             The groups to keep.
+        overlap : bool, default False
+            Make each value of each sensitive column a group, such as ``"sex=Female"``, in place
+            of their intersections.
         bins : int or dict, optional
             How many quantile bins to cut every numeric feature into, or a number for each name.
         drop_missing : bool, default False
@@ -228,6 +237,7 @@ class Distribution:
         options = TableOptions(
             positive=positive,
             only_group=only_group,
+            overlap=overlap,
             bins=bins,
             drop_missing=drop_missing,
             keep_case=keep_case,
@@ -248,6 +258,7 @@ class Distribution:
         outcome: str | None = None,
         positive: Any = None,
         only_group: Any = None,
+        overlap: bool = False,
         bins: Bins | None = None,
         columns: Names | None = None,
         drop_missing: bool = False,
@@ -277,6 +288,9 @@ class Distribution:
             The outcome that counts as 1, if the outcomes are labels.
         only_group : label or list of labels, optional
             The groups to keep.
+        overlap : bool, default False
+            Make each value of each sensitive column a group, such as ``"sex=Female"``, in place
+            of their intersections.
         bins : int or dict, optional
             How many quantile bins to cut every numeric feature into, or a number for each name.
         drop_missing : bool, default False
@@ -302,6 +316,7 @@ class Distribution:
             outcome=outcome,
             positive=positive,
             only_group=only_group,
+            overlap=overlap,
             bins=bins,
             columns=columns,
             drop_missing=drop_missing,
@@ -323,6 +338,22 @@ class Distribution:
         """The names of the values that make up a context."""
         return self.encoder.features
 
+    @property
+    def overlaps(self) -> bool:
+        """Whether a person can be in several groups."""
+        return self.overlapping_atoms is not None
+
+    @property
+    def atoms(self) -> Atoms:
+        """Q by the sets of groups that occur. Groups that do not overlap are their own atoms."""
+        return self.overlapping_atoms or Atoms(
+            labels=self.groups,
+            groups=one_family(len(self.groups)),
+            masses=self.masses,
+            outcome_rates=self.outcome_rates,
+            counts=self.counts,
+        )
+
     @cached_property
     def shares(self) -> np.ndarray:
         """γ_s, the probability of each group."""
@@ -342,14 +373,15 @@ class Distribution:
     @property
     def rows(self) -> int | None:
         """The number of records behind Q, if it comes from an unweighted sample."""
-        return None if self.counts is None else int(self.counts.sum())
+        return None if self.counts is None else int(self.counts.sum()) // len(self.atoms.groups)
 
     @cached_property
     def tv_interval(self) -> tuple[float, float] | None:
         """A 95% confidence interval for the population's TV, if Q knows its `rows`."""
-        if self.counts is None:
+        atoms = self.atoms
+        if atoms.counts is None:
             return None
-        return tv_bounds(self.counts, 0.05, np.random.default_rng(0))
+        return tv_bounds(atoms.counts, 0.05, np.random.default_rng(0), atoms.groups)
 
     def context_of(self, row: Any) -> Label:
         """The context of raw feature values: a scalar, a sequence, a dict or a Series.
@@ -368,7 +400,7 @@ class Distribution:
         return f"Distribution{f' {self.name}' if self.name else ''}: {', '.join(parts)}"
 
     def __repr__(self) -> str:
-        return f"<{self._summary()}; groups {listing(self.groups)}>"
+        return f"<{self._summary()}; {'overlapping ' * self.overlaps}groups {listing(self.groups)}>"
 
     def _repr_html_(self) -> str:
         rows = "".join(
@@ -385,32 +417,39 @@ class Distribution:
 def distribution_of(sample: Sample) -> Distribution:
     """The Q that a sample's rows add up to."""
     _raised(sample.notices)
-    shape = len(sample.encoder.contexts), len(sample.groups)
-    checks.check_size(*shape)
-    cell = sample.context.astype(np.intp) * shape[1] + sample.group
-    outcome = sample.outcome
-    mass = sample.count if sample.weight is None else checks.scaled(sample.weight)
-
-    def total(values: np.ndarray | None) -> np.ndarray:
-        return np.bincount(cell, values, shape[0] * shape[1]).reshape(shape)
-
-    masses, rates, fractional = total(mass), None, False
-    if outcome is not None:
-        positives = total(outcome if mass is None else outcome * mass)
-        rates = np.divide(positives, masses, out=np.zeros(shape), where=masses > 0)
-        between = (outcome > 0) & (outcome < 1)
-        fractional = bool((between if mass is None else mass[between]).any())
-    build = Distribution.from_counts if sample.weight is None else Distribution.from_joint
-    Q = build(masses, rates, groups=sample.groups)
-    notices = Q.notices
-    if mass is not None and Q.counts is None and is_survey(cell, outcome, Q.tv):
-        notices = _raised(weighted_notices(masses, total(mass**2), Q.groups))
+    Q = from_atoms(sample.added_up(), sample.grouping.groups, sample.encoder)
     return replace(
         Q,
-        encoder=sample.encoder,
-        fractional_outcomes=fractional,
+        fractional_outcomes=sample.has_fractional_outcomes(),
         name=sample.name,
-        notices=sample.notices + notices,
+        notices=sample.notices + _raised(_sampling_notices(Q, sample)),
+    )
+
+
+def _sampling_notices(Q: Distribution, sample: Sample) -> list[str]:
+    atom_groups = Q.atoms.groups
+    if Q.counts is not None:
+        return sample_notices(Q.counts, Q.groups, len(atom_groups))
+    if not is_survey(sample.cell, sample.outcome, Q.tv):
+        return []
+    weights, squares = (by_group(sample.total(sample.mass**n), atom_groups) for n in (1, 2))
+    return weighted_notices(weights, squares, Q.groups, len(atom_groups))
+
+
+def from_atoms(atoms: Atoms, groups: Iterable[Any], encoder: Encoder) -> Distribution:
+    masses, rates = by_group(atoms.masses, atoms.groups), atoms.outcome_rates
+    names = tuple(checks.distinct_labels(groups, masses.shape[1], "groups"))
+    checks.check_groups_have_mass(masses, names)
+    overlaps = len(atoms.groups) > 1
+    if rates is not None and overlaps:
+        rates = mean_outcomes(by_group(rates * atoms.masses, atoms.groups), masses)
+    return Distribution(
+        masses=masses,
+        groups=names,
+        encoder=encoder,
+        outcome_rates=rates,
+        counts=None if atoms.counts is None else by_group(atoms.counts, atoms.groups),
+        overlapping_atoms=atoms if overlaps else None,
     )
 
 

@@ -1,48 +1,95 @@
-"""From the sensitive columns to groups, and the rows that have one."""
+"""From the sensitive columns to groups: their intersections, or families that overlap."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from frontier.data.atoms import one_family
 from frontier.data.checks import too_many_groups
 from frontier.data.cleaning import Labelled, combine, dropped, read_labels
 from frontier.data.columns import Column
-from frontier.data.labels import LabelFinder, label_text, listing
+from frontier.data.labels import Label, LabelFinder, label_text, listing
 from frontier.data.options import TableOptions, as_list
-from frontier.errors import InputError
-from frontier.limits import MAX_GROUPS
+from frontier.errors import InputError, option
+from frontier.limits import MAX_ATOMS, MAX_GROUPS
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """The groups, and the atoms that they are made of. `Atoms` describes those."""
+
+    groups: tuple[Label, ...]
+    atoms: tuple[Label, ...]
+    atom_groups: np.ndarray
 
 
 def read_groups(
     columns: list[Column], keep: np.ndarray, options: TableOptions, notices: list[str]
-) -> Labelled:
-    """Every row's group. The rows with none, or with one that is not wanted, leave `keep`."""
+) -> list[Labelled]:
+    """Each column's labels. The rows with no group, or with one not wanted, leave `keep`."""
     parts = [read_labels(column, options.keep_case, notices) for column in columns]
     for column, part in zip(columns, parts, strict=True):
         keep &= ~dropped(keep & part.missing(), column, "group", options, notices)
-    groups = combine(parts)
-    if len(parts) > 1:
-        groups = Labelled([label_text(label) for label in groups.labels], groups.codes)
     is_intersection = isinstance(options.only_group, tuple) and len(parts) > 1
-    if wanted := [options.only_group] if is_intersection else as_list(options.only_group):
-        keep &= _members(groups, wanted, options.keep_case)
-    return groups
+    if options.overlap and (wanted := as_list(options.only_group)):
+        keep &= _members(_families(columns, parts), wanted, options.keep_case)
+    elif wanted := [options.only_group] if is_intersection else as_list(options.only_group):
+        keep &= _members([_intersections(parts)], wanted, options.keep_case)
+    return parts
 
 
-def kept_groups(groups: Labelled, keep: np.ndarray, columns: list[Column]) -> Labelled:
-    kept = groups.take(keep)
-    if len(kept.labels) > MAX_GROUPS:
-        raise too_many_groups([column.name for column in columns], f"{len(kept.labels):,}")
-    return kept
+def group_rows(
+    columns: list[Column], parts: list[Labelled], keep: np.ndarray, overlap: bool
+) -> tuple[Grouping, np.ndarray]:
+    """The grouping of the rows that are kept, and each such row's atom."""
+    parts = [part.take(keep) for part in parts]
+    atoms = _intersections(parts)
+    families = _families(columns, parts) if overlap else [atoms]
+    groups = tuple(label for family in families for label in family.labels)
+    if len(groups) > MAX_GROUPS:
+        raise too_many_groups([column.name for column in columns], f"{len(groups):,}")
+    if len(families) == 1:
+        return Grouping(groups, groups, one_family(len(groups))), atoms.codes
+    if len(atoms.labels) > MAX_ATOMS:
+        raise InputError(
+            f"The group columns {listing([column.name for column in columns])} meet in "
+            f"{len(atoms.labels):,} combinations, and with {option('overlap', True)} the limit is "
+            f"{MAX_ATOMS:,}. Name fewer columns, or merge rare labels."
+        )
+    atom_groups, first = np.empty((len(families), len(atoms.labels)), dtype=np.int64), 0
+    for of_atom, family in zip(atom_groups, families, strict=True):
+        of_atom[atoms.codes] = first + family.codes
+        first += len(family.labels)
+    return Grouping(groups, tuple(atoms.labels), atom_groups), atoms.codes
 
 
-def _members(groups: Labelled, wanted: list[Any], keep_case: bool) -> np.ndarray:
-    finder = LabelFinder(groups.labels, keep_case)
-    chosen = np.zeros(len(groups.labels), dtype=bool)
+def _intersections(parts: list[Labelled]) -> Labelled:
+    combined = combine(parts)
+    if len(parts) == 1:
+        return combined
+    return Labelled([label_text(label) for label in combined.labels], combined.codes)
+
+
+def _families(columns: list[Column], parts: list[Labelled]) -> list[Labelled]:
+    return [
+        Labelled([f"{column.name}={label_text(label)}" for label in part.labels], part.codes)
+        for column, part in zip(columns, parts, strict=True)
+    ]
+
+
+def _members(families: list[Labelled], wanted: list[Any], keep_case: bool) -> np.ndarray:
+    """The rows that are in a wanted group of every family that has one."""
+    groups = [label for family in families for label in family.labels]
+    finder = LabelFinder(groups, keep_case)
     for name in wanted:
-        if (label := finder.find(name)) not in groups.labels:
+        if finder.position(name) is None:
             raise InputError(
-                f"There is no group {name!r} to keep. The groups are {listing(groups.labels)}."
+                f"There is no group {name!r} to keep. The groups are {listing(groups)}."
             )
-        chosen[groups.labels.index(label)] = True
-    return chosen[groups.codes]
+    chosen = set(map(finder.find, wanted))
+    members = np.ones(len(families[0].codes), dtype=bool)
+    for family in families:
+        if chosen.intersection(family.labels):
+            members &= np.array([label in chosen for label in family.labels])[family.codes]
+    return members

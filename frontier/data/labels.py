@@ -113,13 +113,18 @@ class LabelFinder:
 
     def __init__(self, labels: Iterable[Label], keep_case: bool = False) -> None:
         self._keep_case = keep_case
-        self._exact = {label: label for label in labels}
+        self._positions = {label: at for at, label in enumerate(labels)}
+        self._exact = {label: label for label in self._positions}
         self._by_key: dict[str, list[Label]] = {}
         self._by_number: dict[float | None, list[Label]] = {}
         for label in self._exact:
             self._by_key.setdefault(label_key(label, keep_case), []).append(label)
             self._by_number.setdefault(label_number(label), []).append(label)
         self._all_text = all(isinstance(label, str | None) for label in self._exact)
+
+    def position(self, value: Any) -> int | None:
+        """Where among the labels `value` is, or None if it stands for none of them."""
+        return self._positions.get(self.find(value))
 
     def find(self, value: Any) -> Label:
         """The known label, or else the label that `value` would have had beside them."""
@@ -128,7 +133,7 @@ class LabelFinder:
             return self._exact[plain]
         if isinstance(plain, float) and as_printed(plain) in self._exact:
             return self._exact[as_printed(plain)]
-        label = clean_label(plain)
+        label = tuple(map(clean_label, plain)) if isinstance(plain, tuple) else clean_label(plain)
         is_number = isinstance(label, int | float)
         matches = self._by_key.get(label_key(label, self._keep_case), [])
         if is_number and not matches:  # 5 finds "5.0" or "05", but the text "5" does not

@@ -23,6 +23,7 @@ class TableOptions:
     # From columns to contexts, groups and outcomes.
     positive: Any = None
     only_group: Any = None
+    overlap: bool = False
     bins: Bins | None = None
     drop_missing: bool = False
     keep_case: bool = False

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from frontier.data.atoms import by_group, one_family
 from frontier.data.checks import coarsening_advice
 from frontier.data.labels import Label, label_text
 from frontier.errors import option
@@ -19,7 +20,12 @@ def largest_tv(conditionals: np.ndarray) -> float:
     return max((_tv(first, second) for first, second in combinations(laws, 2)), default=0.0)
 
 
-def tv_bounds(counts: np.ndarray, alpha: float, rng: np.random.Generator) -> tuple[float, float]:
+def tv_bounds(
+    counts: np.ndarray,
+    alpha: float,
+    rng: np.random.Generator,
+    atom_groups: np.ndarray | None = None,
+) -> tuple[float, float]:
     """An interval that holds the population's TV with probability at least 1 − alpha.
 
     `counts` is (contexts, groups), from independent rows. For a pair of groups with n₀ and n₁
@@ -32,24 +38,37 @@ def tv_bounds(counts: np.ndarray, alpha: float, rng: np.random.Generator) -> tup
 
     Each pair gets an equal part of alpha: half for the first bound, a quarter for each other.
     A group with no rows could have any law, so it makes the upper end 1.
+
+    With `atom_groups`, the counts are by atom. Groups of two families share rows, so each is
+    bounded alone, at α/2: √v becomes 1/√n₀ + 1/√n₁.
     """
-    by_group = np.ascontiguousarray(np.transpose(counts), dtype=np.int64)
-    groups, contexts = by_group.shape
+    if atom_groups is None:
+        atom_groups = one_family(np.shape(counts)[1])
+    by_atom = np.ascontiguousarray(np.transpose(counts), dtype=np.int64)
+    # The rows are split once, so that none both chooses a set and measures it.
+    rows, held_out = (
+        np.ascontiguousarray(by_group(table.T, atom_groups).T)
+        for table in (by_atom, rng.binomial(by_atom, 0.5))
+    )
+    groups, contexts = rows.shape
     if groups < 2:
         return 0.0, 0.0
     pair_alpha = alpha / math.comb(groups, 2)
-    sizes = by_group.sum(axis=1)
-    laws = _frequencies(by_group)
-    held_out = rng.binomial(by_group, 0.5)
-    guesses = _frequencies(by_group - held_out)
+    family = {s: at for at, members in enumerate(atom_groups.tolist()) for s in members}
+    sizes = rows.sum(axis=1)
+    laws = _frequencies(rows)
+    guesses = _frequencies(rows - held_out)
 
     low, high = 0.0, 0.0 if sizes.all() else 1.0
     for s, t in combinations(np.flatnonzero(sizes), 2):
         plug_in = _tv(laws[s], laws[t])
-        v = 1 / int(sizes[s]) + 1 / int(sizes[t])
-        high = max(high, plug_in + math.sqrt(v * math.log(2 / pair_alpha) / 2))
-        bias = math.sqrt((contexts - 1) * v) / 2
-        by_bias = plug_in - bias - math.sqrt(v * math.log(4 / pair_alpha) / 2)
+        if family[s] == family[t]:
+            spread, part = math.sqrt(1 / sizes[s] + 1 / sizes[t]), pair_alpha
+        else:
+            spread, part = 1 / math.sqrt(sizes[s]) + 1 / math.sqrt(sizes[t]), pair_alpha / 2
+        high = max(high, plug_in + spread * math.sqrt(math.log(2 / part) / 2))
+        bias = spread * math.sqrt(contexts - 1) / 2
+        by_bias = plug_in - bias - spread * math.sqrt(math.log(4 / part) / 2)
         chosen = guesses[s] > guesses[t]
         # Q^t(A) is bounded above by bounding its complement below.
         by_split = (
@@ -61,7 +80,7 @@ def tv_bounds(counts: np.ndarray, alpha: float, rng: np.random.Generator) -> tup
     return low, min(high, 1.0)
 
 
-def sample_notices(counts: np.ndarray, groups: tuple[Label, ...]) -> list[str]:
+def sample_notices(counts: np.ndarray, groups: tuple[Label, ...], families: int = 1) -> list[str]:
     """What a user should know before she trusts the TV of these (contexts, groups) counts."""
     if len(groups) < 2:
         return []
@@ -82,9 +101,9 @@ def sample_notices(counts: np.ndarray, groups: tuple[Label, ...]) -> list[str]:
     if noise > NOISY_TV and used > 2:
         notices.append(
             f"The contexts are too fine for the sample: with {used:,} contexts and "
-            f"{sizes.sum():,} rows, groups with the same law would show a TV near {noise:.2f}. "
-            "TV is biased upward, so the aware frontier looks better than can be guaranteed. "
-            + coarsening_advice()
+            f"{sizes.sum() // families:,} rows, groups with the same law would show a TV near "
+            f"{noise:.2f}. TV is biased upward, so the aware frontier looks better than can be "
+            f"guaranteed. {coarsening_advice()}"
         )
     return notices
 
@@ -96,21 +115,23 @@ def is_survey(cell: np.ndarray, outcome: np.ndarray | None, tv: float) -> bool:
 
 
 def weighted_notices(
-    weights: np.ndarray, squares: np.ndarray, groups: tuple[Label, ...]
+    weights: np.ndarray, squares: np.ndarray, groups: tuple[Label, ...], families: int
 ) -> list[str]:
     """The same for each cell's sums of weights and of their squares, by Kish's effective size."""
     totals = weights.sum(axis=0)
     sizes = np.maximum(totals**2 / np.maximum(squares.sum(axis=0), 1e-300), 1).round()
     opening = "If the weighted rows are a sample, counted at their effective size: "
-    return [opening + notice for notice in sample_notices(weights / totals * sizes, groups)]
+    return [
+        opening + notice for notice in sample_notices(weights / totals * sizes, groups, families)
+    ]
 
 
 def _tv(first: np.ndarray, second: np.ndarray) -> float:
     return min(1.0, float(np.abs(first - second).sum()) / 2)
 
 
-def _frequencies(by_group: np.ndarray) -> np.ndarray:
-    return by_group / np.maximum(by_group.sum(axis=1, keepdims=True), 1)
+def _frequencies(rows: np.ndarray) -> np.ndarray:
+    return rows / np.maximum(rows.sum(axis=1, keepdims=True), 1)
 
 
 def _least_mass(counts: np.ndarray, chosen: np.ndarray, alpha: float) -> float:
