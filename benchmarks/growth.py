@@ -1,4 +1,4 @@
-"""Tables with no target: how time grows, and how wide the intervals are where no formula exists."""
+"""How time grows, and how wide the intervals are where no formula exists."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -49,4 +49,4 @@ def widths() -> Iterator[str]:
         yield f"| {objective} | {' | '.join(cells)} |"
 
 
-TABLES = [growth, widths]
+BENCHMARKS = [growth, widths]

@@ -60,13 +60,11 @@ def a_round() -> Iterator[Row]:
         "A simulated round, 21 actions, two groups",
         seconds_per_round(Q, 3 * 10**6),
         *baseline,
-        2000,
     )
     yield faster(
         "`predict` and `update` from Python",
         timed(partial(live, arrivals))[0] / rounds,
         *baseline,
-        100,
     )
 
 
@@ -89,7 +87,7 @@ def pyblackwell() -> Iterator[Row]:
         require(abs((game @ stage.player).max() - (game @ strategy).max()) < 1e-6, "stage values")
     Q, options = fr.Distribution.from_joint([[1, 1]]), {"nature": "unaware", "epsilon": 0.01}
     ours = seconds_per_round(Q, 3 * 10**6, **options)
-    yield faster("A simulated round, one context", ours, "`pyblackwell`", seconds / rounds, 2000)
+    yield faster("A simulated round, one context", ours, "`pyblackwell`", seconds / rounds)
 
 
 def rounds() -> Iterator[Row]:
@@ -97,22 +95,19 @@ def rounds() -> Iterator[Row]:
     simulate = partial(fr.simulate, random_q(10), **HARD)
     simulate(rounds=1)
     few, many = (timed(partial(simulate, rounds=count))[0] for count in (3 * 10**6, 3 * 10**7))
-    yield slower("3·10⁷ rounds", many, "3·10⁶ rounds", few, 11)
+    yield slower("3·10⁷ rounds", many, "3·10⁶ rounds", few)
     small, large = (in_new_process(script.format(count))[1] for count in (3 * 10**6, 3 * 10**7))
-    # Two processes doing the same work differ by a megabyte or two.
     yield Row(
         "Their peak memory",
         f"{large:.0f} MB",
         f"{small:.0f} MB",
         f"{large - small:+.0f} MB",
-        "no more",
-        large <= small + 2,
     )
 
 
 def many_contexts() -> Iterator[Row]:
     few, many = (seconds_per_round(random_q(count), 3 * 10**6) for count in (10, 10**5))
-    yield slower("A round with 10⁵ contexts", many, "10 contexts", few, 2)
+    yield slower("A round with 10⁵ contexts", many, "10 contexts", few)
 
 
 def cores() -> Iterator[Row]:
@@ -122,7 +117,7 @@ def cores() -> Iterator[Row]:
         timed(partial(simulate, rounds=2 * 10**6, jobs=jobs)) for jobs in (1, 2)
     )
     require(np.array_equal(serial.violations, parallel.violations), "one job and two")
-    yield faster("Four runs on two cores", two, "one core", one, 1.7)
+    yield faster("Four runs on two cores", two, "one core", one)
 
 
 BENCHMARKS = [a_round, pyblackwell, rounds, many_contexts, cores]

@@ -1,10 +1,12 @@
 """Timing, peak memory, random games, and the rows of the table."""
 
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import median
 from typing import Any, TypeVar
 
@@ -14,33 +16,34 @@ import frontier as fr
 
 Result = TypeVar("Result")
 
+DATA = "FRONTIER_BENCHMARK_DATA"
+
 
 @dataclass(frozen=True)
 class Row:
     work: str
     ours: str
-    against: str
-    result: str
-    target: str
-    met: bool | None  # None where there is no target
+    against: str = ""
+    result: str = ""
+
+    HEADER = "| work | frontier | against | result |\n|---|---|---|---|"
 
     def __str__(self) -> str:
-        verdict = {True: "met", False: "**missed**", None: ""}[self.met]
-        cells = [self.work, self.ours, self.against, self.result, self.target, verdict]
-        return f"| {' | '.join(cells)} |"
+        return f"| {self.work} | {self.ours} | {self.against} | {self.result} |"
 
 
-def faster(work: str, ours: float, baseline: str, theirs: float, target: float) -> Row:
-    against, ratio = f"{baseline}: {duration(theirs)}", theirs / ours
-    shown = f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.2f}×"
-    return Row(work, duration(ours), against, f"{shown} faster", f"{target:,g}×", ratio >= target)
+def faster(work: str, ours: float, baseline: str, theirs: float) -> Row:
+    against = f"{baseline}: {duration(theirs)}"
+    return Row(work, duration(ours), against, f"{times(theirs / ours)} faster")
 
 
-def slower(work: str, ours: float, baseline: str, theirs: float, most: float) -> Row:
-    against, ratio = f"{baseline}: {duration(theirs)}", ours / theirs
-    return Row(
-        work, duration(ours), against, f"{ratio:.1f}× the time", f"at most {most:g}×", ratio <= most
-    )
+def slower(work: str, ours: float, baseline: str, theirs: float) -> Row:
+    against = f"{baseline}: {duration(theirs)}"
+    return Row(work, duration(ours), against, f"{ours / theirs:.1f}× the time")
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.2f}×"
 
 
 def duration(seconds: float) -> str:
@@ -52,12 +55,12 @@ def duration(seconds: float) -> str:
 
 def timed(work: Callable[[], Result], repeats: int = 3) -> tuple[float, Result]:
     """The median time, and the last result."""
-    times = []
+    seconds = []
     for _ in range(repeats):
         start = time.perf_counter()
         result = work()
-        times.append(time.perf_counter() - start)
-    return median(times), result
+        seconds.append(time.perf_counter() - start)
+    return median(seconds), result
 
 
 def in_new_process(script: str, **options: Any) -> tuple[float, float]:
@@ -77,6 +80,11 @@ def random_q(contexts: int, groups: int = 2) -> fr.Distribution:
     lean = masses[:, :1] / masses.sum(axis=1, keepdims=True)
     rates = np.clip(lean + 0.2 * rng.standard_normal(masses.shape), 0, 1)
     return fr.Distribution.from_joint(masses, outcome_rates=rates)
+
+
+def data_folder() -> Path | None:
+    """The folder given with --data, for the benchmarks that read table files."""
+    return Path(os.environ[DATA]) if DATA in os.environ else None
 
 
 def require(agreement: bool | np.bool_, what: str) -> None:

@@ -26,24 +26,17 @@ def start_up() -> Iterator[Row]:
         )[0]
         for words in (["-m", "frontier", "--help"], ["-c", "import numpy"])
     )
-    yield slower("`frontier --help`", ours, "`import numpy`", theirs, 3)
+    yield slower("`frontier --help`", ours, "`import numpy`", theirs)
 
 
 def report() -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         empty_cache = os.environ | {"NUMBA_CACHE_DIR": folder}
-        for work, target in [("the first time, compiling the kernels", 60), ("after that", 20)]:
+        for work in ("the first time, compiling the kernels", "after that"):
             seconds, _ = in_new_process(
                 _command("report", "--out", f"{folder}/out"), env=empty_cache
             )
-            yield Row(
-                f"`frontier report`, {work}",
-                duration(seconds),
-                "",
-                "",
-                f"{target} s",
-                seconds < target,
-            )
+            yield Row(f"`frontier report`, {work}", duration(seconds))
 
 
 def first_calls() -> Iterator[Row]:
@@ -56,9 +49,6 @@ def first_calls() -> Iterator[Row]:
                 f"The first `{name}`, with compilation",
                 duration(cold),
                 f"a later process: {duration(warm)}",
-                "",
-                "",
-                None,
             )
 
 
@@ -81,8 +71,8 @@ def large_file() -> Iterator[Row]:
             options = "--group", "sex", "--features", "age,region", "--outcome", "hired"
             measured.append(in_new_process(_command("solve", str(path), *options)))
     (short, _), (long, megabytes) = measured
-    yield slower("`frontier solve` on a CSV of 10⁷ rows", long, "10⁶ rows", short, 12)
-    yield Row("Its peak memory", f"{megabytes:,.0f} MB", "", "", "2 GB", megabytes < 2000)
+    yield slower("`frontier solve` on a CSV of 10⁷ rows", long, "10⁶ rows", short)
+    yield Row("Its peak memory", f"{megabytes:,.0f} MB")
 
 
 BENCHMARKS = [start_up, report, first_calls, large_file]

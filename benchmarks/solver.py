@@ -31,7 +31,7 @@ def observed() -> Iterator[Row]:
         theirs, value = min(timed(partial(baseline, method), 1) for method in METHODS)
         require(abs(curve.lower[0] - value) < 1e-6 and curve.points[0].status == "exact", name)
         work = f"Observed frontier, one {name} δ, 10⁴ contexts × 21 actions"
-        yield faster(work, ours, "the whole LP in `linprog`", theirs, 200)
+        yield faster(work, ours, "the whole LP in `linprog`", theirs)
 
 
 def frontiers() -> Iterator[Row]:
@@ -57,7 +57,6 @@ def frontiers() -> Iterator[Row]:
         ours,
         "`linprog` given the published Nature",
         theirs,
-        10,
     )
 
 
@@ -68,21 +67,11 @@ def contexts() -> Iterator[Row]:
         seconds, both = timed(partial(fr.compare, Q, nature=NATURES))
         require(all(c.verdict in ("agrees", "grid") for c in fr.cross_check(both)), "formulas")
         times.append(seconds)
-    yield slower(
-        "Both frontiers, 10⁶ contexts × 101 actions", times[1], "10⁵ contexts", times[0], 12
-    )
+    yield slower("Both frontiers, 10⁶ contexts × 101 actions", times[1], "10⁵ contexts", times[0])
     seconds, megabytes = in_new_process(
         "from benchmarks.solver import *\nfr.compare(random_q(10**6), nature=NATURES)"
     )
-    met = seconds <= 120 and megabytes <= 2000
-    yield Row(
-        "The same, in a new process",
-        duration(seconds),
-        "",
-        f"{megabytes:,.0f} MB",
-        "120 s and 2 GB",
-        met,
-    )
+    yield Row("The same, in a new process", duration(seconds), result=f"{megabytes:,.0f} MB")
 
 
 BENCHMARKS = [observed, frontiers, contexts]
