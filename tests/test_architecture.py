@@ -1,54 +1,48 @@
 import ast
+import inspect
+import re
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+from importlinter.cli import lint_imports
+
 import frontier as fr
 
 PACKAGE = Path(fr.__file__).parent
-LAYERS = [
-    ["data"],
-    ["game"],
-    ["solver", "theory", "checker"],
-    ["online"],
-    ["analysis"],
-    ["output"],
-    ["cli"],
+CALLS = [
+    value
+    for value in (getattr(fr, name) for name in fr.__all__)
+    if (inspect.isfunction(value) or value is fr.Learner) and "figure" not in value.__module__
 ]
-RANK = {name: rank for rank, layer in enumerate(LAYERS, start=1) for name in layer}
-DISPLAY_METHODS = {"plot", "__repr__", "_repr_html_"}  # the one shortcut, and it imports lazily
 
 
-def imported_layers(node):
-    if isinstance(node, ast.FunctionDef) and node.name in DISPLAY_METHODS:
-        return
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        for alias in node.names:
-            package, _, rest = f"{getattr(node, 'module', '')}.{alias.name}".strip(".").partition(
-                "."
-            )
-            if package == "frontier" and rest.split(".")[0] in RANK:
-                yield rest.split(".")[0]
-    for child in ast.iter_child_nodes(node):
-        yield from imported_layers(child)
+def test_imports_run_one_way(monkeypatch):
+    monkeypatch.chdir(PACKAGE.parent)
+    assert lint_imports(no_cache=True) == 0
 
 
-def test_imports_run_one_way():
-    entry_points = {PACKAGE / "__init__.py", PACKAGE / "__main__.py"}
-    edges = {
-        (path.relative_to(PACKAGE).parts[0], imported)
-        for path in set(PACKAGE.rglob("*.py")) - entry_points
-        for imported in imported_layers(ast.parse(path.read_text(encoding="utf-8")))
-    }
-    assert ("solver", "game") in edges and ("checker", "game") not in edges
-    assert not [
-        (own, other) for own, other in edges if own != other and RANK.get(own, 0) <= RANK[other]
-    ]
+def test_no_module_reads_a_private_attribute_of_another():
+    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "game/compiled.py"}:  # that reads Numba's
+        text = path.read_text(encoding="utf-8")
+        own = {*re.findall(r"(?:self\.|def |^ +)(_\w+)", text, re.M), "_replace", "_getframe"}
+        attributes = {n.attr for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Attribute)}
+        assert {name for name in attributes if re.match("_[^_]", name)} <= own, path
+
+
+@pytest.mark.parametrize("call", CALLS, ids=lambda call: call.__name__)
+def test_each_option_is_a_keyword_and_is_documented(call):
+    parameters = inspect.signature(call).parameters.values()
+    assert not [one for one in parameters if one.kind is one.VAR_KEYWORD]
+    entries = re.findall(r"^(\w[\w, ]*?)(?: : .*)?$", inspect.getdoc(call), re.M)
+    documented = {name for entry in entries for name in entry.split(", ")}
+    assert {one.name for one in parameters if one.kind is one.KEYWORD_ONLY} <= documented
 
 
 def test_the_public_names_exist_and_have_docstrings_for_the_reference():
     for name in fr.__all__:
-        assert name not in RANK and getattr(fr, name).__doc__
+        assert not (PACKAGE / name).is_dir() and getattr(fr, name).__doc__
 
 
 def test_help_imports_nothing_heavy():

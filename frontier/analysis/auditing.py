@@ -3,64 +3,67 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 
-from frontier.analysis.measuring import PREDICTIVE_PARITY, Tally, UndefinedError
-from frontier.analysis.results import Frontier, frontiers_from_json
+from frontier.analysis.frontiers import Frontier
 from frontier.analysis.solving import EVEN_STEPS, solve
+from frontier.analysis.violations import PREDICTIVE_PARITY, Tally, UndefinedError
 from frontier.data.labels import label_from_json, label_to_json
-from frontier.data.options import TableOptions
+from frontier.data.options import Bins, TableOptions
 from frontier.data.records import Records, records_from_data
-from frontier.errors import InputError, number_within, one_of, whole_number
+from frontier.errors import InputError, number_within, one_of, option, whole_number
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY
+from frontier.game.options import documented
 from frontier.game.rules import Actions
 from frontier.result import Result
-from frontier.storage.codec import finite_or_null
-from frontier.storage.files import Document
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from frontier.storage.codec import StoredAs, finite_or_null
 
 DEFAULT_BINS = 10
 FEW_FORECASTS = 20
 
+Figures = dict[str, float | None]
+_AS_ROWS = StoredAs(
+    list[dict[str, Any]],
+    lambda groups: [{"group": label_to_json(s)} | row for s, row in groups.items()],
+    lambda rows: {label_from_json(row.pop("group")): row for row in rows},
+)
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Audit(Result):
+class Audit(Result, kind="audit"):
     """A model's violations. A figure that is undefined is None, and `undefined` says why.
 
-    Attributes:
-        violations: each criterion's, and predictive parity's.
-        by_group: for each group, its share and the figures that the criteria compare.
-        perfect_calibration: the calibration errors that a forecaster who knew each row's true
-            chance would show on these rows, on average.
-        calibration_bins: how many equal-width bins calibration used; None if it used none.
-        frontier: the observed frontier of a Player who sees the features, if any were given.
-        placement: the model's "epsilon" and "delta", and the "frontier" at that δ.
+    Attributes
+    ----------
+    violations : dict
+        Each criterion's, and predictive parity's.
+    by_group : dict
+        For each group, its share and the figures that the criteria compare.
+    perfect_calibration : dict
+        The calibration errors that a forecaster who knew each row's true chance would show on
+        these rows, on average.
+    calibration_bins : int or None
+        How many equal-width bins calibration used, if any.
+    frontier : Frontier or None
+        The observed frontier of a Player who sees the features, if any were given.
+    placement : dict or None
+        The model's "epsilon" and "delta", and the "frontier" at that δ.
     """
-
-    _kind: ClassVar[str] = "audit"
 
     name: str
     rows: int | None
     threshold: float | None
-    violations: dict[str, float | None]
-    by_group: dict[Any, dict[str, float | None]]
-    perfect_calibration: dict[str, float | None]
+    violations: Figures
+    by_group: Annotated[dict[Any, Figures], _AS_ROWS]
+    perfect_calibration: Figures
     undefined: dict[str, str]
     calibration_bins: int | None
     frontier: Frontier | None
-    placement: dict[str, float | None] | None
+    placement: Figures | None
 
-    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """Draw the model against the frontier; the options are those of `plot_frontiers`."""
-        from frontier.output.figures import plot_frontiers
-
-        return plot_frontiers(self, ax=ax, **options)
-
-    def _rows(self) -> list[dict[str, Any]]:
+    def to_records(self) -> list[dict[str, Any]]:
         return [
             {
                 "criterion": name,
@@ -71,27 +74,8 @@ class Audit(Result):
             for name, violation in self.violations.items()
         ]
 
-    def _body(self) -> Document:
-        return {
-            **{key: getattr(self, key) for key in _PLAIN},
-            "by_group": [{"group": label_to_json(s)} | row for s, row in self.by_group.items()],
-            "frontier": self.frontier and self.frontier._body(),
-        }
 
-    @classmethod
-    def _from_json(cls, stored: Document) -> "Audit":
-        rows = [dict(row) for row in stored["by_group"]]
-        by_group = {label_from_json(row.pop("group")): row for row in rows}
-        frontier = stored["frontier"] and frontiers_from_json(stored["frontier"], (), None)[0]
-        return cls(**{key: stored[key] for key in _PLAIN}, by_group=by_group, frontier=frontier)
-
-
-_PLAIN = (
-    "name", "rows", "threshold", "violations", "perfect_calibration", "undefined",
-    "calibration_bins", "placement",
-)  # fmt: skip
-
-
+@documented
 def audit(
     forecasts: Any,
     *,
@@ -104,26 +88,62 @@ def audit(
     subject_to: str = PARITY,
     actions: Actions | None = None,
     name: str = "model",
-    **table: Any,
+    sample_weight: Any = None,
+    counts: Any = None,
+    positive: Any = None,
+    only_group: Any = None,
+    bins: Bins | None = None,
+    drop_missing: bool = False,
+    keep_case: bool = False,
 ) -> Audit:
-    """Measure forecasts in [0, 1], or with `threshold` the decisions forecast ≥ threshold.
+    """Measure a model's forecasts or decisions, and place it against the observed frontier.
 
-    With `features`, place the model against the observed frontier of `minimize` against
-    `subject_to`. The table's options are those of `Distribution.from_data`.
+    Parameters
+    ----------
+    forecasts : array-like
+        One chance in [0, 1] for each row, or any score if there is a `threshold`.
+    sensitive_features : array-like or table
+        Each row's group. Several columns give their intersections.
+    y_true : array-like, optional
+        The outcomes.
+    features : array-like or table, optional
+        What the model saw. With them, it is placed against the observed frontier.
+    threshold : float, optional
+        Measure the decisions forecast ≥ threshold.
+    calibration_bins : int, optional
+        How many equal-width bins calibration uses.
+    minimize, subject_to : str
+        The frontier's criteria: by default group-calibration against demographic parity.
+    actions : int or list, optional
+        The frontier's actions: by default 101, or 2 for decisions.
+    name : str, default "model"
+        The model's name in tables and figures.
+    sample_weight : array-like, optional
+        Each row's mass.
+    {table}
 
+    Examples
+    --------
     >>> audit([1, 0, 0, 0], y_true=[1, 0, 1, 0], sensitive_features=list("aabb")).violations["loss"]
     0.25
     """
     if forecasts is None:
         raise InputError("Give the model's forecasts, one for each row.")
+    options = TableOptions(
+        positive=positive,
+        only_group=only_group,
+        bins=bins,
+        drop_missing=drop_missing,
+        keep_case=keep_case,
+    )
     records = records_from_data(
         features,
         sensitive_features=sensitive_features,
         y_true=y_true,
         forecasts=forecasts,
-        sample_weight=table.pop("sample_weight", None),
-        counts=table.pop("counts", None),
-        options=TableOptions(**table),
+        sample_weight=sample_weight,
+        counts=counts,
+        options=options,
     )
     return audit_records(
         records,
@@ -152,7 +172,7 @@ def audit_records(
     for criterion in (minimize, subject_to):
         one_of(criterion, BUILT_IN, "criterion")
     if threshold is None:
-        forecasts = checked_forecasts(records, ", or give a --threshold")
+        forecasts = checked_forecasts(records, f", or give {option('threshold')}")
     else:
         threshold = number_within(threshold, "The threshold", -np.inf)
         forecasts = np.greater_equal(records.forecast, threshold).astype(float)  # type: ignore[arg-type]

@@ -1,36 +1,43 @@
 """check: is one target approachable?"""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar, NoReturn
+from typing import Any, NoReturn
 
 from frontier.analysis.account import upper_reason
+from frontier.analysis.frontiers import Frontier
 from frontier.analysis.points import Point
-from frontier.analysis.results import Frontier
 from frontier.analysis.solving import effort, solve_games
 from frontier.data.distribution import Distribution
-from frontier.errors import number_within
+from frontier.errors import number_within, option
+from frontier.game.criteria import GROUP_CALIBRATION, PARITY
 from frontier.game.game import Game
 from frontier.game.levels import one_level
-from frontier.game.rules import Rules
+from frontier.game.options import documented, game_options
+from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
 from frontier.printing import NOISE, rounded_down, rounded_up
 from frontier.result import Result
-from frontier.solver.brackets import DEFAULT_SECONDS, EXACT, Goal
-from frontier.storage.files import Document
+from frontier.solver.bracketing import DEFAULT_SECONDS, EXACT, Goal
+from frontier.storage.codec import Bound, derived, inlining
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Check(Result):
-    """Whether the objective can be kept within `epsilon`. `point` holds the evidence."""
+class Check(Result, kind="check"):
+    """Whether the objective can be kept within `epsilon`. `point` holds the evidence.
 
-    _kind: ClassVar[str] = "check"
+    `bool()` of it raises, so that "undecided" never passes for "no".
+    """
 
     epsilon: float
-    _frontier: Frontier
+    frontier: Frontier
+
+    __get_pydantic_core_schema__ = inlining("frontier")
 
     @property
     def point(self) -> Point:
-        return self._frontier.points[0]
+        return self.frontier.points[0]
 
+    @derived
     @property
     def verdict(self) -> str:
         """One of "yes", "no" and "undecided"."""
@@ -38,20 +45,22 @@ class Check(Result):
             return "yes"
         return "no" if self.point.lower > self.epsilon + NOISE else "undecided"
 
+    @derived
     @property
     def reason(self) -> str:
-        point, target = self.point, f"{self._frontier.minimize} ≤ {self.epsilon:.10g}"
+        point, target = self.point, f"{self.frontier.minimize} ≤ {self.epsilon:.10g}"
         if self.verdict == "yes":
-            return f"The target {target} is approachable. {upper_reason(point)}"
+            proof = upper_reason(point.upper, point.responses)
+            return f"The target {target} is approachable. {proof}"
         if self.verdict == "no":
             return f"The target {target} cannot be guaranteed. {point.explain()}"
-        advice = "Try a longer --time-limit, or fewer actions or contexts."
+        advice = f"Try a longer {option('time_limit')}, or fewer actions or contexts."
         if point.upper - point.lower < 100 * EXACT:
             advice = "The target lies on the frontier, to the solvers' tolerances: move ε a little."
         elif not point.timed_out:
             advice = (
-                "If you gave a --gap, give a smaller one. Otherwise more time would not help: try "
-                "a slightly larger level, or a smaller game."
+                f"If you gave {option('gap')}, give a smaller one. Otherwise more time would not "
+                "help: try a slightly larger level, or a smaller game."
             )
         interval = f"[{rounded_down(point.lower, 6)}, {rounded_up(point.upper, 6)}]"
         return f"The frontier lies in {interval}, which holds ε = {self.epsilon:.10g}. {advice}"
@@ -62,22 +71,31 @@ class Check(Result):
     def __repr__(self) -> str:
         return f"{self.verdict}: {self.reason}"
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return [{"verdict": self.verdict, "epsilon": self.epsilon} | self._frontier._rows()[0]]
+    def to_records(self) -> list[dict[str, Any]]:
+        return [{"verdict": self.verdict, "epsilon": self.epsilon} | self.frontier.to_records()[0]]
 
-    def _body(self) -> Document:
-        body = self._frontier._body()
-        point = body["frontiers"][0]["points"][0]
-        return {
-            "verdict": self.verdict,
-            "reason": self.reason,
-            "nature": self._frontier.nature,
-            "epsilon": self.epsilon,
-            **{key: point[key] for key in ("delta", "lower", "upper")},
-            **body,
-        }
+    @derived
+    @property
+    def nature(self) -> str:
+        return self.frontier.nature
+
+    @derived
+    @property
+    def delta(self) -> float | None:
+        return self.point.delta
+
+    @derived
+    @property
+    def lower(self) -> Bound:
+        return self.point.lower
+
+    @derived
+    @property
+    def upper(self) -> Bound:
+        return self.point.upper
 
 
+@documented
 def check(
     Q: Distribution,
     *,
@@ -86,18 +104,40 @@ def check(
     tau: float | None = None,
     gap: float | None = None,
     time_limit: float = DEFAULT_SECONDS,
-    **game: Any,
+    nature: str = "aware",
+    actions: Actions = 101,
+    minimize: CriterionLike = GROUP_CALIBRATION,
+    subject_to: CriterionLike | None = PARITY,
+    also: Also = None,
+    radius: float | None = None,
+    reward: Reward | None = None,
+    outcomes: Iterable[Any] | None = None,
 ) -> Check:
     """Decide whether the objective can be kept within `epsilon` at one level of the constraint.
 
-    The game's options are those of `solve`. The work stops as soon as the answer is proved, or
-    the frontier is known to within `gap`, or at the time limit.
+    Parameters
+    ----------
+    Q : Distribution
+    epsilon : float
+        The objective's level.
+    {level}
+    gap : float, optional
+        Stop once the frontier is known to within this. By default, go on until it is decided.
+    time_limit : float, default 60
+        Stop after this many seconds.
+    {nature}
+    {game}
 
+    Examples
+    --------
     >>> Q = Distribution.from_conditionals([[1, 0], [0, 1]])
     >>> check(Q, nature="aware", epsilon=0.4, delta=0.5).verdict
     'no'
     """
-    rules, epsilon = Rules.checked(**game), number_within(epsilon, "epsilon")
+    rules, epsilon = (
+        Rules.checked(nature=nature, **game_options(locals())),
+        number_within(epsilon, "epsilon"),
+    )
     tau, delta = one_level(rules, tau, delta)
     asked, deadline = effort(gap, time_limit)
     goal = Goal(0.0 if gap is None else asked.gap, epsilon, tighten=True)

@@ -1,5 +1,6 @@
 """export: the response LP at Nature's worst strategy, as a file for any solver."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -7,13 +8,16 @@ from frontier.analysis.points import Point
 from frontier.analysis.solving import effort, solve_games
 from frontier.data.distribution import Distribution
 from frontier.errors import InputError
+from frontier.game.criteria import GROUP_CALIBRATION, PARITY
 from frontier.game.game import Game
 from frontier.game.levels import one_level
-from frontier.game.rules import Rules
+from frontier.game.options import documented, game_options
+from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
 from frontier.solver import paper_lp
 from frontier.storage.files import PathLike, replacing
 
 
+@documented
 def export(
     Q: Distribution,
     *,
@@ -22,16 +26,31 @@ def export(
     delta: float | None = None,
     gap: float | None = None,
     time_limit: float | None = None,
-    **game: Any,
+    nature: str = "aware",
+    actions: Actions = 101,
+    minimize: CriterionLike = GROUP_CALIBRATION,
+    subject_to: CriterionLike | None = PARITY,
+    also: Also = None,
+    radius: float | None = None,
+    reward: Reward | None = None,
+    outcomes: Iterable[Any] | None = None,
 ) -> Point:
-    """Write the LP as `.lp` or `.mps`, and return the point, whose interval holds the LP's value.
+    """Write the response LP at Nature's worst strategy. The returned interval holds its value.
 
-    The game's options are those of `solve`.
+    Parameters
+    ----------
+    Q : Distribution
+    out : path
+        A file whose name ends in `.lp` or `.mps`.
+    {level}
+    {effort}
+    {nature}
+    {game}
     """
     suffix = Path(out).suffix.lower()
     if suffix not in (".lp", ".mps"):
         raise InputError(f"Cannot tell the format of {out}. End its name with .lp or .mps.")
-    built = Game(Q, Rules.checked(**game))
+    built = Game(Q, Rules.checked(nature=nature, **game_options(locals())))
     paper_lp.check_size(built)
     tau, delta = one_level(built.rules, tau, delta)
     held_fixed, level = ("delta", delta) if tau is None else ("tau", tau)

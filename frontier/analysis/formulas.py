@@ -3,19 +3,26 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from frontier.analysis.points import Point
 from frontier.data.distribution import Distribution
 from frontier.game.rules import Rules
-from frontier.solver.brackets import EXACT
+from frontier.solver.bracketing import EXACT
 
 if TYPE_CHECKING:
     import sympy
 
-    from frontier.analysis.results import Comparison, Frontier
-
 
 def closed_form(nature: str, *, grid: bool = False) -> "sympy.Expr":
-    """The two-group frontier as a SymPy expression in `tau` and `TV`; on the grid, also in `h`.
+    """The two-group frontier as a SymPy expression in `tau` and `TV`.
 
+    Parameters
+    ----------
+    nature : {"aware", "unaware"}
+    grid : bool, default False
+        Give the formula for the even grid of step `h`, in place of the published one.
+
+    Examples
+    --------
     >>> closed_form("aware")
     -TV*tau + 1
     """
@@ -26,7 +33,7 @@ def closed_form(nature: str, *, grid: bool = False) -> "sympy.Expr":
 
 def has_closed_form(Q: Distribution, rules: Rules) -> bool:
     default_game = rules.has_default_criteria and rules.is_binary
-    return default_game and len(Q.groups) == 2 and rules.nature != "observed"
+    return default_game and len(Q.groups) == 2 and rules.nature.is_free
 
 
 def tau_of(delta: float, tv: float) -> float:
@@ -74,27 +81,18 @@ class FormulaCheck:
     verdict: str
 
 
-def cross_check(result: "Frontier | Comparison") -> list[FormulaCheck]:
-    """Compare every point that has a closed form with it. Elsewhere the list is empty."""
-    checks = []
-    for frontier in result._as_comparison().values():
-        step, tv = frontier._rules.grid_step, frontier.distribution.tv
-        for point in frontier.points:
-            if point.closed_form is None or point.tau is None:
-                continue
-            from frontier.theory.closed_forms import on_grid
+def formula_check(point: Point) -> FormulaCheck | None:
+    if point.closed_form is None or point.tau is None:
+        return None
+    from frontier.theory.closed_forms import on_grid
 
-            exact = None if step is None else on_grid(frontier.nature, point.tau, tv, step)
-            # On an uneven grid the published formula is only a lower bound.
-            too_low = point.lower < (point.closed_form if exact is None else exact) - EXACT
-            too_high = exact is not None and point.lower > exact + EXACT
-            if too_high or too_low:
-                verdict = "unfinished" if point.timed_out and not too_high else "disagrees"
-            else:
-                verdict = "agrees" if point.lower <= point.closed_form + EXACT else "grid"
-            checks.append(
-                FormulaCheck(
-                    frontier.nature, point.tau, point.lower, point.closed_form, exact, verdict
-                )
-            )
-    return checks
+    nature, step = point.rules.nature.value, point.rules.grid_step
+    exact = None if step is None else on_grid(nature, point.tau, point.distribution.tv, step)
+    # On an uneven grid the published formula is only a lower bound.
+    too_low = point.lower < (point.closed_form if exact is None else exact) - EXACT
+    too_high = exact is not None and point.lower > exact + EXACT
+    if too_high or too_low:
+        verdict = "unfinished" if point.timed_out and not too_high else "disagrees"
+    else:
+        verdict = "agrees" if point.lower <= point.closed_form + EXACT else "grid"
+    return FormulaCheck(nature, point.tau, point.lower, point.closed_form, exact, verdict)

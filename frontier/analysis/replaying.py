@@ -1,24 +1,28 @@
 """replay: the learner over a user's own rows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from frontier.analysis.auditing import checked_forecasts
-from frontier.data.options import TableOptions
+from frontier.data.options import Bins, TableOptions
 from frontier.data.records import Records, records_from_data
-from frontier.errors import InputError, notify, whole_number
+from frontier.errors import InputError, notify, option, spelled, whole_number
+from frontier.game.criteria import GROUP_CALIBRATION, PARITY
 from frontier.game.game import Game
 from frontier.game.levels import one_level
-from frontier.game.rules import Rules
+from frontier.game.options import documented, game_options
+from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
 from frontier.limits import MAX_REPLAY
 from frontier.online.player import Knowledge, Player
 from frontier.online.rounds import NO_SUGGESTION
 from frontier.online.rows import Rows, play_rows
 from frontier.online.targets import Estimates, checked_knowledge, target_of
 from frontier.result import Result
-from frontier.storage.files import Document, PathLike, replacing
+from frontier.storage.codec import Floats, Integers, derived
+from frontier.storage.files import PathLike, replacing
 
 _COVERS = {
     "aware": "It then holds whatever the outcomes are.",
@@ -30,14 +34,12 @@ _COVERS = {
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Replay(Result):
+class Replay(Result, kind="replay"):
     """The learner's forecasts for the rows, and how they did.
 
     `loss` is their mean squared error, and `suggestion_loss` that of the suggestions, if any.
     `lines` gives each forecast's line in the file, or its position in memory.
     """
-
-    _kind: ClassVar[str] = "replay"
 
     nature: str
     knows: str
@@ -48,55 +50,89 @@ class Replay(Result):
     loss: float
     suggestion_loss: float | None
     guarantee: str
-    forecasts: np.ndarray
-    lines: np.ndarray
+    forecasts: Floats
+    lines: Integers
 
+    @derived
     @property
     def rows(self) -> int:
         return len(self.forecasts)
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return [
-            {
-                key: getattr(self, key)
-                for key in ("rows", "epsilon", "delta", "loss", "suggestion_loss")
-            }
-        ]
-
-    def _body(self) -> Document:
-        arrays = {"forecasts": self.forecasts.tolist(), "lines": self.lines.tolist()}
-        return {"rows": self.rows} | {key: getattr(self, key) for key in _PLAIN} | arrays
-
-    @classmethod
-    def _from_json(cls, stored: Document) -> "Replay":
-        forecasts, lines = np.array(stored["forecasts"], float), np.array(stored["lines"], np.int64)
-        return cls(**{key: stored[key] for key in _PLAIN}, forecasts=forecasts, lines=lines)
+    def to_records(self) -> list[dict[str, Any]]:
+        columns = ("rows", "epsilon", "delta", "loss", "suggestion_loss")
+        return [{column: getattr(self, column) for column in columns}]
 
 
-_PLAIN = (
-    "nature", "knows", "target", "violations", "epsilon", "delta", "loss", "suggestion_loss",
-    "guarantee",
-)  # fmt: skip
-_TABLE_OPTIONS = ("counts", "positive", "bins", "drop_missing", "keep_case", "only_group")
-
-
+@documented
 def replay(
-    X: Any, *, sensitive_features: Any, y_true: Any, forecasts: Any = None, **options: Any
+    X: Any,
+    *,
+    sensitive_features: Any,
+    y_true: Any,
+    forecasts: Any = None,
+    tau: float | None = None,
+    delta: float | None = None,
+    epsilon: float | None = None,
+    knows: str = "all",
+    targets: Estimates = None,
+    seed: int = 0,
+    nature: str = "aware",
+    actions: Actions = 101,
+    minimize: CriterionLike = GROUP_CALIBRATION,
+    subject_to: CriterionLike | None = PARITY,
+    also: Also = None,
+    radius: float | None = None,
+    reward: Reward | None = None,
+    outcomes: Iterable[Any] | None = None,
+    sample_weight: None = None,
+    counts: Any = None,
+    positive: Any = None,
+    only_group: Any = None,
+    bins: Bins | None = None,
+    drop_missing: bool = False,
+    keep_case: bool = False,
 ) -> Replay:
-    """Run the learner over rows in their order, with `forecasts` as its suggestions.
+    """Run the Blackwell strategy over rows, in their order and with their outcomes.
 
-    The options are those of `Distribution.from_data`, and of a `Learner` built on Q.
+    Parameters
+    ----------
+    X : array-like or table
+        The features.
+    sensitive_features : array-like or table
+        Each row's group. Several columns give their intersections.
+    y_true : array-like
+        The outcomes.
+    forecasts : array-like, optional
+        Your model's forecasts, which the learner takes as suggestions.
+    {level}
+    {learner}
+    {nature}
+    {game}
+    sample_weight : None
+        Weights are refused, since each row is played once. Whole numbers can go in `counts`.
+    {table}
     """
-    table = {key: options.pop(key) for key in _TABLE_OPTIONS if key in options}
+    options = TableOptions(
+        positive=positive,
+        only_group=only_group,
+        bins=bins,
+        drop_missing=drop_missing,
+        keep_case=keep_case,
+    )
     records = records_from_data(
         X,
         sensitive_features=sensitive_features,
         y_true=y_true,
         forecasts=forecasts,
-        counts=table.pop("counts", None),
-        options=TableOptions(**table),
+        sample_weight=sample_weight,
+        counts=counts,
+        options=options,
     )
-    return replay_records(records, **options)
+    aim: dict[str, Any] = {"tau": tau, "delta": delta, "epsilon": epsilon, "targets": targets}
+    with spelled(outcome="y_true", weight="sample_weight"):
+        return replay_records(
+            records, knows=knows, seed=seed, nature=nature, **aim, **game_options(locals())
+        )
 
 
 def replay_records(
@@ -132,7 +168,7 @@ def replay_records(
     if not target.is_approachable:
         guarantee = "No guarantee applies: this target is not proved to be approachable."
     return Replay(
-        nature=rules.nature,
+        nature=rules.nature.value,
         knows=knows,
         target={"epsilon": target.epsilon, "delta": target.delta, "tau": target.tau},
         violations=dict(zip(rules.names, violations, strict=True)),
@@ -148,9 +184,11 @@ def replay_records(
 
 def _rows_of(records: Records) -> tuple[Rows, np.ndarray]:
     if records.outcome is None:
-        raise InputError("A replay needs the rows' outcomes. Name their column with --outcome.")
+        raise InputError(f"A replay needs the rows' outcomes. Give {option('outcome')}.")
     if records.weight is not None:
-        raise InputError("A replay plays each row once, so it takes no weights. Drop --weight.")
+        raise InputError(
+            f"A replay plays each row once, so it takes no weights. Drop {option('weight')}."
+        )
     whole_number(records.distribution.rows, "The number of records to replay", 1, MAX_REPLAY)
     order = np.arange(len(records.line))
     if records.count is not None and (records.count != 1).any():

@@ -1,59 +1,57 @@
 """load and verify: results that were saved."""
 
+import os
+import pkgutil
 from collections.abc import Iterable
+from importlib import import_module
 from typing import Any
 
-from frontier.analysis.auditing import Audit
+from frontier import analysis
 from frontier.analysis.checking import Check
-from frontier.analysis.replaying import Replay
-from frontier.analysis.results import Comparison, Frontier, frontiers_from_json
-from frontier.analysis.simulation import Simulation
-from frontier.analysis.study import Report
+from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
 from frontier.checker import KINDS, Verification, verify_document
 from frontier.errors import InputError
 from frontier.game.criteria import Criterion
 from frontier.game.rules import Reward
-from frontier.storage.files import Document, PathLike, read_document, reading
-
-_OTHERS = {
-    "simulate": Simulation._from_json,
-    "audit": Audit._from_json,
-    "replay": Replay._from_json,
-}
+from frontier.result import RESULTS, document_of
+from frontier.storage.codec import decode, supplying
+from frontier.storage.files import PathLike, read_document, reading
 
 
 def load(
     path: PathLike, *, criteria: Iterable[Criterion] = (), reward: Reward | None = None
 ) -> Any:
-    """Open a saved result. Files hold no code, so pass custom criteria and rewards again."""
-    document = read_document(path, [*KINDS, *_OTHERS])
-    with reading(path):
-        return _result(document, list(criteria), reward)
+    """Open a saved result.
+
+    Parameters
+    ----------
+    path : path
+    criteria : list of Criterion, optional
+        Your own criteria, if the result used any. Files hold no code.
+    reward : callable, optional
+        Likewise, your own reward.
+    """
+    with supplying(criteria=list(criteria), reward=reward):
+        return _opened(path)
 
 
 def load_to_draw(path: PathLike) -> Any:
     """Open a result for its figures alone, which call no custom function."""
-    document = read_document(path, [*KINDS, *_OTHERS])
 
     def absent(*_: Any) -> float:
         raise InputError(f"{path} uses a custom function. Open it with frontier.load.")
 
+    with supplying(stand_in=absent):
+        return _opened(path)
+
+
+def _opened(path: PathLike) -> Any:
+    for module in pkgutil.iter_modules(analysis.__path__, f"{analysis.__name__}."):
+        import_module(module.name)  # each kind of result registers itself
+    document = read_document(path, RESULTS)
+    is_comparison = document["kind"] == Comparison.kind and document.get("is_comparison")
     with reading(path):
-        customs = document.get("custom_criteria", {}).items()
-        stand_ins = [Criterion(name, absent, **options) for name, options in customs]
-        return _result(document, stand_ins, absent)
-
-
-def _result(document: Document, criteria: list[Criterion], reward: Reward | None) -> Any:
-    kind = document["kind"]
-    if kind in _OTHERS:
-        return _OTHERS[kind](document)
-    frontiers = frontiers_from_json(document, criteria, reward)
-    if kind == "report":
-        return Report._from_json(document, frontiers)
-    if kind == "check":
-        return Check(document["epsilon"], frontiers[0])
-    return Comparison(frontiers) if document["is_comparison"] else frontiers[0]
+        return decode(Comparison if is_comparison else RESULTS[document["kind"]], document)
 
 
 def verify(
@@ -62,22 +60,24 @@ def verify(
     criteria: Iterable[Criterion] = (),
     reward: Reward | None = None,
 ) -> Verification:
-    """Recheck every bound of a result, or of a saved one, with code that the solver does not share.
+    """Recheck a result's bounds, with code that the solver does not share.
 
-    The answer is true if all are sound. A file's custom criteria and reward must be passed again.
+    The answer is true if every claim is sound, and it lists what it could not recheck.
+
+    Parameters
+    ----------
+    result : Frontier, Comparison, Report, Check or path
+    criteria : list of Criterion, optional
+        Your own criteria, if a file used any. Files hold no code.
+    reward : callable, optional
+        Likewise, your own reward.
     """
-    if isinstance(result, Frontier | Comparison | Check):
-        rules = (
-            (result._frontier if isinstance(result, Check) else result)
-            ._as_comparison()
-            ._frontiers[0]
-            ._rules
-        )
-        return verify_document(
-            result._document(), criteria=rules.custom.values(), reward=rules.reward
-        )
-    if not isinstance(result, str) and not hasattr(result, "__fspath__"):
+    if isinstance(result, str | os.PathLike):
+        return verify_document(read_document(result, KINDS), criteria=criteria, reward=reward)
+    if not isinstance(result, Frontier | Comparison | Check):
         raise InputError(
             f"A {type(result).__name__} holds no certificates. Give a frontier or a path."
         )
-    return verify_document(read_document(result, KINDS), criteria=criteria, reward=reward)
+    frontier = result.frontier if isinstance(result, Check) else as_comparison(result).frontiers[0]
+    rules = frontier.rules
+    return verify_document(document_of(result), criteria=rules.custom.values(), reward=rules.reward)

@@ -1,44 +1,61 @@
 """simulate: the Blackwell strategy on draws from Q, against an adversary."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import model_validator
 
 from frontier.data.distribution import Distribution
 from frontier.errors import whole_number
+from frontier.game.criteria import GROUP_CALIBRATION, PARITY
 from frontier.game.game import Game
 from frontier.game.levels import one_level
-from frontier.game.rules import Rules
+from frontier.game.options import documented, game_options
+from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
+from frontier.game.stored import StoredRules
 from frontier.limits import MAX_ROUNDS, MAX_RUNS
 from frontier.online.adversaries import Adversary, OwnAdversary
 from frontier.online.runs import Plan, Run, run_all
 from frontier.online.targets import Estimates, checked_knowledge, target_of
 from frontier.result import Result
-from frontier.storage.codec import finite_or_null
-from frontier.storage.files import Document
+from frontier.storage.codec import Floats, Integers, Unstored, decode, derived, finite_or_null, key
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+
+@dataclass(frozen=True, kw_only=True)
+class SimulatedGame(StoredRules):
+    radius: float
+    source: str
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Simulation(Result):
+class Simulation(Result, kind="simulate"):
     """Runs of the learner. Violations are those of the actions and outcomes actually drawn.
 
-    Attributes:
-        target: the "epsilon" and "delta" aimed at, and "tau".
-        targets: the user's estimates of it, which the learner followed in its place; or None.
-        frontier: the "lower" and "upper" bound on ε* at that δ; None is infinite.
-        criteria: the objective, then the constraints.
-        rounds: the rounds at which the runs were recorded.
-        violations: (runs, recorded rounds, criteria).
-        distance: (runs, recorded rounds), Euclidean, from the mean payoff to the target.
-        bound: theory's bound on the root mean square of `distance`, or None where none holds.
-        steered: for each run, the share of rounds spent outside the target.
+    Attributes
+    ----------
+    nature, adversary, knows, seed
+        As they were given.
+    target : dict
+        The "epsilon" and "delta" aimed at, and "tau".
+    targets : list or None
+        Your estimates of it, which the learner followed in its place.
+    frontier : dict
+        The "lower" and "upper" bound on ε* at that δ; None is infinite.
+    criteria : tuple of str
+        The objective, then the constraints.
+    rounds : ndarray
+        The rounds at which the runs were recorded.
+    violations : ndarray
+        (runs, recorded rounds, criteria).
+    distance : ndarray
+        (runs, recorded rounds): Euclidean, from the mean payoff to the target.
+    steered : ndarray
+        For each run, the share of rounds spent outside the target.
+    bound : ndarray or None
+        Theory's bound on the root mean square of `distance`, where one holds.
     """
-
-    _kind: ClassVar[str] = "simulate"
 
     nature: str
     adversary: str
@@ -48,12 +65,12 @@ class Simulation(Result):
     targets: list[list[float]] | None
     frontier: dict[str, float | None]
     criteria: tuple[str, ...]
-    rounds: np.ndarray
-    violations: np.ndarray
-    distance: np.ndarray
-    bound: np.ndarray | None
-    steered: np.ndarray
-    _game: Document
+    game: SimulatedGame
+    rounds: Annotated[Integers, key("recorded_rounds")]
+    bound: Floats | None
+    violations: Unstored[np.ndarray]
+    distance: Unstored[np.ndarray]
+    steered: Unstored[np.ndarray]
 
     @property
     def epsilon(self) -> np.ndarray:
@@ -67,13 +84,7 @@ class Simulation(Result):
             return np.full(len(self.violations), np.nan)
         return self.violations[:, -1, 1]
 
-    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """Draw the convergence; the options are those of `frontier.plot_convergence`."""
-        from frontier.output.figures import plot_convergence
-
-        return plot_convergence(self, ax=ax, **options)
-
-    def _rows(self) -> list[dict[str, Any]]:
+    def to_records(self) -> list[dict[str, Any]]:
         ends = zip(self.epsilon, self.delta, self.distance[:, -1], self.steered, strict=True)
         return [
             {
@@ -86,42 +97,32 @@ class Simulation(Result):
             for run, (epsilon, delta, distance, steered) in enumerate(ends)
         ]
 
-    def _body(self) -> Document:
-        paths = zip(self._rows(), self.violations.tolist(), self.distance.tolist(), strict=True)
-        return {
-            "nature": self.nature,
-            "adversary": self.adversary,
-            "knows": self.knows,
-            "seed": self.seed,
-            "target": self.target,
-            "targets": self.targets,
-            "frontier": self.frontier,
-            "criteria": list(self.criteria),
-            "game": self._game,
-            "rounds": int(self.rounds[-1]),
-            "recorded_rounds": self.rounds.tolist(),
-            "bound": None if self.bound is None else self.bound.tolist(),
-            "runs": [row | {"violations": v, "distances": d} for row, v, d in paths],
+    @derived(alias="rounds")
+    def _total_rounds(self) -> int:
+        return int(self.rounds[-1])
+
+    @derived(alias="runs")
+    def _by_run(self) -> list[dict[str, Any]]:
+        """A file holds the three arrays run by run."""
+        paths = zip(self.to_records(), self.violations, self.distance, strict=True)
+        return [row | {"violations": v, "distances": d} for row, v, d in paths]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_runs(cls, stored: dict[str, Any]) -> dict[str, Any]:
+        def array(name: str, *shape: int) -> np.ndarray:
+            runs = stored["runs"]
+            return decode(Floats, [run[name] for run in runs]).reshape(len(runs), *shape)
+
+        rounds = len(stored["recorded_rounds"])
+        return stored | {
+            "violations": array("violations", rounds, len(stored["criteria"])),
+            "distance": array("distances", rounds),
+            "steered": array("steered"),
         }
 
-    @classmethod
-    def _from_json(cls, stored: Document) -> "Simulation":
-        runs, rounds = stored["runs"], np.array(stored["recorded_rounds"], dtype=np.int64)
-        shape = (len(runs), len(rounds))
-        return cls(
-            **{key: stored[key] for key in ("nature", "adversary", "knows", "seed", "targets")},
-            target={key: stored["target"][key] for key in ("epsilon", "delta", "tau")},
-            frontier=stored["frontier"],
-            criteria=tuple(stored["criteria"]),
-            rounds=rounds,
-            violations=np.array([run["violations"] for run in runs], float).reshape(*shape, -1),
-            distance=np.array([run["distances"] for run in runs], float).reshape(shape),
-            bound=None if stored["bound"] is None else np.array(stored["bound"], float),
-            steered=np.array([run["steered"] for run in runs], float),
-            _game=stored["game"],
-        )
 
-
+@documented
 def simulate(
     Q: Distribution,
     *,
@@ -135,16 +136,37 @@ def simulate(
     adversary: str | OwnAdversary = "worst",
     knows: str = "all",
     targets: Estimates = None,
-    **game: Any,
+    nature: str = "aware",
+    actions: Actions = 101,
+    minimize: CriterionLike = GROUP_CALIBRATION,
+    subject_to: CriterionLike | None = PARITY,
+    also: Also = None,
+    radius: float | None = None,
+    reward: Reward | None = None,
+    outcomes: Iterable[Any] | None = None,
 ) -> Simulation:
-    """Run the learner at one level, aimed at `epsilon` or else at the frontier's upper bound.
+    """Run the Blackwell strategy on draws from Q, at one level, against an adversary.
 
-    The game's options are those of `solve`, and `knows` and `targets` those of `Learner`.
-    `adversary` is a name, or a function of (round, context, group, the learner's chances of each
-    action) that gives the chance of outcome 1; its group is None if Nature is unaware. Runs share
-    the cores, or a joblib backend such as Dask's, and give the same results for any `jobs`.
+    Parameters
+    ----------
+    Q : Distribution
+    {level}
+    {learner}
+    rounds : int, default 1,000,000
+        Rounds in each run.
+    runs : int, default 1
+        Independent runs.
+    jobs : int, optional
+        Runs at once, on threads or on a joblib backend such as Dask's. The default is every core,
+        and it changes no result.
+    adversary : str or callable, default "worst"
+        One of "worst", "greedy", "switching", "random" and "observed". Or a function of (round,
+        context, group, the learner's chances of each action) that gives the chance of outcome 1;
+        its group is None if Nature is unaware.
+    {nature}
+    {game}
     """
-    rules = Rules.checked(**game)
+    rules = Rules.checked(nature=nature, **game_options(locals()))
     tau, delta = one_level(rules, tau, delta)
     rounds, seed = checked_rounds(rounds), whole_number(seed, "The seed", 0)
     seeds = np.random.SeedSequence(seed).spawn(
@@ -171,21 +193,20 @@ def checked_jobs(jobs: int | None) -> int | None:
 def simulation_of(plan: Plan, runs: list[Run], seed: int) -> Simulation:
     rules, target = plan.game.rules, plan.target
     return Simulation(
-        nature=rules.nature,
+        nature=rules.nature.value,
         adversary=plan.adversary.name,
         knows=plan.knows,
         seed=seed,
         target={"epsilon": target.epsilon, "delta": target.delta, "tau": target.tau},
         targets=plan.estimates,
-        frontier={
-            "lower": finite_or_null(target.frontier.lower),
-            "upper": finite_or_null(target.frontier.upper),
-        },
+        frontier={"lower": finite_or_null(target.lower), "upper": finite_or_null(target.upper)},
         criteria=rules.names,
+        game=SimulatedGame(
+            **StoredRules.fields_of(rules), radius=rules.radius, source=plan.game.distribution.name
+        ),
         rounds=plan.checkpoints,
+        bound=plan.bound(),
         violations=np.array([run.violations for run in runs]),
         distance=np.array([run.distances for run in runs]),
-        bound=plan.bound(),
         steered=np.array([run.steered for run in runs]),
-        _game=rules.to_json() | {"radius": rules.radius, "source": plan.game.distribution.name},
     )

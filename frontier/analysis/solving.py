@@ -1,39 +1,37 @@
 """solve and compare: the frontier ε*(δ) of one Nature, or of several."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from frontier.analysis import formulas
-from frontier.analysis.points import Point
-from frontier.analysis.results import Comparison, Frontier
+from frontier.analysis.frontiers import Comparison, Frontier
+from frontier.analysis.points import Certificate, Point
 from frontier.data.distribution import Distribution
-from frontier.errors import InputError, notify, number_within
+from frontier.errors import InputError, notify, number_within, one_of, option
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY
 from frontier.game.game import Game
 from frontier.game.levels import Levels, checked_levels
+from frontier.game.nature import NATURES, NatureKind
+from frontier.game.options import documented, game_options
 from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
-from frontier.solver.brackets import (
-    DEFAULT_GAP,
-    DEFAULT_SECONDS,
-    EXACT,
-    Bracket,
-    Goal,
-    bracket,
-    last_binding_level,
-)
+from frontier.solver.bracketing import DEFAULT_GAP, DEFAULT_SECONDS, EXACT, Bracket, Goal
+from frontier.solver.brackets import bracket
+from frontier.solver.climbing import last_binding_level
 from frontier.solver.deadline import Deadline
 
 EVEN_STEPS = [step / 20 for step in range(21)]
 
 
+@documented
 def solve(
     Q: Distribution,
     *,
     nature: str = "aware",
-    actions: Actions = 101,
     tau: Levels = None,
     delta: Levels = None,
+    actions: Actions = 101,
     minimize: CriterionLike = GROUP_CALIBRATION,
     subject_to: CriterionLike | None = PARITY,
     also: Also = None,
@@ -43,14 +41,23 @@ def solve(
     gap: float | None = None,
     time_limit: float | None = None,
 ) -> Frontier:
-    """Bound the least violation of one criterion that can be guaranteed, given another's level:
+    """Bound the least violation of one criterion that can be guaranteed, given another's level::
 
         ε*(δ) = max over q of  min over p { minimize(p, q) : subject_to(p, q) ≤ δ }
 
-    Nature's q gives the outcomes' chances, and the Player's p the actions'. The levels are `delta`,
-    or `tau` with δ = τ·TV. `actions` is the size of an even grid, or a list. With `gap` or
-    `time_limit`, SCIP narrows each interval to `gap`. Ctrl-C returns what is proved so far.
+    Nature's q gives the outcomes' chances, and the Player's p the actions'.
 
+    Parameters
+    ----------
+    Q : Distribution
+        The law of contexts and groups.
+    {nature}
+    {levels}
+    {game}
+    {effort}
+
+    Examples
+    --------
     Two groups that the contexts tell apart, and a Nature that cannot see them:
 
     >>> Q = Distribution.from_conditionals([[1, 0], [0, 1]])
@@ -59,38 +66,39 @@ def solve(
     """
     if not isinstance(nature, str):
         raise InputError("solve takes one Nature. Use compare for several.")
-    return compare(
-        Q,
-        nature=[nature],
-        actions=actions,
-        tau=tau,
-        delta=delta,
-        minimize=minimize,
-        subject_to=subject_to,
-        also=also,
-        radius=radius,
-        reward=reward,
-        outcomes=outcomes,
-        gap=gap,
-        time_limit=time_limit,
-    )[nature]
+    games = games_of(Q, [nature], game_options(locals()))
+    held_fixed, levels = checked_levels(games[0].rules, tau, delta)
+    return compare_games(games, held_fixed, levels, *effort(gap, time_limit))[nature]
 
 
+@documented
 def compare(
     Q: Distribution,
     *,
     nature: str | Sequence[str] | None = None,
     tau: Levels = None,
     delta: Levels = None,
+    actions: Actions = 101,
+    minimize: CriterionLike = GROUP_CALIBRATION,
+    subject_to: CriterionLike | None = PARITY,
+    also: Also = None,
+    radius: float | None = None,
+    reward: Reward | None = None,
+    outcomes: Iterable[Any] | None = None,
     gap: float | None = None,
     time_limit: float | None = None,
-    **game: Any,
 ) -> Comparison:
-    """Solve for several Natures at the same levels. The options are those of `solve`.
+    """Solve for several Natures at the same levels.
 
-    The Natures default to aware and unaware, and observed too when Q has outcomes.
+    Parameters
+    ----------
+    Q : Distribution
+    {natures}
+    {levels}
+    {game}
+    {effort}
     """
-    games = games_of(Q, nature, game)
+    games = games_of(Q, nature, game_options(locals()))
     held_fixed, levels = checked_levels(games[0].rules, tau, delta)
     return compare_games(games, held_fixed, levels, *effort(gap, time_limit))
 
@@ -116,7 +124,8 @@ def _default_levels(games: list[Game], deadline: Deadline) -> list[float]:
     if deadline.passed:
         notify(
             "Time ran out in the search for the level at which the constraint stops binding, so "
-            "these levels may end before it. Give --delta, or a longer --time-limit."
+            f"these levels may end before it. Give {option('delta')}, or a longer "
+            f"{option('time_limit')}."
         )
     return [(max(lasts) or 1.0) * step for step in EVEN_STEPS]
 
@@ -140,9 +149,10 @@ def games_of(
     natures = list(dict.fromkeys(nature.split(",") if isinstance(nature, str) else nature))
     if not natures:
         raise InputError("Name at least one Nature: aware, unaware or observed.")
-    free = options | {"radius": None} if "observed" in natures else options
-    all_rules = [Rules.checked(nature=n, **(options if n == "observed" else free)) for n in natures]
-    return [Game(Q, rules) for rules in all_rules]
+    kinds = [NatureKind(one_of(name, NATURES, "Nature")) for name in natures]
+    rules = Rules.checked(nature=min(kinds, key=lambda kind: kind.is_free), **options)
+    radii = [0.0 if kind.is_free else rules.radius for kind in kinds]
+    return [Game(Q, replace(rules, nature=k, radius=r)) for k, r in zip(kinds, radii, strict=True)]
 
 
 def effort(gap: float | None, time_limit: float | None) -> tuple[Goal, Deadline]:
@@ -173,23 +183,28 @@ def solve_games(
         tau = level if held_fixed == "tau" else None
         if held_fixed == "delta" and delta is not None and rules.subject_to == PARITY:
             tau = formulas.tau_of(delta, Q.tv)
+        line = ends.line
         return Point(
-            tau,
-            delta,
-            ends.lower,
-            ends.upper,
-            formulas.published(Q, rules, tau),
-            formulas.sampling_interval(Q, rules, held_fixed, level),
-            ends.timed_out,
-            ends,
-            Q,
-            rules,
+            tau=tau,
+            delta=delta,
+            lower=ends.lower,
+            upper=ends.upper,
+            closed_form=formulas.published(Q, rules, tau),
+            sampling_interval=formulas.sampling_interval(Q, rules, held_fixed, level),
+            timed_out=ends.timed_out,
+            certificate=Certificate(
+                line.direction.points, line.direction.prices, line.intercept, line.strategy
+            ),
+            best_reply=ends.policy,
+            mixture=ends.mixture.parts,
+            distribution=Q,
+            rules=rules,
         )
 
     def frontier(rules: Rules, brackets: list[Bracket]) -> Frontier:
         ends = [brackets[distinct.index(delta)] for delta in deltas]
         points = map(partial(point, rules), wanted, deltas, ends)
-        return Frontier(Q, tuple(points), rules, held_fixed)
+        return Frontier(tuple(points), held_fixed)
 
     return [frontier(game.rules, ends) for game, ends in zip(games, found, strict=True)]
 

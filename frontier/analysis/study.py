@@ -1,16 +1,16 @@
 """The main job's numbers: the frontiers, both cross-checks, and the learner's confirmations."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib.metadata import version
 from platform import python_version
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from frontier.analysis.formulas import FormulaCheck, cross_check
+from frontier.analysis.formulas import FormulaCheck
+from frontier.analysis.frontiers import Comparison, Frontier, cross_check
 from frontier.analysis.points import Point
-from frontier.analysis.results import Comparison, Frontier
 from frontier.analysis.simulation import Simulation, checked_jobs, checked_rounds, simulation_of
 from frontier.analysis.solving import compare_games, effort, games_of, solve_games
 from frontier.data.distribution import Distribution
@@ -22,10 +22,10 @@ from frontier.online.adversaries import Adversary
 from frontier.online.runs import Plan, run_all
 from frontier.online.targets import Target
 from frontier.solver import paper_lp
-from frontier.solver.brackets import EXACT, Goal
+from frontier.solver.bracketing import EXACT, Goal
 from frontier.solver.deadline import Deadline
 from frontier.solver.envelope import value_against
-from frontier.storage.files import Document
+from frontier.storage.codec import derived
 from frontier.version import __version__
 
 CONFIRMED_AT = (0.25, 0.5, 0.75)
@@ -66,9 +66,30 @@ class Confirmation:
         if self.aim == "inside":
             return bool(run.epsilon[0] >= self.line - REACHED)
         main = [] if run.target["delta"] is None else [run.target["delta"]]
-        levels = [run.target["epsilon"], *main, *run._game["also"].values()]
+        levels = [run.target["epsilon"], *main, *run.game.also.values()]
         return bool((run.violations[0, -1] - np.array(levels)).max() <= REACHED)
 
+    @derived
+    @property
+    def nature(self) -> str:
+        return self.simulation.nature
+
+    @derived
+    @property
+    def tau(self) -> float | None:
+        return self.simulation.target["tau"]
+
+    @derived
+    @property
+    def target(self) -> dict[str, float | None]:
+        return self.simulation.target
+
+    @derived
+    @property
+    def end(self) -> dict[str, float | None]:
+        return {key: self.simulation.to_records()[0][key] for key in ("epsilon", "delta")}
+
+    @derived
     @property
     def verdict(self) -> str:
         if self.aim == "inside":
@@ -82,12 +103,20 @@ class Confirmation:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report(Comparison):
-    """The frontiers, with what confirms them and how they were made."""
+class Report(Comparison, kind="report"):
+    """The frontiers, with what confirms them and how they were made.
 
-    _kind: ClassVar[str] = "report"
+    Attributes
+    ----------
+    lp_checks : tuple of LPCheck
+        The response LP beside its copy in PuLP. It is empty when the game is too large for that.
+    confirmations : tuple of Confirmation
+        The learner's runs.
+    command : str
+    versions : dict
+    """
 
-    lp_checks: tuple[LPCheck, ...]  # empty when the game is too large for PuLP
+    lp_checks: tuple[LPCheck, ...]
     confirmations: tuple[Confirmation, ...]
     command: str
     versions: dict[str, str]
@@ -101,39 +130,6 @@ class Report(Comparison):
         """Whether both cross-checks pass. A learner that falls short is no disagreement."""
         formulas_agree = all(check.verdict != "disagrees" for check in self.formula_checks)
         return formulas_agree and all(check.agrees for check in self.lp_checks)
-
-    def _body(self) -> Document:
-        confirmations = [
-            {
-                "nature": one.simulation.nature,
-                "tau": one.simulation.target["tau"],
-                "aim": one.aim,
-                "target": one.simulation.target,
-                "end": {key: one.simulation._rows()[0][key] for key in ("epsilon", "delta")},
-                "line": one.line,
-                "verdict": one.verdict,
-                "simulation": one.simulation._body(),
-            }
-            for one in self.confirmations
-        ]
-        return {
-            "command": self.command,
-            "versions": self.versions,
-            **super()._body(),
-            "lp_checks": [asdict(check) for check in self.lp_checks],
-            "confirmations": confirmations,
-        }
-
-    @classmethod
-    def _from_json(cls, stored: Document, frontiers: tuple[Frontier, ...]) -> "Report":
-        confirmations = (
-            Confirmation(one["aim"], one["line"], Simulation._from_json(one["simulation"]))
-            for one in stored["confirmations"]
-        )
-        lp_checks = tuple(LPCheck(**check) for check in stored["lp_checks"])
-        return cls(
-            frontiers, lp_checks, tuple(confirmations), stored["command"], stored["versions"]
-        )
 
 
 def study(
@@ -166,12 +162,12 @@ def study(
     lp_checks = tuple(
         _lp_check(one, point)
         for one, point in chosen
-        if paper_lp.size(one) <= SMALL_LP and point._bracket.policy and not point.timed_out
+        if paper_lp.size(one) <= SMALL_LP and point.best_reply and not point.timed_out
     )
     aims = [
-        (aim, _plan(one, point, epsilon, rounds))
+        (aim, point, _plan(one, point, epsilon, rounds))
         for one, point in chosen
-        if one.rules.nature != "observed"
+        if one.rules.nature.is_free
         for aim, epsilon in [
             ("frontier", point.upper),
             ("inside", max(point.lower - 0.1, point.lower / 2)),
@@ -179,18 +175,18 @@ def study(
         if aim == "frontier" or point.lower > EXACT
     ]
     seeds = np.random.SeedSequence(seed).spawn(len(aims))
-    runs = run_all([(plan, one) for (_, plan), one in zip(aims, seeds, strict=True)], jobs)
+    runs = run_all([(plan, one) for (*_, plan), one in zip(aims, seeds, strict=True)], jobs)
     confirmations = tuple(
         Confirmation(
             aim,
-            plan.target.frontier.line.height(run.violations[-1, 1:]),
+            point.certificate.height(run.violations[-1, 1:]),
             simulation_of(plan, [run], seed),
         )
-        for (aim, plan), run in zip(aims, runs, strict=True)
+        for (aim, point, plan), run in zip(aims, runs, strict=True)
     )
     versions = {"frontier": __version__, "python": python_version()}
     versions |= {library: version(library) for library in LIBRARIES}
-    return Report(comparison._frontiers, lp_checks, confirmations, command, versions)
+    return Report(comparison.frontiers, lp_checks, confirmations, command, versions)
 
 
 def _solved_apart(
@@ -215,12 +211,12 @@ def _confirmed(frontier: Frontier) -> list[Point]:
 
 
 def _lp_check(game: Game, point: Point) -> LPCheck:
-    assert point._bracket.policy is not None
+    assert point.best_reply is not None
     problem = paper_lp.response_lp(game, point.strategy, game.rules.levels(point.delta))
-    fast = value_against(game, point._bracket.policy, point.strategy)
-    return LPCheck(game.rules.nature, point.tau, point.delta, fast, paper_lp.value(problem))
+    fast = value_against(game, point.best_reply, point.strategy)
+    return LPCheck(game.rules.nature.value, point.tau, point.delta, fast, paper_lp.value(problem))
 
 
 def _plan(game: Game, point: Point, epsilon: float, rounds: int) -> Plan:
-    target = Target(epsilon, point.delta, point.tau, point._bracket)
+    target = Target(epsilon, point.delta, point.tau, point.lower, point.upper, point.strategy)
     return Plan(game, target, "all", None, Adversary("worst", [point.strategy]), rounds)

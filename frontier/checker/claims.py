@@ -9,6 +9,7 @@ from frontier.checker.entries import TOLERANCE, Flaw, number, require
 from frontier.checker.game import PARITY, Game
 from frontier.checker.lower import LowerBounds
 from frontier.checker.nature import Nature
+from frontier.checker.setting import Setting
 from frontier.checker.upper import UpperBounds
 from frontier.checker.verification import Verification
 from frontier.errors import InputError
@@ -72,7 +73,7 @@ class _Claims:
     def check_frontier(self, frontier: Document) -> None:
         game, nature = self._game, Nature(self._game, frontier)
         lower = LowerBounds(game, self._criteria, nature, frontier["strategies"])
-        upper = UpperBounds(game, self._criteria, nature, frontier["policies"])
+        upper = UpperBounds(Setting(game, self._criteria, nature, frontier), frontier["policies"])
         require(frontier["points"], "a frontier has no points")
         for point in frontier["points"]:
             where = f"{nature.name} Nature, {_level(point)}"
@@ -95,7 +96,7 @@ class _Claims:
         game, (frontier,) = self._game, document["frontiers"]
         nature, (point,) = Nature(game, frontier), frontier["points"]
         lower = LowerBounds(game, self._criteria, nature, frontier["strategies"])
-        upper = UpperBounds(game, self._criteria, nature, frontier["policies"])
+        upper = UpperBounds(Setting(game, self._criteria, nature, frontier), frontier["policies"])
         verdict, claim = document["verdict"], point | {k: document[k] for k in ("lower", "upper")}
         with self._claim(f"{nature.name} Nature, {_level(point)}, verdict {verdict!r}"):
             require(document["nature"] == nature.name, "the evidence is for another Nature")

@@ -1,25 +1,31 @@
 """Upper bounds. Violations are convex, so a mixture of responses keeps the mixture of bounds."""
 
+import math
+import pkgutil
+from functools import cached_property
+from importlib import import_module
+
 import numpy as np
 
-from frontier.checker.criteria import Criteria
+from frontier.checker import bounds
 from frontier.checker.entries import TOLERANCE, chances, number, numbers, position, require
-from frontier.checker.game import Game
-from frontier.checker.nature import Nature
-from frontier.checker.policies import policy_bounds
-from frontier.checker.responses import Responses
+from frontier.checker.game import PARITY
+from frontier.checker.setting import Promise, Setting
 from frontier.storage.files import Document
+
+TWINS = {
+    kind: twin
+    for module in pkgutil.iter_modules(bounds.__path__, f"{bounds.__name__}.")
+    for kind, twin in getattr(import_module(module.name), "TWINS", {}).items()
+}
 
 
 class UpperBounds:
     """Checks the points of one frontier, which often share a policy."""
 
-    def __init__(
-        self, game: Game, criteria: Criteria, nature: Nature, policies: list[Document]
-    ) -> None:
-        self._game, self._criteria, self._nature = game, criteria, nature
-        self._responses, self._policies = Responses(game, nature), policies
-        self._policy_bounds: dict[int, np.ndarray] = {}
+    def __init__(self, setting: Setting, policies: list[Document]) -> None:
+        self._setting, self._names, self._policies = setting, setting.game.names, policies
+        self._proved: dict[tuple[str, int], np.ndarray] = {}
 
     def check(self, point: Document, levels: list[float]) -> bool:
         """Raise a Flaw unless `upper` follows from the responses, and say if it rests on SCIP."""
@@ -29,7 +35,7 @@ class UpperBounds:
         played = [(weight, part) for weight, part in zip(weights, parts, strict=True) if weight]
         with np.errstate(all="ignore"):  # a bound that overflows fails the comparisons below
             objective, *constraints = np.sum([w * self._bounds(part) for w, part in played], axis=0)
-        for name, bound, level in zip(self._game.names[1:], constraints, levels, strict=True):
+        for name, bound, level in zip(self._names[1:], constraints, levels, strict=True):
             require(
                 bound <= level + TOLERANCE,
                 f"the responses keep {name} within {bound:.10g}, and its level is {level:.10g}",
@@ -41,13 +47,29 @@ class UpperBounds:
         return any(part["response"] == "scip" for _, part in played)
 
     def _bounds(self, part: Document) -> np.ndarray:
-        if part["response"] == "scip":
-            return numbers(part["bounds"], (len(self._game.names),), "SCIP's bound").clip(0)
-        if part["response"] != "policy":
-            return self._responses.bounds(part["response"], part["parameters"])
-        index = position(part["policy"], len(self._policies), "policy")
-        if index not in self._policy_bounds:
-            self._policy_bounds[index] = policy_bounds(
-                self._game, self._criteria, self._nature, self._policies[index]
-            )
-        return self._policy_bounds[index]
+        kind = part["response"]
+        if kind == "scip":
+            return numbers(part["bounds"], (len(self._names),), "SCIP's bound").clip(0)
+        require(kind in TWINS, f"no response is called {kind!r}")
+        parameters = part["parameters"]
+        if kind == "policy":
+            parameters = self._policies[position(part["policy"], len(self._policies), "policy")]
+        if (key := (kind, id(parameters))) not in self._proved:
+            promise = TWINS[kind](self._setting, parameters)
+            self._proved[key] = np.minimum(self._listed(promise), self._ceilings)
+        return self._proved[key]
+
+    def _listed(self, promise: Promise) -> np.ndarray:
+        return np.array([promise.get(name, math.inf) for name in self._names])
+
+    @cached_property
+    def _ceilings(self) -> np.ndarray:
+        """What holds however the Player plays."""
+        setting = self._setting
+        if not setting.game.is_forecasting:
+            return self._listed({})
+        promise = dict.fromkeys(("calibration", "regret", "equalized-payoffs", "loss"), 1.0)
+        promise["group-calibration"] = setting.groups
+        promise["group-regret"] = setting.law.shares.max()
+        promise[PARITY] = np.ptp(setting.forecasts) * setting.law.tv
+        return self._listed(setting.for_squared_loss(promise))

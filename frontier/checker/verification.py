@@ -2,17 +2,21 @@
 
 from dataclasses import dataclass
 
-from frontier.storage.files import Document
+from frontier.storage.codec import derived
 
 
 @dataclass(frozen=True, repr=False)
 class Verification:
     """It is true if no claim fails. Upper bounds that rest on SCIP are taken on trust.
 
-    Attributes:
-        problems: each claim that does not follow from its evidence, and why.
-        not_rechecked: each upper bound that rests on SCIP.
-        lower_checked, upper_checked: how many bounds were rechecked and found to hold.
+    Attributes
+    ----------
+    problems : tuple of str
+        Each claim that does not follow from its evidence, and why.
+    not_rechecked : tuple of str
+        Each upper bound that rests on SCIP.
+    lower_checked, upper_checked : int
+        How many bounds were rechecked and found to hold.
     """
 
     problems: tuple[str, ...]
@@ -20,6 +24,7 @@ class Verification:
     lower_checked: int
     upper_checked: int
 
+    @derived
     @property
     def sound(self) -> bool:
         return not self.problems
@@ -38,15 +43,6 @@ class Verification:
             lines.append(f"Not rechecked: {_count(self.not_rechecked, 'upper bound')}.")
             lines += (f"  {claim}" for claim in self.not_rechecked)
         return "\n".join(lines)
-
-    def _body(self) -> Document:
-        return {
-            "sound": self.sound,
-            "problems": list(self.problems),
-            "not_rechecked": list(self.not_rechecked),
-            "lower_checked": self.lower_checked,
-            "upper_checked": self.upper_checked,
-        }
 
 
 def _count(items: tuple[str, ...], noun: str) -> str:

@@ -42,11 +42,14 @@ def tell(kind: str, message: str) -> None:
     _console(stderr=True).print(_text("").append(heading).append(_text(message)), soft_wrap=True)
 
 
-def say(content: str | Document) -> None:
+def say(content: "str | Document | Result") -> None:
+    """Print text, or else JSON."""
+    from frontier.result import document_of
+
     if isinstance(content, str):
         _console().print(_text(content), soft_wrap=True)
     else:
-        print(to_json(content))
+        print(to_json(content if isinstance(content, dict) else document_of(content)))
 
 
 def wrote(kind: str, out: Path, *, json: bool, **more: Any) -> None:
@@ -74,7 +77,7 @@ def show(
     from frontier.output.tables import tables_of, to_table
 
     if json:
-        say(result._document())
+        say(result)
     elif table_format:
         print(to_table(result, table_format).rstrip("\n"))
     else:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from frontier.data.distribution import Distribution
-from frontier.errors import InputError
+from frontier.errors import InputError, option
 from frontier.game.kinds import Kinds
 from frontier.game.nature import Nature
 from frontier.game.rules import Rules
@@ -27,20 +27,20 @@ class Game:
         kinds.check_units()
         self.payoffs = kinds.payoffs()
         outcome_shares = None
-        if rules.nature == "observed":
+        if not rules.nature.is_free:
             rates = distribution.outcome_rates
             assert rates is not None
             self.nature = Nature.near(rates, rules.radius)
             outcome_shares = self.outcome_masses(np.stack([1 - rates, rates], axis=-1)).sum(axis=0)
         else:
-            cells = 1 if rules.nature == "unaware" else self.groups
-            self.nature = Nature.free(cells, len(rules.outcomes))
+            self.nature = Nature.free(rules.nature.cells(self.groups), len(rules.outcomes))
         divisors = self.payoffs.conditioning_masses(distribution.shares, outcome_shares)
         for empty in np.flatnonzero(divisors == 0):
             raise InputError(
                 f"Group {distribution.groups[self.payoffs.given_group[empty]]!r} has no outcome "
                 f"{self.payoffs.given_outcome[empty]}, so its mean forecast given that outcome is "
-                "undefined. Leave the group out with --only-group, or use another criterion."
+                f"undefined. Leave the group out with {option('only_group')}, or use another "
+                "criterion."
             )
         self.scale = 1 / divisors
 
@@ -70,10 +70,10 @@ def _check(distribution: Distribution, rules: Rules) -> None:
             f"Contexts × groups × actions is {size:,}, and the limit is {MAX_SWEEP:,}. "
             "Use fewer actions, or bin the features."
         )
-    if rules.nature == "observed" and distribution.outcome_rates is None:
+    if not rules.nature.is_free and distribution.outcome_rates is None:
         raise InputError(
-            "The observed Nature needs outcomes, and this Q has none. Name their column with "
-            "--outcome (in Python: outcome=, y_true= or outcome_rates=)."
+            "The observed Nature needs outcomes, and this Q has none. Give them when you build it: "
+            f"for a table file, name their column with {option('outcome')}."
         )
     if distribution.fractional_outcomes and (names := rules.non_affine()):
         raise InputError(

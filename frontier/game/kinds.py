@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from frontier.errors import InputError
+from frontier.errors import InputError, option
 from frontier.game.criteria import BUILT_IN, Tables, compares_groups, define
 from frontier.game.payoffs import Payoffs
 from frontier.game.rules import Rules, name_of
@@ -27,7 +27,8 @@ class Kinds:
             if len(groups) < 2 and compares_groups(criterion):
                 raise InputError(
                     f"{name_of(criterion)} compares groups, and there is only one "
-                    f"({groups[0]!r}). Give two groups or more, or use --subject-to none."
+                    f"({groups[0]!r}). Give two groups or more, or use "
+                    f"{option('subject_to', None)}."
                 )
         self._rules, self._groups = rules, groups
         self._shape = (len(groups), len(rules.outcomes), len(rules.actions))

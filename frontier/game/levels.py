@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from frontier.errors import InputError, number_within, whole_number
+from frontier.errors import InputError, number_within, option, whole_number
 from frontier.game.criteria import PARITY
 from frontier.game.rules import Rules
 from frontier.limits import MAX_LEVELS
@@ -35,6 +35,6 @@ def one_level(rules: Rules, tau: Levels, delta: Levels) -> tuple[float | None, f
     if rules.subject_to is None:
         return None, None
     if levels is None or len(levels) > 1:
-        choice = "--tau or --delta" if rules.subject_to == PARITY else "--delta"
+        choice = f"{option('tau')} or " * (rules.subject_to == PARITY) + option("delta")
         raise InputError(f"This needs one level of {rules.names[1]}. Give it with {choice}.")
     return (levels[0], None) if name == "tau" else (None, levels[0])

@@ -1,12 +1,34 @@
 """Nature: what it sees, and the limits on its strategy."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
 from frontier.game.measures import GRAIN
 
-NATURES = ("aware", "unaware", "observed")
+
+class NatureKind(StrEnum):
+    """The three Natures, and all that differs between them."""
+
+    AWARE = "aware"
+    UNAWARE = "unaware"
+    OBSERVED = "observed"
+
+    @property
+    def sees_group(self) -> bool:
+        return self is not NatureKind.UNAWARE
+
+    @property
+    def is_free(self) -> bool:
+        """Whether it may choose any outcome, or must keep near the rates that Q observed."""
+        return self is not NatureKind.OBSERVED
+
+    def cells(self, groups: int) -> int:
+        return groups if self.sees_group else 1
+
+
+NATURES = tuple(kind.value for kind in NatureKind)
 
 
 @dataclass(frozen=True)

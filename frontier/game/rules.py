@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from frontier.data.labels import label_from_json, label_to_json, plain_label
-from frontier.errors import InputError, number_within, one_of, whole_number
+from frontier.data.labels import plain_label
+from frontier.errors import InputError, number_within, one_of, option, whole_number
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY, Criterion
-from frontier.game.nature import NATURES
+from frontier.game.nature import NATURES, NatureKind
 from frontier.limits import MAX_ACTIONS, MAX_OUTCOMES
-from frontier.storage.files import Document
 
 Reward = Callable[[Any, Any, Any, Any], float]
 CriterionLike = str | Criterion
@@ -23,7 +22,7 @@ Also = Mapping[Any, float] | None
 
 @dataclass(frozen=True)
 class Rules:
-    nature: str
+    nature: NatureKind
     radius: float
     actions: tuple[Any, ...]
     outcomes: tuple[Any, ...]
@@ -44,17 +43,14 @@ class Rules:
         minimize: CriterionLike = GROUP_CALIBRATION,
         subject_to: CriterionLike | None = PARITY,
         also: Also = None,
-        **unknown: object,
     ) -> "Rules":
         """Rules from a user's options."""
-        for name in unknown:
-            raise TypeError(f"This call has no option {name!r}. Check its spelling.")
         if also is not None and not isinstance(also, Mapping):
             raise InputError(f"also must be a dict from criteria to levels, not {also!r}.")
         if reward is not None and not callable(reward):
             raise InputError("reward must be a function of (action, outcome, context, group).")
-        rules = cls(
-            nature=one_of(nature, NATURES, "Nature"),
+        return cls(
+            nature=NatureKind(one_of(nature, NATURES, "Nature")),
             radius=0.0 if radius is None else number_within(radius, "The radius", 0, 1),
             actions=_actions(actions),
             outcomes=(0, 1) if outcomes is None else _choices(outcomes, "outcomes", MAX_OUTCOMES),
@@ -66,13 +62,12 @@ class Rules:
                 for criterion, level in (also or {}).items()
             ),
         )
-        rules._check()
-        return rules
 
-    def _check(self) -> None:
-        if self.radius and self.nature != "observed":
-            raise InputError("A radius limits the observed Nature alone. Add --nature observed.")
-        if self.nature == "observed" and not self.is_binary:
+    def __post_init__(self) -> None:
+        observed = option("nature", "observed")
+        if self.radius and self.nature.is_free:
+            raise InputError(f"A radius limits the observed Nature alone. Add {observed}.")
+        if not self.nature.is_free and not self.is_binary:
             raise InputError("The observed Nature has the outcomes 0 and 1. Leave outcomes out.")
         if len({c for c in self.criteria if isinstance(c, Criterion)}) > len(self.custom):
             raise InputError("Two different criteria share a name. Give each its own.")
@@ -85,10 +80,10 @@ class Rules:
                     "be optimised. Measure it with audit."
                 )
             definition = BUILT_IN[one_of(name, BUILT_IN, "criterion")]
-            if definition.needs_fixed_outcomes and (self.nature != "observed" or self.radius):
+            if definition.needs_fixed_outcomes and (self.nature.is_free or self.radius):
                 raise InputError(
                     f"{name} divides by masses that Nature controls, so it needs fixed outcomes: "
-                    "use --nature observed, with no radius."
+                    f"use {observed}, with no radius."
                 )
             if not (definition.uses_reward and self.reward) and not self.is_forecasting:
                 odd = next(v for v in self.actions + self.outcomes if not _is_chance(v))
@@ -135,6 +130,17 @@ class Rules:
             return float(even[1]) if on_grid else None
         return None
 
+    @cached_property
+    def rounding(self) -> float:
+        """ρ: the furthest that a point of [0, 1] lies from an action."""
+        forecasts = np.sort(self.forecasts)
+        return float(max(forecasts[0], 1 - forecasts[-1], np.diff(forecasts).max(initial=0) / 2))
+
+    @property
+    def spans_outcomes(self) -> bool:
+        """Whether 0 and 1 are actions, so that any forecast can be rounded without bias."""
+        return self.is_forecasting and self.forecasts.min() == 0 and self.forecasts.max() == 1
+
     @property
     def has_default_criteria(self) -> bool:
         return self.names == (GROUP_CALIBRATION, PARITY) and not self.also
@@ -154,62 +160,13 @@ class Rules:
             or (BUILT_IN[name].uses_reward and self.reward is not None)
         ]
 
-    def to_json(self) -> Document:
-        """All but Nature and its radius, which a document gives with each frontier."""
-        return {
-            "actions": [label_to_json(action) for action in self.actions],
-            "outcomes": [label_to_json(outcome) for outcome in self.outcomes],
-            "minimize": self.names[0],
-            "subject_to": "none" if self.subject_to is None else self.names[1],
-            "also": {name_of(criterion): level for criterion, level in self.also},
-            "custom_reward": self.reward is not None,
-            "custom_criteria": {
-                name: {"measure": criterion.measure, "by_group": criterion.by_group}
-                for name, criterion in self.custom.items()
-            },
-        }
-
-    @classmethod
-    def from_json(
-        cls, document: Document, criteria: Iterable[Criterion], reward: Reward | None
-    ) -> "Rules":
-        """Files hold no code, so custom criteria and rewards must be given again."""
-        given = {criterion.name: criterion for criterion in criteria}
-        for name, saved in document["custom_criteria"].items():
-            if name not in given:
-                raise InputError(
-                    f"This file uses the custom criterion {name!r}, and files hold no code. "
-                    "Open it from Python, and pass that criterion in criteria=[...]."
-                )
-            if saved != {"measure": given[name].measure, "by_group": given[name].by_group}:
-                raise InputError(f"The criterion {name!r} was saved with {saved}. Pass that one.")
-        if document["custom_reward"] and reward is None:
-            raise InputError(
-                "This file uses a custom reward, and files hold no code. Open it from Python, "
-                "and pass that function as reward=."
-            )
-        return cls.checked(
-            nature=document["nature"],
-            radius=document["radius"],
-            actions=[label_from_json(action) for action in document["actions"]],
-            outcomes=[label_from_json(outcome) for outcome in document["outcomes"]],
-            reward=reward if document["custom_reward"] else None,
-            minimize=given.get(document["minimize"]) or document["minimize"],
-            subject_to=given.get(document["subject_to"], document["subject_to"]),
-            also={given.get(name, name): level for name, level in document["also"].items()},
-        )
-
 
 def name_of(criterion: CriterionLike) -> str:
     return criterion.name if isinstance(criterion, Criterion) else criterion
 
 
 def _is_chance(value: Any) -> bool:
-    return _is_number(value) and 0 <= value <= 1
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real)
+    return isinstance(value, Real) and 0 <= float(value) <= 1
 
 
 def _actions(actions: Actions) -> tuple[Any, ...]:

@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from frontier.errors import InputError, one_of
+from frontier.errors import InputError, one_of, option
 from frontier.game.compiled import kernel
 from frontier.game.game import Game
+from frontier.game.nature import NatureKind
 from frontier.game.payoffs import fill_costs
 from frontier.online.projection import subtract_projection
 from frontier.online.rounds import Aim, Memory
 from frontier.online.targets import Target
-from frontier.solver.brackets import EXACT, Goal, bracket_at
+from frontier.solver.bracketing import EXACT, Goal
+from frontier.solver.brackets import bracket_at
 from frontier.solver.deadline import Deadline
 
 ADVERSARIES = ("worst", "greedy", "switching", "random", "observed")
@@ -35,11 +37,11 @@ class Adversary:
 
     @classmethod
     def named(cls, choice: str | OwnAdversary, game: Game, target: Target) -> "Adversary":
-        worst = target.frontier.line.strategy
+        worst = target.worst
         if callable(choice):
             return cls("custom", [worst], choice)
         name = one_of(choice, ADVERSARIES, "adversary")
-        if name in ("worst", "greedy") and target.frontier.lower <= EXACT and target.delta:
+        if name in ("worst", "greedy") and target.lower <= EXACT and target.delta:
             worst = _worst_at(game, 0.0)  # any strategy proves 0, but this one strains the level
         if name == "observed":
             return cls(name, [_observed(game)])
@@ -61,13 +63,13 @@ def _worst_at(game: Game, delta: float | None) -> np.ndarray:
 
 def _observed(game: Game) -> np.ndarray:
     rates = game.distribution.outcome_rates
-    if game.rules.nature == "unaware":
+    if not game.rules.nature.sees_group:
         raise InputError(
             "The observed adversary draws from rates that depend on the group, which an unaware "
-            "Nature cannot see. Use --nature aware or --nature observed."
+            f"Nature cannot see. Use {option('nature', 'aware')} or {option('nature', 'observed')}."
         )
     if rates is None or not game.rules.is_binary:
-        raise InputError("The observed adversary needs outcomes in [0, 1]. Give --outcome.")
+        raise InputError("The observed adversary needs a Q with outcomes in [0, 1].")
     return np.stack([1 - rates, rates], axis=-1)
 
 
@@ -80,9 +82,9 @@ def _hard_strategies(game: Game, target: Target) -> list[np.ndarray]:
     if target.delta is not None:
         deltas = [*sorted({0.0, target.delta, max(2 * target.delta, game.distribution.tv)})]
     games = [game]
-    if game.rules.nature == "aware":
-        games.append(Game(game.distribution, replace(game.rules, nature="unaware")))
-    shape = target.frontier.line.strategy.shape
+    if game.rules.nature is NatureKind.AWARE:
+        games.append(Game(game.distribution, replace(game.rules, nature=NatureKind.UNAWARE)))
+    shape = target.worst.shape
     distinct: dict[bytes, np.ndarray] = {}
     for delta in deltas:
         for one in games:
@@ -129,7 +131,7 @@ def own_chances(
 ) -> np.ndarray:
     """Ask a user's adversary, and hold it to Nature's limits."""
     Q, nature = game.distribution, game.nature
-    group = None if game.rules.nature == "unaware" else Q.groups[s]
+    group = Q.groups[s] if game.rules.nature.sees_group else None
     answer = function(t, Q.contexts[x], group, p.copy())
     try:
         chances = np.array(answer, dtype=float)

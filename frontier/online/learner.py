@@ -12,27 +12,40 @@ import numpy as np
 from frontier.data.distribution import Distribution
 from frontier.data.labels import label_from_json, label_to_json, listing, plain_label
 from frontier.errors import InputError, number_within, one_of, whole_number
-from frontier.game.criteria import Criterion
+from frontier.game.criteria import GROUP_CALIBRATION, PARITY, Criterion
 from frontier.game.game import Game
 from frontier.game.kinds import Kinds
 from frontier.game.levels import one_level
 from frontier.game.nature import Nature
-from frontier.game.rules import Reward, Rules
+from frontier.game.options import documented, game_options
+from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
+from frontier.game.stored import StoredRules
 from frontier.limits import MAX_CONTEXTS, MAX_GROUPS
 from frontier.online.player import Knowledge, Player
 from frontier.online.rounds import NO_SUGGESTION, choose, record
 from frontier.online.targets import Estimates, checked_knowledge, target_of
+from frontier.storage.codec import decode, encode, supplying
 from frontier.storage.files import PathLike, new_document, read_document, reading, write_document
 
 
+@documented
 class Learner:
     """Forecasts so that the criteria approach their levels, whatever the outcomes are.
 
-    Build it on Q, or on `groups` alone, and it learns Q as it goes. With Q, `knows` is "all"
-    (the default), "target" or "nothing", and `epsilon` defaults to the frontier's upper bound.
-    With `groups`, give `tau` alone, or `epsilon` and `delta`. `targets` replaces the target by
-    your own (epsilon, delta) for each doubling phase. The game's options are those of `solve`.
+    Parameters
+    ----------
+    Q : Distribution, optional
+    groups : list, optional
+        In place of Q, which it then learns as it goes. Give `tau` alone, or `epsilon` and `delta`.
+    {level}
+    {learner}
+    new_contexts : {"refuse", "add"}, optional
+        What to do with a context that Q lacks. It refuses by default, and adds if there is no Q.
+    {nature}
+    {game}
 
+    Examples
+    --------
     >>> learner = Learner(groups=["a", "b"], actions=11, tau=0.5)
     >>> learner.predict("young", suggestion=0.31)
     0.3
@@ -51,13 +64,20 @@ class Learner:
         targets: Estimates = None,
         new_contexts: str | None = None,
         seed: int = 0,
-        **game: Any,
+        nature: str = "aware",
+        actions: Actions = 101,
+        minimize: CriterionLike = GROUP_CALIBRATION,
+        subject_to: CriterionLike | None = PARITY,
+        also: Also = None,
+        radius: float | None = None,
+        reward: Reward | None = None,
+        outcomes: Iterable[Any] | None = None,
     ) -> None:
         if (Q is None) == (groups is None):
             raise InputError("Give either Q or groups=[...].")
         if targets is not None and epsilon is not None:
             raise InputError("targets replaces epsilon. Give one of them.")
-        rules = Rules.checked(**game)
+        rules = Rules.checked(nature=nature, **game_options(locals()))
         if targets is None or Q is not None or tau is not None or delta is not None:
             tau, delta = one_level(rules, tau, delta)
         new_contexts = new_contexts or ("add" if Q is None else "refuse")
@@ -68,7 +88,7 @@ class Learner:
             knowledge = _without_q(rules, len(labels), knows, tau, delta, epsilon, targets)
             if not self._adds:
                 raise InputError("A learner with no Q knows no context, so it must add new ones.")
-            cells = 1 if rules.nature == "unaware" else len(labels)
+            cells = rules.nature.cells(len(labels))
             self._start(rules, labels, [], Nature.free(cells, 2).limits, knowledge)
         else:
             built, knows = Game(Q, rules), knows or "all"
@@ -168,7 +188,7 @@ class Learner:
 
     def __repr__(self) -> str:
         return (
-            f"Learner(nature={self._rules.nature!r}, rounds={self.rounds:,}, "
+            f"Learner(nature={self._rules.nature.value!r}, rounds={self.rounds:,}, "
             f"pending={self.pending:,}, violations={self.violations}, target={self.target})"
         )
 
@@ -177,7 +197,7 @@ class Learner:
         rules, player = self._rules, self._player
         aim, knowledge = player.aim, player.knowledge
         body = {
-            **rules.to_json(),
+            **encode(StoredRules(**StoredRules.fields_of(rules))),
             "nature": rules.nature,
             "radius": rules.radius,
             "groups": [label_to_json(group) for group in self._groups],
@@ -201,11 +221,12 @@ class Learner:
     ) -> "Learner":
         """Open a saved learner. Pass its custom criteria and reward again, if it has any."""
         stored, self = read_document(path, ["learner"]), cls.__new__(cls)
-        with reading(path):
-            rules, scale = Rules.from_json(stored, criteria, reward), stored["known_scale"]
+        with reading(path), supplying(criteria=criteria, reward=reward):
+            rules = decode(StoredRules, stored).rules(stored["nature"], stored["radius"])
+            scale = stored["known_scale"]
             groups = [label_from_json(group) for group in stored["groups"]]
             contexts = [label_from_json(context) for context in stored["contexts"]]
-            cells = 1 if rules.nature == "unaware" else len(groups)
+            cells = rules.nature.cells(len(groups))
             limits = np.array(stored["limits"], dtype=float).reshape(-1, cells, 2)
             if not (limits.size and ((limits >= 0) & (limits <= 1)).all()):
                 raise ValueError("Nature's limits are not chances")
@@ -299,7 +320,7 @@ def _without_q(
     epsilon: float | None,
     targets: Estimates,
 ) -> Knowledge:
-    if rules.nature == "observed" or knows == "all" or rules.custom or rules.reward:
+    if not rules.nature.is_free or knows == "all" or rules.custom or rules.reward:
         raise InputError(
             'The observed Nature, knows="all", and custom criteria or rewards need a Q. To learn '
             'it all the same, build the learner on a rough Q with knows="target".'

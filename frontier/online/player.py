@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from frontier.errors import InputError
+from frontier.errors import InputError, option
 from frontier.game.game import Game
 from frontier.game.nature import Nature
 from frontier.game.payoffs import Payoffs
@@ -31,7 +31,10 @@ class Knowledge:
     ) -> "Knowledge":
         if knows == "nothing":
             if (game.payoffs.given_outcome >= 0).any():
-                raise InputError("Criteria that condition on outcomes need --knows all or target.")
+                raise InputError(
+                    f"Criteria that condition on outcomes need {option('knows', 'all')} or "
+                    f"{option('knows', 'target')}."
+                )
             return cls(targets=estimates, tau=target.tau)
         targets = estimates or [[target.epsilon, target.delta or 0.0]]
         return cls(game.masses if knows == "all" else None, game.scale, targets)

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from frontier.data.sampling import tv_bounds
-from frontier.errors import InputError, notify, number_within, one_of
+from frontier.errors import InputError, notify, number_within, one_of, option
 from frontier.game.game import Game
 from frontier.game.rules import Rules
 from frontier.printing import NOISE
-from frontier.solver.brackets import DEFAULT_SECONDS, Bracket, Goal, bracket_at
+from frontier.solver.bracketing import DEFAULT_SECONDS, Goal
+from frontier.solver.brackets import bracket_at
 from frontier.solver.deadline import Deadline
 
 KNOWS = ("all", "target", "nothing")
@@ -26,7 +27,9 @@ class Target:
     epsilon: float
     delta: float | None
     tau: float | None
-    frontier: Bracket  # at δ
+    lower: float  # the frontier's bounds at δ
+    upper: float
+    worst: np.ndarray  # the strategy of Nature's that proves `lower`
 
     def levels(self, rules: Rules) -> np.ndarray:
         return np.r_[self.epsilon, rules.levels(self.delta)]
@@ -34,7 +37,7 @@ class Target:
     @property
     def is_approachable(self) -> bool:
         """Whether it is proved to be."""
-        return self.epsilon >= self.frontier.upper - NOISE
+        return self.epsilon >= self.upper - NOISE
 
 
 def target_of(
@@ -54,10 +57,10 @@ def target_of(
     if ends.lower == math.inf:
         problem = f"Nature can make the constraints infeasible{where}: the frontier is infinite."
         if epsilon is None:
-            raise InputError(f"{problem} Raise the level, or choose a target with --epsilon.")
+            raise InputError(f"{problem} Raise the level, or give {option('epsilon')}.")
         notify(f"The target cannot be guaranteed. {problem}")
     elif epsilon is None and ends.upper == math.inf:
-        raise InputError(f"No finite upper bound was found{where}. Choose one with --epsilon.")
+        raise InputError(f"No finite upper bound was found{where}. Give {option('epsilon')}.")
     elif epsilon is not None and epsilon < ends.lower - NOISE:
         notify(
             f"The target ε = {epsilon:.6g} cannot be guaranteed: the {game.rules.nature} frontier"
@@ -71,7 +74,8 @@ def target_of(
                 f"The last of your targets, ε = {last_epsilon:.6g} at δ = {last_delta:.6g}, cannot "
                 f"be guaranteed: the {game.rules.nature} frontier there is at least {least:.6g}."
             )
-    return Target(ends.upper if epsilon is None else epsilon, delta, tau, ends)
+    epsilon = ends.upper if epsilon is None else epsilon
+    return Target(epsilon, delta, tau, ends.lower, ends.upper, ends.line.strategy)
 
 
 def checked_knowledge(
@@ -89,20 +93,17 @@ def checked_knowledge(
     if knows != "nothing":
         return None
     if not (
-        groups == 2
-        and rules.has_default_criteria
-        and rules.grid_step
-        and rules.nature != "observed"
+        groups == 2 and rules.has_default_criteria and rules.grid_step and rules.nature.is_free
     ):
         raise InputError(
             "A learner that knows nothing estimates its target from the closed forms, which need "
             "two groups, the default criteria, the even grid, and an aware or unaware Nature. "
-            "Here --knows target works (in Python: give epsilon and delta)."
+            f"Here {option('knows', 'target')} works."
         )
     if tau is None or epsilon is not None:
         raise InputError(
-            "A learner that knows nothing is told τ alone. Give --tau with no --epsilon, or use "
-            "--knows target."
+            f"A learner that knows nothing is told τ alone. Give {option('tau')} with no "
+            f"{option('epsilon')}, or use {option('knows', 'target')}."
         )
     return None
 

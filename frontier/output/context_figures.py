@@ -41,7 +41,7 @@ def plot_laws(
     Many contexts are sorted and pooled in a way that keeps that area.
     """
     if isinstance(result, Point):
-        result = result._distribution
+        result = result.distribution
     Q = result if isinstance(result, Distribution) else comparison_in(result, "laws").distribution
     pair = furthest_pair(Q)
     axis, names = ContextAxis.of(Q, pair), shown_groups(Q, pair)
@@ -105,7 +105,7 @@ def plot_strategy(
     area is the chance that the Player plays that action. Pooled contexts show their mean.
     """
     point = point_in(result, nature, tau, delta)
-    Q, rules = point._distribution, point._rules
+    Q, rules = point.distribution, point.rules
     values, meaning = _outcome_scale(rules)
     pair = furthest_pair(Q)
     axis = ContextAxis.of(Q, pair)
@@ -156,7 +156,7 @@ def _nature(ax: Axes, axis: ContextAxis, means: np.ndarray, names: dict[int, str
 
 
 def _player(ax: Axes, axis: ContextAxis, point: Point) -> list[Entry]:
-    policy = point._bracket.policy
+    policy = point.best_reply
     if policy is None:
         reason = "infeasible" if point.status == "infeasible" else "time ran out"
         return [(Line2D([], [], linestyle="none"), f"no reply: {reason}")]
@@ -170,7 +170,7 @@ def _player(ax: Axes, axis: ContextAxis, point: Point) -> list[Entry]:
     widest = dot(np.clip(2 * em_width(ax) / len(axis), 1.0, 3.0))
     name = "Player's reply (area: chance)"
     discs: dict[str, Any] = {"facecolor": PALE, "edgecolor": GREY, "linewidth": stroke(0.3)}
-    forecasts = point._rules.forecasts[actions]
+    forecasts = point.rules.forecasts[actions]
     ax.scatter(axis.middles[columns], forecasts, chances * widest**2, label=name, zorder=2, **discs)
     key = Line2D([], [], ls="none", marker="o", ms=dot(1.5), mfc=PALE, mec=GREY, mew=stroke(0.3))
     return [(key, name)]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from matplotlib import style
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from frontier.analysis.points import Point
@@ -62,6 +63,11 @@ def save_figure(
     content = rendered(result, name, extension, preset, **options)
     with replacing(path) as draft:
         draft.write_bytes(content)
+
+
+def plot_result(result: Result, ax: Axes | None, options: dict[str, Any]) -> Axes:
+    """Draw a result's own figure."""
+    return FIGURES[_NATURAL.get(type(result), "frontiers")](result, ax=ax, **options)
 
 
 def rendered(result: object, name: str, extension: str, preset: str, **options: Any) -> bytes:

@@ -4,9 +4,8 @@ import math
 
 from frontier.analysis.auditing import Audit
 from frontier.analysis.checking import Check
-from frontier.analysis.formulas import cross_check
+from frontier.analysis.frontiers import Comparison, Frontier, as_comparison, cross_check
 from frontier.analysis.replaying import Replay
-from frontier.analysis.results import Comparison, Frontier
 from frontier.analysis.simulation import Simulation
 from frontier.analysis.study import REACHED, Confirmation, Report
 from frontier.output import phrases
@@ -14,7 +13,7 @@ from frontier.output.measured_tables import audit_method
 from frontier.output.phrases import counted
 from frontier.printing import printable, rounded_down, rounded_up
 from frontier.result import Result
-from frontier.solver.brackets import EXACT
+from frontier.solver.bracketing import EXACT
 
 _NATURES = {
     "aware": "Against an aware Nature, which sees the group",
@@ -45,9 +44,9 @@ def caveats(result: Result) -> list[str]:
     sentences = []
     match result:
         case Frontier() | Comparison():
-            sentences = _frontier_caveats(result._as_comparison())
+            sentences = _frontier_caveats(as_comparison(result))
         case Check():
-            sentences = caveats(result._frontier)
+            sentences = caveats(result.frontier)
         case Audit():
             sentences = audit_method(result) + (caveats(result.frontier) if result.frontier else [])
         case Simulation():
@@ -72,7 +71,7 @@ def _frontier(frontier: Frontier) -> str:
     ]
     also = phrases.constraints(frontier)[points[0].delta is not None :]
     given = f" (always with {phrases.joined(also)})" if also else ""
-    kind = "fitted in-sample" if frontier.nature == "observed" else "guaranteed"
+    kind = "guaranteed" if frontier.rules.nature.is_free else "fitted in-sample"
     sentence = (
         f"{opening}, the least {frontier.minimize} that can be {kind} is "
         f"{', and '.join(values)}{given}."

@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from frontier.analysis.auditing import Audit
 from frontier.analysis.checking import Check
 from frontier.analysis.formulas import published, sampling_interval, tau_of
-from frontier.analysis.results import Comparison, Frontier
+from frontier.analysis.frontiers import Comparison, Frontier
 from frontier.analysis.simulation import Simulation
 from frontier.analysis.study import Report
 from frontier.errors import InputError
@@ -30,7 +30,7 @@ from frontier.output.style import (
     legend_below,
     stroke,
 )
-from frontier.solver.brackets import EXACT
+from frontier.solver.bracketing import EXACT
 
 FEW_LEVELS = 8  # up to here each level is marked, as the lines between them are only chords
 VISIBLE = 0.05  # of a frontier's height: a smaller doubt between exact levels gets no band
@@ -71,7 +71,7 @@ def plot_frontiers(
         for model, marker in zip(models, cycle("*PXhpd"), strict=False):
             entries += mark_model(ax, axis, model, marker)
         if isinstance(result, Check):
-            place = axis.levels(result._frontier)
+            place = axis.levels(result.frontier)
             mark = marks_at(ax, place, [result.epsilon], "*", INK, size=1.8)
             entries.append((mark, f"target: {_VERDICTS[result.verdict]}"))
         frame(ax, axis)
@@ -100,7 +100,7 @@ def _frontier(ax: Axes, axis: LevelAxis, frontier: Frontier) -> list[Entry]:
     look, levels = NATURE_LOOKS[frontier.nature], axis.levels(frontier)
     lower, upper = (np.where(np.isfinite(end), end, np.nan) for end in _ends(frontier))
     name = phrases.nature_name(frontier)
-    name += ", in-sample" if frontier.nature == "observed" else " Nature"
+    name += " Nature" if frontier.rules.nature.is_free else ", in-sample"
     if np.isnan(lower).all():
         return []
     is_sparse = np.isfinite(upper).sum() <= FEW_LEVELS or np.ptp(levels) == 0
@@ -146,8 +146,8 @@ def _band(
         axis.dense(frontier),
     )
     places = places[places >= levels[np.isfinite(lower)].min()]
-    lines = [point._bracket.line for point in frontier.points if point.status != "infeasible"]
-    rows = map(frontier._rules.levels, np.interp(places, levels, frontier.delta[order]))
+    lines = [point.certificate for point in frontier.points if point.status != "infeasible"]
+    rows = map(frontier.rules.levels, np.interp(places, levels, frontier.delta[order]))
     floor = [max(0.0, *(line.height(row) for line in lines)) for row in rows]
     claimed = np.interp(places, levels, lower)
     return (
@@ -188,7 +188,7 @@ def _formula(ax: Axes, axis: LevelAxis, frontier: Frontier) -> list[Entry]:
         return []
     Q, levels = frontier.distribution, axis.dense(frontier)
     taus = [min(at, 1) if axis.name == "tau" else tau_of(at, Q.tv) for at in levels.tolist()]
-    heights = np.array([published(Q, frontier._rules, tau) for tau in taus])
+    heights = np.array([published(Q, frontier.rules, tau) for tau in taus])
     name, shape = "published formula", "-" if np.ptp(levels) else "_"
     (line,) = ax.plot(levels, heights, shape, color=INK, zorder=4, label=name)
     line.set(linewidth=stroke(0.3), markersize=dot(2.5))
@@ -199,7 +199,7 @@ def _sampling(ax: Axes, axis: LevelAxis, frontier: Frontier) -> list[Entry]:
     """The band holds the level of the axis fixed, however the levels were given."""
     if frontier.points[0].sampling_interval is None:
         return []
-    Q, rules, levels = frontier.distribution, frontier._rules, axis.dense(frontier)
+    Q, rules, levels = frontier.distribution, frontier.rules, axis.dense(frontier)
     held = np.minimum(levels, 1) if axis.name == "tau" else levels
     low, high = np.array([sampling_interval(Q, rules, axis.name, at) for at in held.tolist()]).T
     name = f"95% sampling, {'τ' if axis.name == 'tau' else 'δ'} fixed"

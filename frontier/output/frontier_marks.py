@@ -23,10 +23,10 @@ from frontier.output.style import (
 
 def mark_run(ax: Axes, axis: LevelAxis, simulation: Simulation, inside: bool) -> list[Entry]:
     first, target = axis.first, simulation.target
-    if simulation.criteria != first._rules.names:
+    if simulation.criteria != first.rules.names:
         raise InputError(
             f"These runs measure {phrases.joined(simulation.criteria)}, and the frontier "
-            f"{phrases.joined(first._rules.names)}. Simulate with the frontier's criteria."
+            f"{phrases.joined(first.rules.names)}. Simulate with the frontier's criteria."
         )
     aimed = axis.places(simulation.nature, np.array([target["delta"]], float), target["tau"])
     ends = axis.places(simulation.nature, simulation.delta, target["tau"])
@@ -43,7 +43,7 @@ def mark_run(ax: Axes, axis: LevelAxis, simulation: Simulation, inside: bool) ->
 
 
 def mark_model(ax: Axes, axis: LevelAxis, audit: Audit, marker: str) -> list[Entry]:
-    names = axis.first._rules.names[:2]
+    names = axis.first.rules.names[:2]
     for name in names:
         if audit.violations.get(name) is None:
             reason = audit.undefined.get(name, "an audit measures built-in criteria only")

@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 
 from frontier.analysis.checking import Check
-from frontier.analysis.formulas import cross_check
-from frontier.analysis.results import Comparison, Frontier
+from frontier.analysis.frontiers import Comparison, Frontier, as_comparison, cross_check
 from frontier.analysis.study import REACHED, Report
 from frontier.output import phrases
 from frontier.output.formats import Table, spread
@@ -32,12 +31,12 @@ def cross_check_tables(comparison: Comparison) -> list[Table]:
 
 
 def check_tables(check: Check) -> list[Table]:
-    comparison, point = check._frontier._as_comparison(), check.point
-    levels = _levels(check._frontier, 0)
-    row = [check._frontier.nature, *levels.values(), f"{check.epsilon:.10g}"]
+    comparison, point = as_comparison(check.frontier), check.point
+    levels = _levels(check.frontier, 0)
+    row = [check.frontier.nature, *levels.values(), f"{check.epsilon:.10g}"]
     return [
         Table(
-            f"Can {check._frontier.minimize} ≤ ε be guaranteed{_given(check._frontier)}?",
+            f"Can {check.frontier.minimize} ≤ ε be guaranteed{_given(check.frontier)}?",
             ["Nature", *levels, "ε", "frontier", "verdict"],
             [[*row, phrases.outward_bounds(point.lower, point.upper), check.verdict]],
             [line for line in check.reason.split("\n") if line] + phrases.scope(comparison),
@@ -75,8 +74,8 @@ def _main(comparison: Comparison, positions: Sequence[int], outward: bool) -> Ta
     cells = [cell for row in rows for cell in row.values()]
     shown = [frontier.points[at] for frontier in comparison.values() for at in positions]
     legend = {
-        "δ = τ·TV.": "τ" in rows[0] and first._held_fixed == "tau",
-        "τ = δ/TV, and 1 above TV.": "τ" in rows[0] and first._held_fixed == "delta",
+        "δ = τ·TV.": "τ" in rows[0] and first.held_fixed == "tau",
+        "τ = δ/TV, and 1 above TV.": "τ" in rows[0] and first.held_fixed == "delta",
         "A single number is exact, to the digits shown.": any(
             bounds(p.lower, p.upper)[0].isdigit() for p in shown
         ),
@@ -112,7 +111,7 @@ def _sampling(comparison: Comparison) -> list[Table]:
     if not columns:
         row = [number(Q.tv), phrases.interval(*Q.tv_interval)]
         return [Table("Sampling error", ["TV", "95% interval"], [row], [note])]
-    held = "τ" if first._held_fixed == "tau" else "δ"
+    held = "τ" if first.held_fixed == "tau" else "δ"
     levels = [_levels(first, at)[held] for at in range(len(first.points))]
     rows = list(zip(levels, *columns.values(), strict=True))
     return [Table("95% sampling intervals of the frontiers", [held, *columns], rows, [note])]
@@ -168,7 +167,7 @@ def run_tables(report: Comparison) -> list[Table]:
         return []
     rows = []
     for one in report.confirmations:
-        target, end = one.simulation.target, one.simulation._rows()[0]
+        target, end = one.simulation.target, one.simulation.to_records()[0]
         figures = (target["epsilon"], target["delta"], end["epsilon"], end["delta"])
         level = "" if target["tau"] is None else f"{target['tau']:.4g}"
         rows.append([one.simulation.nature, level, one.aim, *map(number, figures), one.verdict])

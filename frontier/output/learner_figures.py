@@ -28,7 +28,7 @@ from frontier.output.style import (
     stroke,
 )
 from frontier.printing import NOISE
-from frontier.solver.brackets import EXACT
+from frontier.solver.bracketing import EXACT
 
 MOST_PATHS = 10
 SETTLED = 100  # rounds; before this a few draws throw the mean across the whole plane

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from frontier.analysis.results import Comparison, Frontier
+from frontier.analysis.frontiers import Comparison, Frontier
 from frontier.errors import InputError, one_of
 from frontier.output import phrases
 from frontier.output.style import (
     inert,
     label_axes,
 )
-from frontier.solver.brackets import EXACT
+from frontier.solver.bracketing import EXACT
 
 DENSE = 101
 
@@ -34,7 +34,7 @@ class LevelAxis:
                     "This result has no constraint, so no axis of τ or δ. Leave out x and audits."
                 )
             return cls("nature", comparison)
-        needs_delta = has_models or first._held_fixed == "delta"
+        needs_delta = has_models or first.held_fixed == "delta"
         name = ("delta" if needs_delta else "tau") if x is None else x
         if one_of(name, ("tau", "delta"), "horizontal axis") == "tau":
             if first.points[0].tau is None:

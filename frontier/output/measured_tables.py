@@ -32,7 +32,7 @@ _MEANINGS = {
 def simulation_tables(simulation: Simulation) -> list[Table]:
     target = simulation.target
     levels = [target["epsilon"], *([] if target["delta"] is None else [target["delta"]])]
-    levels += simulation._game["also"].values()
+    levels += simulation.game.also.values()
     ends = zip(simulation.violations[:, -1], simulation.distance[:, -1], strict=True)
     rows = [["target", *map(number, levels), "", ""]] + [
         [str(run), *map(number, end), number(distance, 6), f"{simulation.steered[run]:.1%}"]

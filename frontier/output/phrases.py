@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 
 from frontier.analysis.formulas import FormulaCheck
+from frontier.analysis.frontiers import Comparison, Frontier
 from frontier.analysis.points import Point
-from frontier.analysis.results import Comparison, Frontier
 from frontier.printing import rounded_down, rounded_up
-from frontier.solver.brackets import EXACT
+from frontier.solver.bracketing import EXACT
 
 WORST_CASE = (
     "The aware and unaware frontiers are worst cases: a point below them cannot be guaranteed, "
@@ -64,7 +64,7 @@ def level_name(tau: float | None, delta: float | None) -> str:
 
 def first_of(comparison: Comparison) -> Frontier:
     """The frontiers share their criteria, actions and levels, so any one describes them all."""
-    return comparison._frontiers[0]
+    return comparison.frontiers[0]
 
 
 def points_of(comparison: Comparison) -> list[Point]:
@@ -78,7 +78,7 @@ def ordered_levels(frontier: Frontier) -> list[int]:
 
 
 def constraints(frontier: Frontier) -> list[str]:
-    rules = frontier._rules
+    rules = frontier.rules
     main = [] if rules.subject_to is None else [f"{frontier.subject_to} ≤ δ"]
     names = rules.names[1 + len(main) :]
     return main + [f"{n} ≤ {level:g}" for n, (_, level) in zip(names, rules.also, strict=True)]
@@ -113,7 +113,7 @@ def sampling_error(comparison: Comparison) -> str | None:
     if not any(point.sampling_interval for point in points_of(comparison)):
         return f"{sentence} The frontiers take the sample as Q: their bounds omit sampling error."
     moves = "τ is held fixed, so δ = τ·TV moves with TV"
-    if first_of(comparison)._held_fixed == "delta":
+    if first_of(comparison).held_fixed == "delta":
         moves = "δ is held fixed, so τ = δ/TV moves with TV"
     return f"{sentence} A sampling interval is the grid formula's range over it; {moves}."
 
@@ -123,7 +123,7 @@ def grid_effect(comparison: Comparison, checks: Sequence[FormulaCheck]) -> str |
     if not excesses:
         return None
     first = first_of(comparison)
-    step, cause = first._rules.grid_step, "on an uneven grid they are only lower bounds"
+    step, cause = first.rules.grid_step, "on an uneven grid they are only lower bounds"
     if step is not None:
         cause = (
             f"with {len(first.actions):,} actions a step h = {step:.4g} apart, Nature can put an "

@@ -1,8 +1,9 @@
 """report: the main job, from Q to a directory of figures, tables and one page."""
 
+import inspect
 import re
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,15 @@ from frontier.analysis.study import Report, study
 from frontier.data.distribution import Distribution
 from frontier.data.examples import example
 from frontier.errors import InputError, file_error
-from frontier.game.criteria import Criterion
+from frontier.game.criteria import GROUP_CALIBRATION, PARITY, Criterion
+from frontier.game.levels import Levels
+from frontier.game.options import documented
+from frontier.game.rules import Actions, Also, CriterionLike, Reward
 from frontier.output.figures import FIGURES, rendered
 from frontier.output.page import page
 from frontier.output.style import preset_named
 from frontier.output.tables import to_table
+from frontier.result import document_of
 from frontier.storage.files import PathLike, replacing, to_json
 
 PAGE, RESULTS = "report.html", "results.json"
@@ -34,18 +39,52 @@ OWN_FILES = (
 _A_REPORT = re.compile(r'{"format": \d+, "kind": "report"')
 
 
+@documented
 def report(
     Q: Distribution | None = None,
     *,
     out: PathLike = "frontier-report",
     preset: str = "neurips",
-    **options: Any,
+    nature: str | Sequence[str] | None = None,
+    tau: Levels = None,
+    delta: Levels = None,
+    actions: Actions = 101,
+    minimize: CriterionLike = GROUP_CALIBRATION,
+    subject_to: CriterionLike | None = PARITY,
+    also: Also = None,
+    radius: float | None = None,
+    reward: Reward | None = None,
+    outcomes: Iterable[Any] | None = None,
+    gap: float | None = None,
+    time_limit: float | None = None,
+    rounds: int = 10**6,
+    seed: int = 0,
+    jobs: int | None = None,
 ) -> Report:
-    """Solve, cross-check, run the learner, and write it all to the directory `out`.
+    """Solve, cross-check, run the learner, and write it all to a directory.
 
-    Q defaults to the compas example. The options are those of `compare`, with the `rounds`,
-    `seed` and `jobs` of `simulate`. Other files in `out` are left alone.
+    Parameters
+    ----------
+    Q : Distribution, optional
+        By default, the compas example.
+    out : path, default "frontier-report"
+        The directory. Other files in it are left alone.
+    preset : {"neurips", "icml", "slides"}, default "neurips"
+        The page that the figures are sized for.
+    {natures}
+    {levels}
+    {game}
+    {effort}
+    rounds : int, default 1,000,000
+        Rounds in each of the learner's runs.
+    seed : int, default 0
+        The seed of every random draw.
+    jobs : int, optional
+        Runs at once. The default is every core, and it changes no result.
     """
+    options = {
+        name: value for name, value in locals().items() if name not in ("Q", "out", "preset")
+    }
     check_destination(out, preset)
     result = study(example("compas") if Q is None else Q, _call(Q, preset, options), **options)
     write_report(result, out, preset)
@@ -92,7 +131,7 @@ def _contents(report: Report, preset: str) -> dict[str, bytes]:
         if name not in images:
             with suppress(InputError):  # not every game has every figure
                 images[name] = rendered(report, name, "png", preset)
-    files = {RESULTS: (to_json(report._document()) + "\n").encode()}
+    files = {RESULTS: (to_json(document_of(report)) + "\n").encode()}
     files |= {name: to_table(report, format).encode() for name, format in TABLES.items()}
     for name, image in images.items():
         if name in FOR_PAPERS:
@@ -127,8 +166,12 @@ def _written_before(directory: Path) -> set[str]:
 
 def _call(Q: Distribution | None, preset: str, options: dict[str, Any]) -> str:
     """The call as Python. `out` and `jobs` change no result, and are left out."""
-    shown = options | ({} if preset == "neurips" else {"preset": preset})
-    keywords = [f"{key}={_source(value)}" for key, value in shown.items() if key != "jobs"]
+    defaults = inspect.signature(report).parameters
+    keywords = [
+        f"{key}={_source(value)}"
+        for key, value in (options | {"preset": preset}).items()
+        if key != "jobs" and _source(value) != _source(defaults[key].default)
+    ]
     return f"frontier.report({', '.join(keywords if Q is None else ['Q', *keywords])})"
 
 

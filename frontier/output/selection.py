@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from frontier.analysis.auditing import Audit
 from frontier.analysis.checking import Check
+from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
 from frontier.analysis.points import Point
-from frontier.analysis.results import Comparison, Frontier
 from frontier.analysis.simulation import Simulation
 from frontier.analysis.study import Confirmation, Report
 from frontier.errors import InputError, number_within, one_of
@@ -21,13 +21,13 @@ def comparison_in(result: object, figure: str) -> Comparison:
             )
         result = result.frontier
     if isinstance(result, Check):
-        result = result._frontier
+        result = result.frontier
     if not isinstance(result, Frontier | Comparison):
         raise InputError(
             f"The {figure} figure needs a frontier, and a {type(result).__name__} has none. "
             "Give the result of solve, compare, report, check or audit."
         )
-    return result._as_comparison()
+    return as_comparison(result)
 
 
 def only_natures(comparison: Comparison, nature: str | Iterable[str] | None) -> Comparison:

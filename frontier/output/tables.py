@@ -2,8 +2,8 @@
 
 from frontier.analysis.auditing import Audit
 from frontier.analysis.checking import Check
+from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
 from frontier.analysis.replaying import Replay
-from frontier.analysis.results import Comparison, Frontier
 from frontier.analysis.simulation import Simulation
 from frontier.errors import InputError, one_of
 from frontier.output.formats import Table, as_csv, as_html, as_latex, as_markdown, as_text
@@ -24,7 +24,7 @@ def tables_of(result: Result, *, brief: bool = False, outward: bool = False) -> 
     """
     match result:
         case Frontier() | Comparison():
-            return comparison_tables(result._as_comparison(), brief, outward)
+            return comparison_tables(as_comparison(result), brief, outward)
         case Check():
             return check_tables(result)
         case Simulation():
@@ -46,7 +46,7 @@ def to_table(result: Result, format: str = "text") -> str:
     if not isinstance(result, Result):
         raise _no_table(result)
     if format == "csv":
-        return as_csv(result._rows())
+        return as_csv(result.to_records())
     if format in ("markdown", "latex"):
         tables = tables_of(result, outward=True)
         return "\n\n".join(map(as_markdown if format == "markdown" else as_latex, tables)) + "\n"

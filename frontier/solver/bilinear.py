@@ -23,7 +23,7 @@ from frontier.game.game import Game
 from frontier.solver.blocks import by_kind, totals
 from frontier.solver.coarsening import Coarsening
 from frontier.solver.deadline import Deadline
-from frontier.solver.evidence import Direction, Guarantee
+from frontier.solver.evidence import Direction, Guarantee, Response
 
 MOST_TIES = 5_000  # past this many fine contexts an unaware Nature is relaxed to an aware one
 MARGIN_TOLERANCE = 1e-6
@@ -31,6 +31,13 @@ MARGIN_TOLERANCE = 1e-6
 _STOPPED = {"timelimit", "userinterrupt", "memlimit"}
 _SOLVED = {"optimal", "gaplimit", "infeasible", "primallimit"}
 _UNBOUNDED = {"unbounded", "inforunbd"}  # the coarse Player cannot keep the constraints
+
+
+@dataclass(frozen=True)
+class Scip(Response, kind="scip"):
+    summary = "SCIP's global search finds no worse Nature (to its tolerances)"
+    blocks: int  # the size of the coarse game
+    actions: int
 
 
 @dataclass(frozen=True)
@@ -221,11 +228,8 @@ class Bilinear:
             if weight < 1:
                 vector[game.payoffs.slices[0]] = 0
                 directions.append(Direction.near(game, vector))
-        size: dict[str, object] = {
-            "blocks": int(coarse.blocks.max() + 1),
-            "actions": len(coarse.actions),
-        }
-        proved = Guarantee("scip", bounds, size) if np.isfinite(bounds).all() else None
+        response = Scip(int(coarse.blocks.max() + 1), len(coarse.actions))
+        proved = Guarantee(response, bounds) if np.isfinite(bounds).all() else None
         return Finding(proved, directions, finished)
 
 

@@ -1,14 +1,12 @@
-"""Upper bounds from guarantees: the best mixture at a level, and the guarantee of a policy."""
+"""Upper bounds from guarantees: the best mixture of them at each level."""
 
 import math
 from collections.abc import Sequence
-from functools import reduce
 
 import numpy as np
-from scipy import sparse
 
 from frontier.game.game import Game
-from frontier.solver.blocks import block_masses, by_kind, totals
+from frontier.solver.blocks import block_masses
 from frontier.solver.evidence import SLACK, Guarantee, Mixture, Policy
 from frontier.solver.highs import LinearProgram
 
@@ -52,33 +50,3 @@ def value_against(game: Game, policy: Policy, strategy: np.ndarray) -> float:
     )
     mean = game.payoffs.total(plays.toarray().reshape(game.payoffs.shape)) * game.scale
     return float(game.payoffs.violations(mean)[0])
-
-
-def policy_guarantee(game: Game, policy: Policy) -> Guarantee:
-    """What a fixed policy guarantees when Nature may push each coordinate separately.
-
-    It is exact when Nature has no choice.
-    """
-    nature, payoffs = game.nature, game.payoffs
-    pieces, blocks, kinds = by_kind(game, policy.blocks)
-    plays = policy.probabilities[blocks].tocoo()
-    groups, outcomes = np.ogrid[: game.groups, : nature.outcomes]
-    piece = plays.row[:, None, None]
-    table_rows = (kinds[piece] * game.groups + groups) * nature.outcomes + outcomes
-    table_rows = table_rows * game.actions + plays.col[:, None, None]
-    cells = np.broadcast_to(piece * game.groups + groups, table_rows.shape)
-
-    def means(choice: int) -> sparse.csr_array:
-        """What each (piece, group) adds to v, if Nature makes this extreme choice throughout."""
-        strategy = nature.extreme(np.full((game.contexts, nature.cells), choice))
-        masses = totals(pieces, game.outcome_masses(strategy))[plays.row]
-        entries = (masses * plays.data[:, None, None]).ravel(), (cells.ravel(), table_rows.ravel())
-        shape = (len(blocks) * game.groups, game.table.shape[0])
-        return sparse.csr_array(entries, shape=shape) @ game.table
-
-    extremes = [means(choice) for choice in range(1 if nature.is_fixed else nature.outcomes)]
-    low = reduce(lambda one, other: one.minimum(other), extremes).sum(axis=0)
-    high = reduce(lambda one, other: one.maximum(other), extremes).sum(axis=0)
-    pairs = zip(payoffs.measures, payoffs.slices, strict=True)
-    bounds = [measure.worst_violation(low[part], high[part]) for measure, part in pairs]
-    return Guarantee("policy", np.array(bounds), policy=policy)

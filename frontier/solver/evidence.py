@@ -1,7 +1,8 @@
 """What stands behind each end of an interval."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
@@ -83,14 +84,30 @@ class Policy:
     probabilities: sparse.csr_array  # (blocks, actions)
 
 
+RESPONSES: dict[str, type["Response"]] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """A rule q → p for the Player. A subclass's fields are its certificate.
+
+    They are stored as its `parameters`, from which the checker's twin of the same `kind` proves
+    its bounds again. A large field that many responses share is annotated with `codec.shared`.
+    """
+
+    kind: ClassVar[str]
+    summary: ClassVar[str]  # for `Point.explain`
+
+    def __init_subclass__(cls, kind: str) -> None:
+        cls.kind, RESPONSES[kind] = kind, cls
+
+
 @dataclass(frozen=True, eq=False)
 class Guarantee:
-    """A response q → p that keeps each criterion within `bounds`, whatever Nature does."""
+    """A response that keeps each criterion within `bounds`, whatever Nature does."""
 
-    response: str
+    response: Response
     bounds: np.ndarray  # the objective, then the constraints; infinite where nothing is promised
-    parameters: dict[str, object] = field(default_factory=dict)
-    policy: Policy | None = None
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ class Search:
             if line.bound(levels) > self.lower(index) + 1e-10:
                 self.lines[index] = line
 
-    def sow(self, is_done: Callable[[], bool]) -> None:
+    def draw_seed_lines(self, is_done: Callable[[], bool]) -> None:
         """Draw the seed directions' lines, until `is_done()`."""
         for family, direction in seeds.directions(self.game, self._rng):
             if is_done() or self.deadline.passed:
@@ -64,7 +64,7 @@ class Search:
             self._seeds[family].append((direction, line.intercept))
             self.offer(line)
 
-    def sow_at_floor(self) -> None:
+    def draw_lines_at_floor(self) -> None:
         """Draw lines at the floor's strategy. They spare the LP a search for degenerate duals."""
         game, strategy = self.game, self.floor.strategy
         masses = game.outcome_masses(strategy)

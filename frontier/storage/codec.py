@@ -15,23 +15,25 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
-from pydantic import ConfigDict, Field, GetCoreSchemaHandler, TypeAdapter, ValidationError
-from pydantic import computed_field as derived
+from pydantic import (
+    ConfigDict,
+    Field,
+    GetCoreSchemaHandler,
+    TypeAdapter,
+    ValidationError,
+    computed_field,
+)
 from pydantic_core import CoreSchema, core_schema
 
 from frontier.errors import FrontierError
 
-__all__ = [
-    "Bound", "Floats", "Integers", "StoredAs", "decode", "derived", "encode", "finite_or_null",
-    "key", "pooled", "supplied", "supplying",
-]  # fmt: skip
-
 T = TypeVar("T")
+derived = computed_field
 
 _supplies: ContextVar[Mapping[str, Any]] = ContextVar("supplies")
 
@@ -43,7 +45,7 @@ def encode(value: Any, annotation: Any = None) -> Any:
     )[0]
 
 
-def decode(annotation: type[T] | Any, stored: Any) -> T:
+def decode(annotation: Any, stored: Any) -> Any:
     """The value that `encode` wrote. A misfit is a ValueError that says where it is."""
     try:
         return _adapter(annotation).validate_python((stored,))[0]
@@ -55,10 +57,12 @@ def decode(annotation: type[T] | Any, stored: Any) -> T:
         raise ValueError(f"{place}: {cause or first['msg']}".removeprefix(": ")) from None
 
 
-@cache
-def _adapter(annotation: Any) -> TypeAdapter:
+def _new_adapter(annotation: Any) -> TypeAdapter:
     # Only a container takes a configuration, which the dataclasses within it then inherit.
     return TypeAdapter(tuple[annotation], config=ConfigDict(allow_inf_nan=False))
+
+
+_adapter: Callable[[Any], TypeAdapter] = cache(_new_adapter)
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,24 @@ class StoredAs:
 def key(name: str) -> Any:
     """Annotates a field whose key in the file is not its name."""
     return Field(alias=name)
+
+
+def inlining(field: str) -> Any:
+    """A dataclass's `__get_pydantic_core_schema__`, if one field's keys lie among its own."""
+
+    def write(value: Any, as_usual: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+        own = as_usual(value)
+        return {**own.pop(field), **own}
+
+    def schema(_: type, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        usual = handler(source)
+        return core_schema.no_info_before_validator_function(
+            lambda stored: {**stored, field: stored},
+            usual,
+            serialization=core_schema.wrap_serializer_function_ser_schema(write, schema=usual),
+        )
+
+    return classmethod(schema)
 
 
 @contextmanager
@@ -108,6 +130,18 @@ def pooled(pool: str) -> StoredAs:
     return StoredAs(Annotated[int, Field(ge=0)], place, lambda place: supplied(pool)[place])
 
 
+def shared(kind: type) -> StoredAs:
+    """Annotates a large part of a certificate, which a frontier stores once for all its points."""
+
+    def opened(place: int) -> Any:
+        values = supplied("certificates")
+        if not isinstance(values[place], kind):
+            values[place] = decode(kind, values[place])
+        return values[place]
+
+    return replace(pooled("certificates"), read=opened)
+
+
 def _array_of(dtype: type, kinds: str) -> StoredAs:
     def read(stored: Any) -> np.ndarray:
         array = np.array(stored)
@@ -122,6 +156,10 @@ def finite_or_null(value: float | None) -> float | None:
     return float(value) if value is not None and math.isfinite(value) else None
 
 
+# A field that its owner stores, and puts back among the keys before it is read.
+Unstored = Annotated[
+    T, StoredAs(Any, lambda value: value, lambda value: value), Field(exclude=True)
+]
 Floats = Annotated[np.ndarray, _array_of(np.float64, "iuf")]
 Integers = Annotated[np.ndarray, _array_of(np.int64, "iu")]
 Bound = Annotated[

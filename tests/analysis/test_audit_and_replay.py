@@ -88,7 +88,7 @@ def test_what_is_undefined_is_none_with_its_reason(options, name, reason):
 
 
 def test_raw_scores_need_a_threshold():
-    with pytest.raises(fr.InputError, match="--threshold"):
+    with pytest.raises(fr.InputError, match="threshold="):
         audit_of(COMPAS, COMPAS.decile_score)
 
 

@@ -32,7 +32,7 @@ def test_scip_settles_what_the_responses_leave_open(three_groups):
 def test_undecided_gives_the_interval_and_what_to_try():
     check = fr.check(fr.example("compas-all"), epsilon=2.7, tau=0.6, time_limit=0.5)
     assert check.verdict == "undecided" and check.point.lower <= 2.7 < check.point.upper
-    assert "--time-limit" in check.reason
+    assert "time_limit=" in check.reason
 
 
 @pytest.mark.parametrize("suffix", ["lp", "mps"])

@@ -5,6 +5,7 @@ import pytest
 
 from frontier.analysis.solving import compare
 from frontier.data.distribution import Distribution
+from frontier.result import document_of
 from frontier.storage.files import to_json
 
 
@@ -16,7 +17,7 @@ def solved():
         rng = np.random.default_rng(seed)
         masses, rates = rng.random((2, contexts, groups))
         Q = Q or Distribution.from_joint(masses**2, rates)
-        return json.loads(to_json(compare(Q, **{"actions": 5} | options)._document()))
+        return json.loads(to_json(document_of(compare(Q, **{"actions": 5} | options))))
 
     return solve
 
@@ -24,5 +25,5 @@ def solved():
 @pytest.fixture
 def without_scip(monkeypatch):
     """The fast bounds alone, with short climbs, so that a level never waits on the clock."""
-    monkeypatch.setattr("frontier.solver.tightening.tighten", lambda state: None)
-    monkeypatch.setattr("frontier.solver.brackets.MOST_STARTS", 2)
+    monkeypatch.setattr("frontier.solver.bounds.scip.coarsenings", lambda game: [])
+    monkeypatch.setattr("frontier.solver.climbing.MOST_STARTS", 2)

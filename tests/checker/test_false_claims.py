@@ -13,6 +13,7 @@ from frontier.checker.lower import _least_costs
 from frontier.checker.measures import Measure
 from frontier.checker.rationals import Rationals
 from frontier.errors import InputError
+from frontier.result import document_of
 
 AWARE, UNAWARE, OBSERVED = range(3)
 
@@ -222,7 +223,7 @@ def test_a_response_outside_its_conditions(document, nature, response, changes, 
 
 @pytest.mark.parametrize(("nature", "response"), [("aware", "hedge"), ("unaware", "lean")])
 def test_the_joint_responses_are_recomputed(nature, response):
-    document = fr.solve(fr.example("compas-all"), nature=nature, actions=21, tau=0.5)._document()
+    document = document_of(fr.solve(fr.example("compas-all"), nature=nature, actions=21, tau=0.5))
     (point,) = document["frontiers"][0]["points"]
     assert response in [part["response"] for part in point["responses"]]
     assert verify_document(document)

@@ -14,6 +14,8 @@ from frontier.data.distribution import Distribution
 from frontier.data.examples import example
 from frontier.errors import InputError
 from frontier.game.criteria import Criterion
+from frontier.result import document_of
+from frontier.storage.codec import encode
 
 pytestmark = pytest.mark.filterwarnings("ignore::frontier.errors.Notice")
 
@@ -50,7 +52,7 @@ def test_examples(solved, name):
     verification = accept(solved(Q=example(name), actions=101, tau=[0, 0.4, 0.995, 1]))
     assert verification
     assert str(verification).startswith("Sound.")
-    assert json.loads(json.dumps(verification._body()))["sound"] is True
+    assert json.loads(json.dumps(encode(verification)))["sound"] is True
 
 
 @pytest.mark.parametrize(("minimize", "subject_to"), list(product(CRITERIA, repeat=2)))
@@ -190,7 +192,7 @@ def test_a_report(solved):
 )
 def test_a_verdict_must_follow_from_the_evidence(epsilon, verdict, opposite):
     Q = Distribution.from_conditionals([[1, 0], [0, 1]])
-    document = check(Q, nature="aware", actions=5, epsilon=epsilon, delta=0.5)._document()
+    document = document_of(check(Q, nature="aware", actions=5, epsilon=epsilon, delta=0.5))
     assert document["verdict"] == verdict
     accept(document)
     for change in ({"verdict": opposite}, {"lower": 0.51}, {"upper": 0.49}, {"delta": 0.4}):

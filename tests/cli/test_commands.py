@@ -10,7 +10,6 @@ from typer.testing import CliRunner
 
 import frontier as fr
 from frontier.cli.commands import app
-from frontier.solver import tightening
 from frontier.theory import closed_forms
 
 LAWS = "--conditional 0.8,0.2 --conditional 0.2,0.8 --actions 5"
@@ -151,10 +150,10 @@ def test_bad_input_exits_2_with_its_cause(line, message):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
 def test_ctrl_c_during_scip_prints_what_is_proved():
-    script = f"""
+    script = """
 import sys
 from frontier.cli import main
-from {tightening.__name__} import Bilinear
+from frontier.solver.bilinear import Bilinear
 run = Bilinear._run
 def announced(*arguments):
     print("SCIP starts", file=sys.stderr, flush=True)

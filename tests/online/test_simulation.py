@@ -12,6 +12,7 @@ from frontier.online.player import Knowledge, Player
 from frontier.online.rounds import NO_SUGGESTION, decide, draw, record
 from frontier.online.runs import play
 from frontier.online.targets import target_of
+from frontier.result import document_of
 from tests import oracle
 
 QUICK = {"actions": 11, "tau": 0.5, "rounds": 3000}
@@ -163,7 +164,7 @@ def test_own_target_estimates_are_followed(three_groups):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"knows": "nothing", "minimize": "loss"}, "--knows target works"),
+        ({"knows": "nothing", "minimize": "loss"}, "knows='target' works"),
         ({"knows": "nothing", "epsilon": 1}, "τ alone"),
         ({"adversary": "observed", "nature": "unaware"}, "depend on the group"),
         ({"adversary": lambda *_: 1.5}, "In round 1"),
@@ -182,4 +183,4 @@ def test_bad_options_are_refused(small, options, message):
 def test_estimates_are_kept_and_a_last_one_out_of_reach_draws_a_notice(small):
     with pytest.warns(fr.Notice, match="last of your targets.* at least 1"):
         runs = fr.simulate(small, actions=5, tau=0.5, targets=[(2, 1), (0.1, 0)], rounds=10)
-    assert runs._body()["targets"] == [[2, 1], [0.1, 0]] and "your estimates" in repr(runs)
+    assert document_of(runs)["targets"] == [[2, 1], [0.1, 0]] and "your estimates" in repr(runs)

@@ -32,7 +32,7 @@ def test_the_main_job(tmp_path):
     result = fr.report(out=tmp_path / "out", actions=3, tau=np.array([0, 1]), rounds=500)
     files = contents(tmp_path / "out")
     assert set(files) == set(writing.OWN_FILES)
-    assert result.command == "frontier.report(actions=3, tau=[0, 1], rounds=500)"
+    assert result.command == "frontier.report(tau=[0, 1], actions=3, rounds=500)"
     assert fr.verify(tmp_path / "out" / "results.json")
     text = files["report.html"].decode()
     assert re.findall('(?:src|href)="(.{15})', text) == ["data:image/png;"] * 5

@@ -49,7 +49,7 @@ def test_csv_bounds_are_still_bounds(report):
     text = fr.to_table(report, "csv")
     rows = list(csv.DictReader(io.StringIO(text)))
     assert text.isascii() and len(rows) == 63
-    for row, exact in zip(rows, report._rows(), strict=True):
+    for row, exact in zip(rows, report.to_records(), strict=True):
         assert -1e-9 <= exact["lower"] - float(row["lower"]) < 2e-8
         assert -1e-9 <= float(row["upper"]) - exact["upper"] < 2e-8
 
@@ -112,7 +112,7 @@ def test_findings_and_caveats_fit_the_result(report, uneven):
     for words in ("cannot be guaranteed", "in-sample", "95% interval", "The grid puts"):
         assert words in said
     assert "Time ran out" not in said and "impossible" not in said
-    said = findings(replace(report, _frontiers=(uneven,)))[0]
+    said = findings(replace(report, frontiers=(uneven,)))[0]
     assert "at least 0.3000" in said and "At δ ≤ 0 the constraints cannot be guaranteed" in said
     said = " ".join(caveats(uneven))
     assert "Time ran out at 1 point" in said and "in-sample" not in said
@@ -122,7 +122,7 @@ def test_a_disagreement_is_said_plainly(report):
     aware = report["aware"]
     wrong = replace(aware, points=(replace(aware.points[0], lower=0.5), *aware.points[1:]))
     lp_checks = (replace(report.lp_checks[0], pulp=9.0),)
-    said = findings(replace(report, _frontiers=(wrong,), lp_checks=lp_checks))
+    said = findings(replace(report, frontiers=(wrong,), lp_checks=lp_checks))
     assert sum("DISAGREES" in sentence for sentence in said) == 2
 
 

@@ -12,9 +12,11 @@ from frontier.game.game import Game
 from frontier.game.rules import Rules
 from frontier.solver import brackets
 from frontier.solver.bilinear import Bilinear
+from frontier.solver.bounds import elementary
 from frontier.solver.coarsening import Coarsening
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Guarantee
+from frontier.solver.methods import Method
 from tests import oracle
 
 # Each value was closed to 2e-5 by SCIP, on a program written apart from this project.
@@ -149,8 +151,8 @@ def test_scip_can_run_many_times_in_one_process():
 
 
 def test_bounds_that_cross_raise(small, monkeypatch):
-    false_promise = [Guarantee("coin", np.array([-1.0, 0.0]))]
-    monkeypatch.setattr(brackets, "named_guarantees", lambda *_: false_promise)
+    false_promise = [Guarantee(elementary.Coin(), np.array([-1.0, 0.0]))]
+    monkeypatch.setattr(brackets, "FIRST", [Method(lambda _: True, lambda _: false_promise)])
     with pytest.raises(fr.SolverError, match="upper bound"):
         fr.solve(small, actions=5, tau=0.5)
 

@@ -12,7 +12,10 @@ import pytest
 from frontier.data.distribution import Distribution
 from frontier.game.game import Game
 from frontier.game.rules import Rules
-from frontier.solver.responses import ceilings, named_guarantees
+from frontier.solver.bounds.promises import ceilings
+from frontier.solver.bracketing import Bracketing, Goal
+from frontier.solver.deadline import Deadline
+from frontier.solver.methods import FORMULAS
 
 CRITERIA = [
     "group-calibration",
@@ -33,6 +36,13 @@ ACTIONS = {
     "low": [0, 0.3],
     "single": [0.8],
 }
+
+
+def named_guarantees(game, deltas):
+    state = Bracketing(
+        game, [np.full(len(game.rules.names) - 1, delta) for delta in deltas], Goal(), Deadline()
+    )
+    return [one for method in FORMULAS if method.applies(state) for one in method.run(state)]
 
 
 @dataclass
@@ -220,7 +230,8 @@ def check_promises(rng, groups, **options):
             Q.masses, actions, outcomes, rewards, np.broadcast_to(strategy, shape[:3])
         )
         plays = [
-            (g.response, RULES[g.response](setting, **g.parameters), g.bounds) for g in guarantees
+            (g.response.kind, RULES[g.response.kind](setting, **vars(g.response)), g.bounds)
+            for g in guarantees
         ]
         plays.append(("any play", setting.nearest(rng.integers(2, size=shape[0])), ceilings(game)))
         for response, p, bounds in plays:
@@ -229,7 +240,7 @@ def check_promises(rng, groups, **options):
             violations = setting.violations(p)
             for name, bound in zip(names, bounds, strict=True):
                 assert violations[name] <= bound + 1e-12, (response, name, Q.masses, strategy)
-    return {guarantee.response for guarantee in guarantees}
+    return {guarantee.response.kind for guarantee in guarantees}
 
 
 @pytest.mark.parametrize("actions", ACTIONS)
@@ -266,7 +277,7 @@ def test_the_joint_bounds_hold_at_every_vertex(nature, response, groups):
     Q = Distribution.from_joint(rng.random((2 if nature == "aware" else 6, groups)) ** 2)
     rules = Rules.checked(nature=nature, actions=201)
     guarantees = named_guarantees(Game(Q, rules), [0.3 * Q.tv])
-    joint = [g for g in guarantees if g.response == response]
+    joint = [g for g in guarantees if g.response.kind == response]
     assert joint
     shape, cells = (*Q.masses.shape, 2), groups if nature == "aware" else 1
     for vertex in product([0, 1], repeat=len(Q.masses) * cells):
@@ -275,7 +286,7 @@ def test_the_joint_bounds_hold_at_every_vertex(nature, response, groups):
             Q.masses, rules.forecasts, np.arange(2), np.zeros((*shape, 201)), strategy
         )
         for g in joint:
-            violations = setting.violations(RULES[response](setting, **g.parameters))
+            violations = setting.violations(RULES[response](setting, **vars(g.response)))
             assert ([violations[name] for name in rules.names] <= g.bounds + 1e-12).all()
 
 

@@ -5,7 +5,8 @@ import signal
 import pytest
 
 import frontier as fr
-from frontier.solver import tightening
+from frontier.result import document_of
+from frontier.solver.bounds import scip
 from frontier.solver.search import Search
 
 
@@ -18,7 +19,7 @@ def test_asking_for_a_gap_never_widens_a_result(effort):
 
 def test_a_check_that_is_soon_decided_passes_its_cross_check(small):
     answer = fr.check(small, epsilon=2, tau=0.5, actions=5)
-    assert [check["verdict"] for check in answer._body()["cross_check"]] == ["agrees"]
+    assert [check["verdict"] for check in document_of(answer)["cross_check"]] == ["agrees"]
 
 
 def pressing_ctrl_c(function, times=1):
@@ -54,7 +55,7 @@ def test_a_second_ctrl_c_raises(monkeypatch, ctrl_c):
 
 
 def test_every_nature_has_its_fast_bounds_before_scip_starts(monkeypatch, ctrl_c):
-    monkeypatch.setattr(tightening, "_attempt", pressing_ctrl_c(tightening._attempt))
+    monkeypatch.setattr(scip, "_attempt", pressing_ctrl_c(scip._attempt))
     both = fr.compare(fr.example("compas-all"), nature="aware,unaware", **OPEN_GAME)
     assert both["unaware"].points[0].timed_out and both["unaware"].lower[0] > 0.3
 

@@ -1,25 +1,29 @@
 """Narrows the intervals that the fast bounds leave open, by SCIP on ever finer games."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from frontier import progress
 from frontier.game.game import Game
 from frontier.solver.bilinear import Bilinear, Finding, depends_on_outcomes
+from frontier.solver.bracketing import DEFAULT_GAP, Bracketing, Goal
 from frontier.solver.coarsening import Coarsening, coarsenings
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import SLACK, Line
 
-if TYPE_CHECKING:
-    from frontier.solver.brackets import Bracketing
-
 LEAST_ROOM = 1e-6  # between a response and a level, for a cap on the price
 
 
-def tighten(state: "Bracketing") -> None:
+def applies(state: Bracketing) -> bool:
+    return state.lacks_formula if state.asked.tighten is None else state.asked.tighten
+
+
+def tighten(state: Bracketing) -> None:
     """Work on the widest level first, until all are settled, or time or the games run out."""
+    if state.asked.tighten is None:
+        state.goal = Goal(DEFAULT_GAP, state.asked.epsilon)
+        state.deadline.enforce_allowance()
     stages, deadline = coarsenings(state.game), state.deadline
     stage_of = dict.fromkeys(state.open_levels(), 0)
     with progress.task("Tightening with SCIP", len(stage_of)) as advance:
@@ -38,13 +42,13 @@ def tighten(state: "Bracketing") -> None:
                 advance(not state.is_open(index))
 
 
-def _attempt(state: "Bracketing", index: int, coarse: Coarsening, deadline: Deadline) -> bool:
+def _attempt(state: Bracketing, index: int, coarse: Coarsening, deadline: Deadline) -> bool:
     """Run SCIP at one level, and say whether this coarse game has no more to give."""
     game, search, goal = state.game, state.search, state.goal
     levels, gap = search.levels[index], 0.9 * goal.gap
 
     def learn(finding: Finding) -> bool:
-        state.promise([finding.guarantee] if finding.guarantee else [])
+        state.add([finding.guarantee] if finding.guarantee else [])
         for direction in finding.directions:
             line = Line.of(game, direction)
             search.offer(line)
@@ -69,7 +73,7 @@ def _attempt(state: "Bracketing", index: int, coarse: Coarsening, deadline: Dead
     if goal.epsilon is not None:
         floor, enough = goal.epsilon, goal.epsilon + 1e-4
     elif not coarse.is_lossless:
-        enough = state.mixtures[index].upper
+        enough = state.upper(index)
     program = Bilinear(game, coarse, levels)
     return learn(
         program.solve(
@@ -78,7 +82,7 @@ def _attempt(state: "Bracketing", index: int, coarse: Coarsening, deadline: Dead
     )
 
 
-def _price_caps(state: "Bracketing", index: int) -> np.ndarray | None:
+def _price_caps(state: Bracketing, index: int) -> np.ndarray | None:
     """Caps that lose nothing, or None if a price that multiplies q has none.
 
     If a response keeps the objective within M, and constraint k within its level less some

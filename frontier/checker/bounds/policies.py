@@ -2,19 +2,16 @@
 
 import numpy as np
 
-from frontier.checker.criteria import Criteria
 from frontier.checker.entries import chances, position, require
 from frontier.checker.game import Game
-from frontier.checker.nature import Nature
+from frontier.checker.setting import Promise, Setting
 from frontier.storage.files import Document
 
 
-def policy_bounds(game: Game, criteria: Criteria, nature: Nature, policy: Document) -> np.ndarray:
-    """A bound for each criterion.
-
-    Contexts with the same play and the same payoffs form a piece. Nature pushes a coordinate
-    furthest by choosing one corner throughout a piece, for each group.
-    """
+def fixed_policy(setting: Setting, policy: Document) -> Promise:
+    """Contexts with the same play and the same payoffs form a piece. Nature pushes a coordinate
+    furthest by choosing one corner throughout a piece, for each group."""
+    game, criteria, nature = setting.game, setting.criteria, setting.nature
     plays, kinds = _plays(game, policy), criteria.kinds
     blocks = np.array([position(block, len(plays), "block") for block in policy["blocks"]])
     require(len(blocks) == len(kinds), "the policy does not give each context one block")
@@ -38,7 +35,7 @@ def policy_bounds(game: Game, criteria: Criteria, nature: Nature, policy: Docume
         divisors = payoff.divisors.astype(float)
         require(divisors.min() > 1e-305, "a group's mass is too small to divide by in floats")
         bounds.append(payoff.measure.largest(low / divisors, high / divisors))
-    return np.array(bounds)
+    return dict(zip(game.names, bounds, strict=True))
 
 
 def _plays(game: Game, policy: Document) -> np.ndarray:
@@ -52,3 +49,6 @@ def _plays(game: Game, policy: Document) -> np.ndarray:
         for action, chance in zip(actions, chances(stored, "policy's probabilities"), strict=True):
             play[position(action, len(play), "action")] += chance
     return plays
+
+
+TWINS = {"policy": fixed_policy}

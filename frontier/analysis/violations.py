@@ -96,7 +96,7 @@ class Tally:
 
     def require_outcomes(self) -> None:
         if not self.has_outcomes:
-            raise UndefinedError("it needs outcomes: name their column with --outcome")
+            raise UndefinedError("it needs outcomes, and none were given")
 
     def chance_calibration(self, rows: int | None, *, by_group: bool) -> float:
         """The mean calibration error if each outcome were drawn from its own forecast."""

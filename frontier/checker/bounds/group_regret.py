@@ -1,0 +1,47 @@
+"""The responses for group-regret against parity."""
+
+import numpy as np
+
+from frontier.checker.entries import numbers, require
+from frontier.checker.game import PARITY
+from frontier.checker.setting import Promise, Setting, stored_delta
+from frontier.storage.files import Document
+
+
+def centre(setting: Setting, _: object) -> Promise:
+    return {"group-regret": _apart(setting) + _rounding(setting, "centre"), PARITY: 0.0}
+
+
+def shrink(setting: Setting, parameters: Document) -> Promise:
+    setting.require_unaware("shrink")
+    delta, tv = stored_delta(parameters), setting.law.tv
+    pooled = 1 - delta / tv if delta < tv else 0.0
+    regret = pooled**2 * _apart(setting) + _rounding(setting, "shrink")
+    return {"group-regret": regret, PARITY: delta}
+
+
+def blend(setting: Setting, parameters: Document) -> Promise:
+    weights = numbers(parameters["weights"], (setting.groups,), "blend's list of weights")
+    require((weights >= 0).all() and weights.any(), "blend needs weights of at least 0")
+    pulls = setting.law.masses * (weights / weights.max())
+    totals = pulls.sum(axis=1, keepdims=True)
+    say = np.divide(pulls, totals, out=np.zeros_like(pulls), where=totals > 0)
+    regrets = (setting.law.masses * (1 - say) ** 2).sum(axis=0)
+    return {"group-regret": regrets.max() + _rounding(setting, "blend")}
+
+
+def _rounding(setting: Setting, name: str) -> float:
+    """What a group's regret gains when a forecast is rounded at random to two actions."""
+    require(setting.is_squared_loss, f"{name} needs the default reward and outcomes")
+    setting.require_both_ends(name)
+    return setting.law.shares.max() * setting.rho**2
+
+
+def _apart(setting: Setting) -> float:
+    """The most that Nature can make min_c max_s γ_s·(c − q̄_s)²."""
+    widths = setting.law.shares**-0.5
+    reach = setting.law.distances if setting.nature.is_unaware else 1 - np.eye(setting.groups)
+    return (reach / np.add.outer(widths, widths)).max() ** 2
+
+
+TWINS = {"centre": centre, "shrink": shrink, "blend": blend}

@@ -1,0 +1,62 @@
+"""What the twins of the upper bounds are given: a game against one Nature."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from frontier.checker.criteria import Criteria
+from frontier.checker.entries import number, position, require
+from frontier.checker.game import ON_REWARDS, Game
+from frontier.checker.nature import Nature
+from frontier.storage.files import Document
+
+Promise = dict[str, float]
+
+
+class Setting:
+    def __init__(self, game: Game, criteria: Criteria, nature: Nature, frontier: Document) -> None:
+        self.game, self.criteria, self.nature = game, criteria, nature
+        self.law, self.groups = game.law, len(game.law.groups)
+        self.is_squared_loss = game.is_binary and not game.has_custom_reward
+        self._certificates = frontier.get("certificates", [])
+        self._remembered: dict[Hashable, Any] = {}
+
+    @cached_property
+    def forecasts(self) -> np.ndarray:
+        """The actions in order. Asking for them requires that they are forecasts."""
+        require(self.game.is_forecasting, "a response needs actions and outcomes in [0, 1]")
+        return np.sort(np.array(self.game.actions, dtype=float))
+
+    @cached_property
+    def rho(self) -> float:
+        """The furthest that a point of [0, 1] lies from an action."""
+        a = self.forecasts
+        return max(a[0], 1 - a[-1], np.diff(a).max(initial=0.0) / 2)
+
+    def require_unaware(self, name: str) -> None:
+        require(self.nature.is_unaware, f"{name} needs an unaware Nature")
+
+    def require_both_ends(self, name: str) -> None:
+        require(self.forecasts[0] == 0 and self.forecasts[-1] == 1, f"{name} needs 0 and 1")
+
+    def for_squared_loss(self, promise: Promise) -> Promise:
+        """Without what it says of rewards, unless they are the default ones."""
+        return {n: b for n, b in promise.items() if self.is_squared_loss or n not in ON_REWARDS}
+
+    def shared(self, place: Any) -> Document:
+        """The part of a certificate that a response's parameters refer to by number."""
+        return self._certificates[position(place, len(self._certificates), "certificate")]
+
+    def once(self, figure: Callable[..., Any], *arguments: Hashable) -> Any:
+        """`figure(self, *arguments)`, computed once for all the frontier's points."""
+        if (figure, arguments) not in self._remembered:
+            self._remembered[figure, arguments] = figure(self, *arguments)
+        return self._remembered[figure, arguments]
+
+
+def stored_delta(parameters: Document) -> float:
+    delta = number(parameters["delta"], "a response's δ")
+    require(delta >= 0, "a response's δ is negative")
+    return delta

@@ -1,0 +1,77 @@
+"""Rules as a file holds them. Files hold no code, so a user's functions are supplied again."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from frontier.data.stored import StoredLabel
+from frontier.errors import InputError
+from frontier.game.criteria import Criterion
+from frontier.game.rules import Rules, name_of
+from frontier.storage.codec import supplied
+
+
+@dataclass(frozen=True)
+class CriterionShape:
+    measure: str
+    by_group: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredRules:
+    """All but Nature and its radius. A document that holds these keys subclasses it."""
+
+    actions: tuple[StoredLabel, ...]
+    outcomes: tuple[StoredLabel, ...]
+    minimize: str
+    subject_to: str
+    also: dict[str, float]
+    custom_reward: bool
+    custom_criteria: dict[str, CriterionShape]
+
+    @staticmethod
+    def fields_of(rules: Rules) -> dict[str, Any]:
+        return {
+            "actions": rules.actions,
+            "outcomes": rules.outcomes,
+            "minimize": rules.names[0],
+            "subject_to": "none" if rules.subject_to is None else rules.names[1],
+            "also": {name_of(criterion): level for criterion, level in rules.also},
+            "custom_reward": rules.reward is not None,
+            "custom_criteria": {
+                name: CriterionShape(own.measure, own.by_group)
+                for name, own in rules.custom.items()
+            },
+        }
+
+    def rules(self, nature: str, radius: float) -> Rules:
+        """It takes `criteria` and `reward` from `codec.supplying`, or else a `stand_in`."""
+        given = {criterion.name: criterion for criterion in supplied("criteria", ())}
+        stand_in = supplied("stand_in")
+        for name, shape in self.custom_criteria.items():
+            if stand_in:
+                given[name] = Criterion(name, stand_in, shape.measure, by_group=shape.by_group)
+            if name not in given:
+                raise InputError(
+                    f"This file uses the custom criterion {name!r}, and files hold no code. "
+                    "Open it from Python, and pass that criterion in criteria=[...]."
+                )
+            if shape != CriterionShape(given[name].measure, given[name].by_group):
+                raise InputError(
+                    f"The criterion {name!r} was saved with {vars(shape)}. Pass that one."
+                )
+        reward = (supplied("reward") or stand_in) if self.custom_reward else None
+        if self.custom_reward and reward is None:
+            raise InputError(
+                "This file uses a custom reward, and files hold no code. Open it from Python, "
+                "and pass that function as reward=."
+            )
+        return Rules.checked(
+            nature=nature,
+            radius=radius,
+            actions=self.actions,
+            outcomes=self.outcomes,
+            reward=reward,
+            minimize=given.get(self.minimize, self.minimize),
+            subject_to=given.get(self.subject_to, self.subject_to),
+            also={given.get(name, name): level for name, level in self.also.items()},
+        )

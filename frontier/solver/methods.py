@@ -1,0 +1,34 @@
+"""The ways to bound the frontier, from cheap evidence to dear."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from frontier.solver import climbing
+from frontier.solver.bounds import elementary, group_calibration, group_regret, policies, scip
+from frontier.solver.bracketing import Bracketing
+from frontier.solver.evidence import Guarantee
+
+
+class Method(NamedTuple):
+    """`run` gives its guarantees, or adds them itself if it needs the mixtures as it goes."""
+
+    applies: Callable[[Bracketing], bool]
+    run: Callable[[Bracketing], Iterable[Guarantee] | None]
+
+
+FORMULAS = [
+    Method(elementary.applies, elementary.prove),
+    Method(group_calibration.applies, group_calibration.prove),
+    Method(group_regret.applies, group_regret.prove),
+]
+# Every game of a call gets these before any is tightened.
+FIRST = [
+    *FORMULAS,
+    Method(lambda state: not state.game.rules.nature.is_free, policies.at_observed_rates),
+    Method(lambda state: not state.game.nature.is_fixed, climbing.climb),
+]
+# These share the time that is left, among the games that are still open.
+TIGHTENING = [
+    Method(lambda state: True, policies.at_worst_strategies),
+    Method(scip.applies, scip.tighten),
+]
