@@ -1,17 +1,15 @@
 """The Blackwell strategy for a caller's own loop."""
 
-from collections import deque
-from collections.abc import Hashable, Iterable, Sequence
-from datetime import date
-from itertools import islice
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from typing import Any
-from uuid import UUID
 
 import numpy as np
 
 from frontier.data.distribution import Distribution
-from frontier.data.labels import label_from_json, label_to_json, listing, plain_label
-from frontier.errors import InputError, number_within, one_of, whole_number
+from frontier.data.encoder import Encoder
+from frontier.data.labels import LabelFinder, listing
+from frontier.errors import InputError, notify, one_of, whole_number
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY, Criterion
 from frontier.game.game import Game
 from frontier.game.kinds import Kinds
@@ -19,18 +17,35 @@ from frontier.game.levels import one_level
 from frontier.game.nature import Nature
 from frontier.game.options import documented, game_options
 from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
-from frontier.game.stored import StoredRules
-from frontier.limits import MAX_CONTEXTS, MAX_GROUPS
+from frontier.online.contexts import Contexts
+from frontier.online.groups import Groups
+from frontier.online.live import Live, Pending, Ticket, chance
 from frontier.online.player import Knowledge, Player
 from frontier.online.rounds import NO_SUGGESTION, choose, record
+from frontier.online.saved import Matching, SavedLearner
 from frontier.online.targets import Estimates, checked_knowledge, target_of
 from frontier.storage.codec import decode, encode, supplying
-from frontier.storage.files import PathLike, new_document, read_document, reading, write_document
+from frontier.storage.files import Document, PathLike, new_document, read_document, reading
+
+_ABOUT_SUGGESTIONS = (
+    "The learner guards against the worst Nature, and drops a suggestion whenever that helps. Its "
+    "forecasts can be less accurate than a constant, and need not keep your model's order. To "
+    "narrow a model's parity gap and keep its accuracy, use frontier.Corrector."
+)
+
+
+@dataclass(eq=False, slots=True)
+class _Choice(Ticket):
+    context: int
+    action: int
 
 
 @documented
-class Learner:
+class Learner(Live):
     """Forecasts so that the criteria approach their levels, whatever the outcomes are.
+
+    It gives up accuracy to do so. To narrow a real model's parity gap, use `Corrector`. Any thread
+    may call it, and a call that is refused changes nothing.
 
     Parameters
     ----------
@@ -47,8 +62,8 @@ class Learner:
     Examples
     --------
     >>> learner = Learner(groups=["a", "b"], actions=11, tau=0.5)
-    >>> learner.predict("young", suggestion=0.31)
-    0.3
+    >>> learner.predict("young")
+    0.5
     >>> learner.update(outcome=1, group="a")
     """
 
@@ -73,6 +88,7 @@ class Learner:
         reward: Reward | None = None,
         outcomes: Iterable[Any] | None = None,
     ) -> None:
+        super().__init__()
         if (Q is None) == (groups is None):
             raise InputError("Give either Q or groups=[...].")
         if targets is not None and epsilon is not None:
@@ -81,234 +97,237 @@ class Learner:
         if targets is None or Q is not None or tau is not None or delta is not None:
             tau, delta = one_level(rules, tau, delta)
         new_contexts = new_contexts or ("add" if Q is None else "refuse")
-        self._adds = one_of(new_contexts, ("refuse", "add"), "value of new_contexts") == "add"
+        adds = one_of(new_contexts, ("refuse", "add"), "value of new_contexts") == "add"
         self._rng = np.random.default_rng(whole_number(seed, "The seed", 0))
         if Q is None:
-            labels = _checked_groups(groups)
-            knowledge = _without_q(rules, len(labels), knows, tau, delta, epsilon, targets)
-            if not self._adds:
+            named = Groups.checked(groups)
+            knowledge = _without_q(rules, len(named.labels), knows, tau, delta, epsilon, targets)
+            if not adds:
                 raise InputError("A learner with no Q knows no context, so it must add new ones.")
-            cells = rules.nature.cells(len(labels))
-            self._start(rules, labels, [], Nature.free(cells, 2).limits, knowledge)
+            contexts = Contexts([], Encoder(range(0), keep_case=False), adds)
+            limits = Nature.free(rules.nature.cells(len(named.labels)), 2).limits
         else:
             built, knows = Game(Q, rules), knows or "all"
             estimates = checked_knowledge(knows, rules, built.groups, tau, epsilon, targets)
-            knowledge = Knowledge.about(
-                built, knows, target_of(built, tau, delta, epsilon, estimates), estimates
+            target = target_of(built, tau, delta, epsilon, estimates)
+            knowledge, limits = (
+                Knowledge.about(built, knows, target, estimates),
+                built.nature.limits,
             )
-            self._start(rules, Q.groups, Q.contexts, built.nature.limits, knowledge)
+            # A model that learned the contexts could not be saved, so only its labels are matched.
+            encoder = Q.encoder if type(Q.encoder) is Encoder else Encoder(Q.contexts)
+            named, contexts = (
+                Groups(Q.groups, Q.encoder.keep_case),
+                Contexts(Q.contexts, encoder, adds),
+            )
+        self._start(rules, named, contexts, limits, knowledge)
 
     def _start(
         self,
         rules: Rules,
-        groups: Sequence[Hashable],
-        contexts: Sequence[Hashable],
+        groups: Groups,
+        contexts: Contexts,
         limits: np.ndarray,
         knowledge: Knowledge,
     ) -> None:
-        self._rules, self._kinds = rules, Kinds(rules, groups)
-        self._groups = {label: s for s, label in enumerate(groups)}
+        self._rules, self._groups, self._contexts = rules, groups, contexts
+        self._kinds = Kinds(rules, groups.labels)
         self._outcomes = {label: float(y) for y, label in enumerate(rules.outcomes)}
-        self._contexts = {label: x for x, label in enumerate(contexts)}
-        self._unkeyed: deque[tuple[int, int]] = deque()
-        self._keyed: dict[Hashable, tuple[int, int]] = {}
-        kinds = self._kinds.of_all(contexts)
+        self._pending: Pending[_Choice] = Pending("outcome")
+        self._is_warned = not rules.is_forecasting
+        kinds = self._kinds.of_all(list(contexts.numbers))
         self._player = Player(rules, self._kinds.payoffs(), kinds, limits, knowledge)
 
-    def predict(self, x: Hashable, suggestion: Any = None, key: Hashable = None) -> Any:
-        """The action for context `x`; the one nearest `suggestion` whenever that is safe.
+    def predict(self, x: Any, suggestion: Any = None, key: Hashable = None) -> Any:
+        """The action for a context.
 
-        A `key` pairs the forecast with its outcome. Those with no key are answered in order.
+        Parameters
+        ----------
+        x : label
+            One of Q's contexts, or a value that `Q.context_of` matches to one.
+        suggestion : optional
+            Your model's forecast. It plays the nearest action while it is within its target, and
+            otherwise ignores it, which can cost much of the model's accuracy.
+        key : optional
+            Pairs the forecast with its outcome: text, a number, a tuple of them, a date or a UUID.
+            Forecasts with no key are answered oldest first.
         """
         wish = NO_SUGGESTION if suggestion is None else self._position(suggestion)
-        if key is not None and (key := _storable(key, "A key")) in self._keyed:
-            raise InputError(f"The forecast with key {key!r} still awaits its outcome.")
-        context = _find(self._contexts, x)
-        if context is None:
-            context = self._add_context(x)
-        player = self._player
-        action = choose(player.memory, player.aim, context, wish, self._rng.random())
-        if key is None:
-            self._unkeyed.append((context, action))
-        else:
-            self._keyed[key] = context, action
+        with self._lock:
+            key = self._pending.free_key(key)
+            if suggestion is not None and not self._is_warned:
+                self._is_warned = True
+                notify(_ABOUT_SUGGESTIONS)
+            context, player = self._context(x), self._player
+            action = choose(player.memory, player.aim, context, wish, self._rng.random())
+            self._pending.add(_Choice(key, context, action))
         return self._rules.actions[action]
 
-    def update(self, outcome: Any, group: Hashable, key: Hashable = None) -> None:
-        """Learn the outcome and the group of the forecast with this key, or else the oldest."""
-        s, y = _find(self._groups, group), _find(self._outcomes, outcome)
-        if s is None:
-            raise InputError(f"Unknown group {group!r}. The groups are {listing(self.groups)}.")
-        if y is None:
-            y = self._fraction(outcome)
-        if key is None and not self._unkeyed:
-            raise InputError("No forecast awaits an outcome. Call predict first, or give its key.")
-        if key is not None and _find(self._keyed, key) is None:
-            raise InputError(f"No forecast with key {key!r} awaits an outcome.")
-        context, action = (
-            self._unkeyed.popleft() if key is None else self._keyed.pop(plain_label(key))
-        )
-        player = self._player
-        phase_end = player.phase_end
-        record(player.memory, context, s, action, y)
-        if player.rounds == phase_end:
-            player.begin_phase()
+    def update(self, outcome: Any, group: Any, key: Hashable = None) -> None:
+        """Learn the outcome and the group of a forecast.
+
+        Parameters
+        ----------
+        outcome : number or label
+        group : label
+            Matched as `Q.context_of` matches, so 1 finds "1". A tuple names an intersection.
+        key : optional
+            The forecast's key. With none, it is the oldest forecast without a key.
+        """
+        s, y = self._groups.number(group), self._outcome(outcome)
+        with self._lock:
+            choice, player = self._pending.find(key), self._player
+            self._pending.discard(choice)
+            phase_end = player.phase_end
+            record(player.memory, choice.context, s, choice.action, y)
+            if player.rounds == phase_end:
+                player.begin_phase()
+
+    def forget(self, key: Hashable = None) -> None:
+        """Stop waiting for a forecast's outcome. It then counts for nothing.
+
+        Parameters
+        ----------
+        key : optional
+            The forecast's key. With none, it is the oldest forecast without a key.
+        """
+        with self._lock:
+            self._pending.discard(self._pending.find(key))
 
     @property
     def groups(self) -> tuple[Hashable, ...]:
-        return tuple(self._groups)
+        """The groups' labels."""
+        return self._groups.labels
 
     @property
     def rounds(self) -> int:
         """How many outcomes it has learned."""
-        return self._player.rounds
+        with self._lock:
+            return self._player.rounds
 
     @property
     def pending(self) -> int:
         """How many forecasts await their outcome."""
-        return len(self._unkeyed) + len(self._keyed)
+        with self._lock:
+            return len(self._pending)
 
     @property
     def violations(self) -> dict[str, float | None]:
         """Each criterion's violation so far; None before any outcome or estimate of γ."""
-        player, scale = self._player, self._player.scale()
-        if scale is None or not player.rounds:
-            return dict.fromkeys(self._rules.names)
-        values = player.payoffs.violations(player.memory.sums * scale / player.rounds)
+        with self._lock:
+            player, scale = self._player, self._player.scale()
+            if scale is None or not player.rounds:
+                return dict.fromkeys(self._rules.names)
+            values = player.payoffs.violations(player.memory.sums * scale / player.rounds)
         return dict(zip(self._rules.names, values.tolist(), strict=True))
 
     @property
     def target(self) -> dict[str, float] | None:
         """The level that it now aims at for each criterion; None while it has no estimate."""
-        aim = self._player.aim
-        levels: dict[str, float] = {}
-        for name, level in zip(self._rules.names, aim.levels.tolist(), strict=True):
-            levels[name] = min(level, levels.get(name, level))  # `also` may repeat a criterion
-        return levels if aim.scale.any() else None
+        with self._lock:
+            aim = self._player.aim
+            levels: dict[str, float] = {}
+            for name, level in zip(self._rules.names, aim.levels.tolist(), strict=True):
+                levels[name] = min(level, levels.get(name, level))  # `also` may repeat a criterion
+            return levels if aim.scale.any() else None
 
     def __repr__(self) -> str:
-        return (
-            f"Learner(nature={self._rules.nature.value!r}, rounds={self.rounds:,}, "
-            f"pending={self.pending:,}, violations={self.violations}, target={self.target})"
-        )
-
-    def save(self, path: PathLike) -> None:
-        """Write all of its state, atomically. Once loaded, it continues exactly as this would."""
-        rules, player = self._rules, self._player
-        aim, knowledge = player.aim, player.knowledge
-        body = {
-            **encode(StoredRules(**StoredRules.fields_of(rules))),
-            "nature": rules.nature,
-            "radius": rules.radius,
-            "groups": [label_to_json(group) for group in self._groups],
-            "contexts": [label_to_json(context) for context in self._contexts],
-            "adds_contexts": self._adds,
-            "limits": aim.limits.tolist(),
-            "known_scale": None if knowledge.scale is None else knowledge.scale.tolist(),
-            "targets": knowledge.targets,
-            "tau": knowledge.tau,
-            "state": {name: array.tolist() for name, array in player.state().items()},
-            "unkeyed": list(self._unkeyed),
-            "keyed": [[label_to_json(key), *forecast] for key, forecast in self._keyed.items()],
-            # As text, since many JSON readers would round these 128-bit numbers.
-            "generator": {k: str(v) for k, v in self._rng.bit_generator.state["state"].items()},
-        }
-        write_document(path, new_document("learner", body))
+        with self._lock:
+            return (
+                f"Learner(nature={self._rules.nature.value!r}, rounds={self.rounds:,}, "
+                f"pending={self.pending:,}, violations={self.violations}, target={self.target})"
+            )
 
     @classmethod
     def load(
         cls, path: PathLike, *, criteria: Iterable[Criterion] = (), reward: Reward | None = None
     ) -> "Learner":
-        """Open a saved learner. Pass its custom criteria and reward again, if it has any."""
-        stored, self = read_document(path, ["learner"]), cls.__new__(cls)
+        """Open a saved learner.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that `save` wrote.
+        criteria, reward : optional
+            Its custom criteria and reward, if it has any. Files hold no code.
+        """
+        document, self = read_document(path, ["learner"]), cls.__new__(cls)
+        Live.__init__(self)
         with reading(path), supplying(criteria=criteria, reward=reward):
-            rules = decode(StoredRules, stored).rules(stored["nature"], stored["radius"])
-            scale = stored["known_scale"]
-            groups = [label_from_json(group) for group in stored["groups"]]
-            contexts = [label_from_json(context) for context in stored["contexts"]]
-            cells = rules.nature.cells(len(groups))
-            limits = np.array(stored["limits"], dtype=float).reshape(-1, cells, 2)
-            if not (limits.size and ((limits >= 0) & (limits <= 1)).all()):
-                raise ValueError("Nature's limits are not chances")
-            if len({*groups}) < len(groups) or len({*contexts}) < len(contexts):
-                raise ValueError("a label is repeated")
-            if not stored["targets"] and stored["tau"] is None:
-                raise ValueError("it has no target")
-            knowledge = Knowledge(None, scale and np.array(scale), stored["targets"], stored["tau"])
-            self._start(rules, groups, contexts, limits, knowledge)
-            self._player.restore(stored["state"])
-            # Compiled code trusts these numbers, so `range` checks them.
-            numbers = range(len(contexts)).index, range(len(rules.actions)).index
-            self._unkeyed.extend((numbers[0](x), numbers[1](a)) for x, a in stored["unkeyed"])
-            for key, x, a in stored["keyed"]:
-                self._keyed[label_from_json(key)] = numbers[0](x), numbers[1](a)
-            self._adds, self._rng = bool(stored["adds_contexts"]), np.random.default_rng(0)
-            generator = {name: int(text) for name, text in stored["generator"].items()}
+            saved = decode(SavedLearner, document)
+            saved.check()
+            rules, encoder = saved.rules(saved.nature, saved.radius), saved.encoder()
+            self._start(
+                rules,
+                Groups(saved.groups, encoder.keep_case),
+                Contexts(saved.contexts, encoder, saved.adds_contexts),
+                saved.limits.reshape(-1, rules.nature.cells(len(saved.groups)), 2),
+                Knowledge(None, saved.known_scale, saved.targets, saved.tau),
+            )
+            self._player.restore(saved.state)
+            for choice in (*((None, *pair) for pair in saved.unkeyed), *saved.keyed):
+                self._pending.add(_Choice(*choice))
+            self._rng = np.random.default_rng(0)
+            generator = {name: int(text) for name, text in saved.generator.items()}
             self._rng.bit_generator.state = {**self._rng.bit_generator.state, "state": generator}
         return self
+
+    def _document(self) -> Document:
+        rules, player, pending = self._rules, self._player, list(self._pending)
+        saved = SavedLearner(
+            **SavedLearner.fields_of(rules),
+            nature=rules.nature.value,
+            radius=rules.radius,
+            groups=self.groups,
+            contexts=tuple(self._contexts.numbers),
+            adds_contexts=self._contexts.adds,
+            matching=Matching.of(self._contexts.encoder),
+            limits=player.aim.limits,
+            known_scale=player.knowledge.scale,
+            targets=player.knowledge.targets,
+            tau=player.knowledge.tau,
+            state=player.state(),
+            unkeyed=[(one.context, one.action) for one in pending if one.key is None],
+            keyed=[(one.key, one.context, one.action) for one in pending if one.key is not None],
+            generator={k: str(v) for k, v in self._rng.bit_generator.state["state"].items()},
+        )
+        return new_document("learner", encode(saved))
+
+    def _constants(self) -> list[object]:
+        rules = self._rules
+        functions = [rules.reward, *(criterion.payoff for criterion in rules.custom.values())]
+        return [rules, self._groups, self._contexts.encoder, *functions]
 
     def _position(self, suggestion: Any) -> float:
         rules = self._rules
         if rules.is_forecasting:
-            is_plain = type(suggestion) is float and 0 <= suggestion <= 1
-            return suggestion if is_plain else number_within(suggestion, "The suggestion", 0, 1)
+            return chance(suggestion, "The suggestion")
         if suggestion not in rules.actions:
             raise InputError(f"The suggestion must be one of {listing(rules.actions)}.")
         return float(rules.forecasts[rules.actions.index(suggestion)])
 
-    def _fraction(self, outcome: Any) -> float:
+    def _outcome(self, outcome: Any) -> float:
+        """The outcome's number. A fraction counts as a mixture of 0 and 1."""
+        if isinstance(outcome, Hashable) and outcome in self._outcomes:
+            return self._outcomes[outcome]
         if not self._rules.is_binary:
-            raise InputError(f"The outcome must be one of {listing(self._rules.outcomes)}.")
-        fraction = number_within(outcome, "The outcome", 0, 1)
-        if names := self._rules.non_affine():
+            if (y := LabelFinder(self._rules.outcomes, keep_case=True).position(outcome)) is None:
+                raise InputError(f"The outcome must be one of {listing(self._rules.outcomes)}.")
+            return float(y)
+        fraction = chance(outcome, "The outcome")
+        if 0 < fraction < 1 and (names := self._rules.non_affine()):
             raise InputError(f"{names[0]} needs an outcome of 0 or 1, not {outcome!r}.")
         return fraction
 
-    def _add_context(self, x: Hashable) -> int:
-        if not self._adds:
-            some = ", ".join(map(repr, islice(self._contexts, 10)))
-            raise InputError(
-                f"Unknown context {x!r}. Q's contexts begin {some}. Turn a raw row into one with "
-                'Q.context_of(row), or build the learner with new_contexts="add".'
-            )
-        label = _storable(x, "A context")
-        whole_number(len(self._contexts) + 1, "The number of contexts", 1, MAX_CONTEXTS)
+    def _context(self, x: Any) -> int:
+        if (number := self._contexts.get(x)) is not None:
+            return number
+        label = self._contexts.new_label(x)
         known, kind = self._kinds.count, self._kinds.of(label)
         if kind == known:
             self._player.add_kind(kind, self._kinds.payoffs(kind))
-        self._contexts[label] = self._player.add_context(kind)
-        return self._contexts[label]
-
-
-def _find(numbers: dict[Hashable, Any], label: Any) -> Any:
-    try:
-        found = numbers.get(label)
-    except TypeError:  # an unhashable value, such as a list, is no label
-        return None
-    return numbers.get(plain_label(label)) if found is None else found
-
-
-def _storable(label: Any, what: str) -> Hashable:
-    """A label that `save` keeps exactly."""
-    if isinstance(label, tuple):
-        return tuple(_storable(part, what) for part in label)
-    plain = plain_label(label)
-    is_text_enough = isinstance(label, UUID | date | np.datetime64) and plain is not None
-    if not is_text_enough and (not isinstance(label, Hashable) or plain != label):
-        raise InputError(
-            f"{what} must be text, a number, a tuple of them, a date or a UUID, not {label!r}."
-        )
-    return plain
-
-
-def _checked_groups(groups: Any) -> list[Hashable]:
-    if isinstance(groups, str) or not isinstance(groups, Iterable):
-        raise InputError(f"groups must be a list of labels, not {groups!r}.")
-    labels = [_storable(group, "A group") for group in groups]
-    whole_number(len(labels), "The number of groups", 1, MAX_GROUPS)
-    if len(set(labels)) < len(labels):
-        raise InputError("The groups must all differ. List each label once.")
-    return labels
+        self._contexts.numbers[label] = number = self._player.add_context(kind)
+        return number
 
 
 def _without_q(

@@ -12,7 +12,7 @@ from frontier.game.payoffs import Payoffs
 from frontier.game.rules import Rules
 from frontier.game.stage import new_stage
 from frontier.online.projection import segments_of
-from frontier.online.rounds import KNOWN, ROUNDS, Aim, Memory
+from frontier.online.rounds import KNOWN, OUTCOME_SUM, ROUNDS, VISITS, Aim, Memory
 from frontier.online.targets import Target, estimate
 
 
@@ -59,7 +59,7 @@ class Player:
             clock=np.zeros(3, dtype=np.int64),
             arrivals=np.zeros(groups, dtype=np.int64),
             kinds=kinds.copy(),
-            notes=_blank_notes(len(kinds), groups),
+            tallies=_blank_tallies(len(kinds), groups),
             outcome_values=np.array(values, dtype=float),
         )
         segments = segments_of(payoffs)
@@ -77,8 +77,8 @@ class Player:
         if knowledge.posteriors is not None:
             totals = knowledge.posteriors.sum(axis=1, keepdims=True)
             self.memory.clock[KNOWN] = known = len(totals)
-            beliefs = self.memory.notes[:known, :groups]
-            np.divide(knowledge.posteriors, totals, out=beliefs, where=totals > 0)
+            group_weights = self.memory.tallies[:known, :groups]
+            np.divide(knowledge.posteriors, totals, out=group_weights, where=totals > 0)
         self.begin_phase()
 
     @classmethod
@@ -103,8 +103,8 @@ class Player:
             epsilon, delta = knowledge.targets[min(phase, len(knowledge.targets) - 1)]
         else:
             assert knowledge.tau is not None
-            notes = self.memory.notes[: self.contexts]
-            counts = (notes[:, :-2] * (notes[:, -1:] > 0)).astype(np.int64)
+            tallies = self.memory.tallies[: self.contexts]
+            counts = (tallies[:, :OUTCOME_SUM] * (tallies[:, [VISITS]] > 0)).astype(np.int64)
             epsilon, delta = estimate(counts, self.rules, knowledge.tau)
         self.aim.scale[:] = scale
         self.aim.levels[:] = epsilon, *self.rules.levels(delta)
@@ -118,13 +118,13 @@ class Player:
         return 1 / self.payoffs.conditioning_masses(self.memory.arrivals / self.rounds)
 
     def state(self) -> dict[str, np.ndarray]:
-        """The arrays that play changes."""
+        """The arrays that play changes, by their keys in a file."""
         memory, aim = self.memory, self.aim
         return {
             "sums": memory.sums,
             "clock": memory.clock,
             "arrivals": memory.arrivals,
-            "notes": memory.notes[: self.contexts],
+            "notes": memory.tallies[: self.contexts],
             "scale": aim.scale,
             "levels": aim.levels,
             "thresholds": aim.thresholds,
@@ -136,7 +136,7 @@ class Player:
             array[:] = np.array(stored[name], dtype=array.dtype).reshape(array.shape)
             if not np.isfinite(array).all() or (name != "sums" and (array < 0).any()):
                 raise ValueError(f"its {name} are out of range")
-        if not self.rounds == self.memory.arrivals.sum() == self.memory.notes[:, -1].sum():
+        if not self.rounds == self.memory.arrivals.sum() == self.memory.tallies[:, VISITS].sum():
             raise ValueError("its counts of rounds disagree")
 
     def add_kind(self, kind: int, payoffs: Payoffs) -> None:
@@ -154,7 +154,7 @@ class Player:
             room = max(x, 8)
             memory = memory._replace(
                 kinds=np.r_[memory.kinds, np.zeros(room, dtype=np.int64)],
-                notes=np.r_[memory.notes, _blank_notes(room, len(memory.arrivals))],
+                tallies=np.r_[memory.tallies, _blank_tallies(room, len(memory.arrivals))],
             )
         if (limits[-1] != (0, 1)).any():  # contexts past the last row of limits share that row
             free = Nature.free(limits.shape[1], 2).limits
@@ -165,5 +165,5 @@ class Player:
         return x
 
 
-def _blank_notes(contexts: int, groups: int) -> np.ndarray:
+def _blank_tallies(contexts: int, groups: int) -> np.ndarray:
     return np.tile([1.0] * groups + [0.0, 0.0], (contexts, 1))

@@ -16,6 +16,10 @@ ROUNDS = 0  # outcomes recorded
 STEERED = 1  # choices made outside the target, with λ ≠ 0
 KNOWN = 2  # P(s|x) is given for the contexts numbered below this, and counted for the others
 
+# The last columns of Memory.tallies. Before them are the groups' weights, proportional to P(s|x).
+OUTCOME_SUM = -2
+VISITS = -1
+
 
 class Memory(NamedTuple):
     """What outcomes change."""
@@ -25,8 +29,7 @@ class Memory(NamedTuple):
     clock: np.ndarray
     arrivals: np.ndarray  # (groups,)
     kinds: np.ndarray  # (contexts,)
-    # (contexts, groups + 2): weights proportional to P(s|x), then the outcomes' sum and count.
-    notes: np.ndarray
+    tallies: np.ndarray  # (contexts, groups + 2), in one array so that a round reads one row
     outcome_values: np.ndarray
 
 
@@ -52,7 +55,7 @@ def _kind(memory: Memory, x: int) -> int:
 @kernel
 def decide(memory: Memory, aim: Aim, x: int, suggestion: float) -> bool:
     """Put this round's p in `aim.stage.player`, and say whether λ ≠ 0."""
-    direction, notes, player = aim.direction, memory.notes[x], aim.stage.player
+    direction, tally, player = aim.direction, memory.tallies[x], aim.stage.player
     per_round = 1.0 / max(memory.clock[ROUNDS], 1)
     for j in range(len(direction)):
         direction[j] = memory.sums[j] * aim.scale[j] * per_round
@@ -60,14 +63,14 @@ def decide(memory: Memory, aim: Aim, x: int, suggestion: float) -> bool:
         for j in range(len(direction)):
             direction[j] *= aim.scale[j]
         fill_costs(memory.terms, _kind(memory, x), direction, aim.costs)
-        fill_games(aim.costs, notes, aim.limits[min(x, len(aim.limits) - 1)], aim.stage.games)
+        fill_games(aim.costs, tally, aim.limits[min(x, len(aim.limits) - 1)], aim.stage.games)
         solve_stage(aim.stage)
         memory.clock[STEERED] += 1
         return True
 
     # Inside the target every action is safe, so play the most useful one.
     if suggestion == NO_SUGGESTION:
-        suggestion = notes[-2] / notes[-1] if notes[-1] else 0.5
+        suggestion = tally[OUTCOME_SUM] / tally[VISITS] if tally[VISITS] else 0.5
     nearest, distance = 0, 2.0
     for a in range(len(player)):
         player[a] = 0.0
@@ -98,17 +101,17 @@ def choose(memory: Memory, aim: Aim, x: int, suggestion: float, uniform: float) 
 @kernel
 def record(memory: Memory, x: int, s: int, a: int, outcome: float) -> None:
     """`outcome` is an outcome's number; between 0 and 1 it counts as a mixture of the two."""
-    y, notes = int(outcome), memory.notes[x]
+    y, tally = int(outcome), memory.tallies[x]
     beyond = outcome - y
     add_payoff(memory.terms, _kind(memory, x), s, y, a, 1.0 - beyond, memory.sums)
     if beyond > 0.0:
         add_payoff(memory.terms, _kind(memory, x), s, y + 1, a, beyond, memory.sums)
     if x >= memory.clock[KNOWN]:
-        if notes[-1] == 0.0:  # the first count replaces the even guess
+        if tally[VISITS] == 0.0:  # the first count replaces the even guess
             for group in range(len(memory.arrivals)):
-                notes[group] = 0.0
-        notes[s] += 1.0
-    notes[-2] += memory.outcome_values[y] + beyond
-    notes[-1] += 1.0
+                tally[group] = 0.0
+        tally[s] += 1.0
+    tally[OUTCOME_SUM] += memory.outcome_values[y] + beyond
+    tally[VISITS] += 1.0
     memory.arrivals[s] += 1
     memory.clock[ROUNDS] += 1

@@ -1,0 +1,51 @@
+"""From the labels that a caller gives to the numbers of groups."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
+
+from frontier.data.labels import Label, LabelFinder, label_text, listing
+from frontier.errors import InputError, whole_number
+from frontier.limits import MAX_GROUPS
+from frontier.online.live import storable
+
+
+class Groups:
+    """The groups' labels, numbered in their order, and matched as `context_of` matches."""
+
+    def __init__(self, labels: Sequence[Label], keep_case: bool = False) -> None:
+        self.labels = tuple(labels)
+        self._numbers = {label: s for s, label in enumerate(labels)}
+        self._finder = LabelFinder(self.labels, keep_case)
+
+    @classmethod
+    def checked(cls, groups: Any) -> "Groups":
+        if isinstance(groups, str) or not isinstance(groups, Iterable):
+            raise InputError(f"groups must be a list of labels, not {groups!r}.")
+        labels = [storable(group, "A group") for group in groups]
+        whole_number(len(labels), "The number of groups", 1, MAX_GROUPS)
+        if len(set(labels)) < len(labels):
+            raise InputError("The groups must all differ. List each label once.")
+        return cls(labels)
+
+    def get(self, group: Any) -> int | None:
+        if not isinstance(group, Hashable):
+            return None
+        try:
+            return self._numbers[group]
+        except (KeyError, TypeError):  # a tuple may hold what cannot be hashed
+            return self._finder.position(group)
+
+    def number(self, group: Any) -> int:
+        if (s := self.get(group)) is None:
+            shown = label_text(group) if isinstance(group, tuple) else group
+            raise InputError(f"Unknown group {shown!r}. The groups are {listing(self.labels)}.")
+        return s
+
+    def numbers(self, group: Any) -> list[int]:
+        """Of one label, or of a set of labels that overlap."""
+        if (s := self.get(group)) is not None:
+            return [s]
+        is_tuple_of_groups = isinstance(group, tuple) and None not in map(self.get, group)
+        if is_tuple_of_groups or isinstance(group, set | frozenset | list):
+            return sorted({self.number(one) for one in group})
+        return [self.number(group)]

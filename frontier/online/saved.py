@@ -1,0 +1,67 @@
+"""What a saved learner's file holds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from frontier.data.checks import bin_edges
+from frontier.data.encoder import Encoder
+from frontier.data.stored import StoredLabel
+from frontier.game.stored import StoredRules
+from frontier.storage.codec import Floats
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Q's encoder, whose contexts are the learner's first ones."""
+
+    contexts: int
+    features: tuple[str, ...]
+    bin_edges: tuple[tuple[float, ...] | None, ...]
+    keep_case: bool
+
+    @classmethod
+    def of(cls, encoder: Encoder) -> "Matching":
+        is_numbered = isinstance(encoder.contexts, range)  # those need no matching
+        count = 0 if is_numbered else len(encoder.contexts)
+        return cls(count, encoder.features, encoder.edges, encoder.keep_case)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SavedLearner(StoredRules):
+    nature: str
+    radius: float
+    groups: tuple[StoredLabel, ...]
+    contexts: tuple[StoredLabel, ...]
+    adds_contexts: bool
+    matching: Matching | None = None
+    limits: Floats
+    known_scale: Floats | None
+    targets: list[list[float]] | None
+    tau: float | None
+    state: dict[str, Any]
+    unkeyed: list[tuple[int, int]]  # a context's number and an action's
+    keyed: list[tuple[StoredLabel, int, int]]
+    generator: dict[str, str]  # as text, since many JSON readers would round 128-bit numbers
+
+    def check(self) -> None:
+        """Compiled code trusts these numbers."""
+        if not (self.limits.size and ((self.limits >= 0) & (self.limits <= 1)).all()):
+            raise ValueError("Nature's limits are not chances")
+        if any(len(set(labels)) < len(labels) for labels in (self.groups, self.contexts)):
+            raise ValueError("a label is repeated")
+        if not self.targets and self.tau is None:
+            raise ValueError("it has no target")
+        for x, a in (*self.unkeyed, *((x, a) for _, x, a in self.keyed)):
+            if not (0 <= x < len(self.contexts) and 0 <= a < len(self.actions)):
+                raise ValueError("a pending forecast does not fit its contexts and actions")
+
+    def encoder(self) -> Encoder:
+        """A file of release 1.0 does not say which contexts are Q's, unless all are."""
+        matching = self.matching or Matching(
+            0 if self.adds_contexts else len(self.contexts), (), (), keep_case=True
+        )
+        edges = tuple(None if one is None else bin_edges(one) for one in matching.bin_edges)
+        if len(edges) != len(matching.features):
+            raise ValueError("its features and bin edges disagree")
+        contexts = self.contexts[: matching.contexts] or range(0)
+        return Encoder(contexts, matching.features, edges, matching.keep_case)
