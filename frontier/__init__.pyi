@@ -2,6 +2,7 @@ from .analysis.auditing import Audit as Audit
 from .analysis.auditing import audit as audit
 from .analysis.checking import Check as Check
 from .analysis.checking import check as check
+from .analysis.correcting import correct as correct
 from .analysis.exporting import export as export
 from .analysis.formulas import FormulaCheck as FormulaCheck
 from .analysis.formulas import closed_form as closed_form
@@ -29,7 +30,10 @@ from .errors import InputError as InputError
 from .errors import Notice as Notice
 from .errors import SolverError as SolverError
 from .game.criteria import Criterion as Criterion
+from .online.corrector.correction import Correction as Correction
+from .online.corrector.corrector import Corrector as Corrector
 from .online.learner import Learner as Learner
+from .output.corrector_figure import plot_correction as plot_correction
 from .output.figures import plot_convergence as plot_convergence
 from .output.figures import plot_frontiers as plot_frontiers
 from .output.figures import plot_laws as plot_laws

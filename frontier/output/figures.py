@@ -14,7 +14,9 @@ from frontier.analysis.points import Point
 from frontier.analysis.simulation import Simulation
 from frontier.data.distribution import Distribution
 from frontier.errors import InputError, one_of
+from frontier.online.corrector.correction import Correction
 from frontier.output.context_figures import plot_laws, plot_strategy
+from frontier.output.corrector_figure import plot_correction
 from frontier.output.frontier_figure import plot_frontiers
 from frontier.output.learner_figures import plot_convergence, plot_path
 from frontier.output.style import PRESETS, preset_named, settings, whole_page
@@ -32,8 +34,14 @@ FIGURES: dict[str, Callable[..., Any]] = {
     "path": plot_path,
     "laws": plot_laws,
     "strategy": plot_strategy,
+    "correction": plot_correction,
 }
-_NATURAL = {Simulation: "convergence", Distribution: "laws", Point: "strategy"}
+_NATURAL = {
+    Simulation: "convergence",
+    Distribution: "laws",
+    Point: "strategy",
+    Correction: "correction",
+}
 _NOT_OPTIONS = ("result", "ax", "preset")
 # With no date in it, the same figure has the same bytes.
 _METADATA: dict[str, dict[str, None]] = {

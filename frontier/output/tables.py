@@ -6,6 +6,8 @@ from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
 from frontier.analysis.replaying import Replay
 from frontier.analysis.simulation import Simulation
 from frontier.errors import InputError, one_of
+from frontier.online.corrector.correction import Correction
+from frontier.output.corrector_tables import correction_tables
 from frontier.output.formats import Table, as_csv, as_html, as_latex, as_markdown, as_text
 from frontier.output.frontier_tables import check_tables, comparison_tables
 from frontier.output.measured_tables import audit_tables, replay_tables, simulation_tables
@@ -33,6 +35,8 @@ def tables_of(result: Result, *, brief: bool = False, outward: bool = False) -> 
             return audit_tables(result)
         case Replay():
             return replay_tables(result)
+        case Correction():
+            return correction_tables(result)
     raise _no_table(result)
 
 

@@ -1,0 +1,164 @@
+"""correct: the corrector over a user's own rows."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from frontier.data.checks import snapped
+from frontier.data.cleaning import read_outcomes, required_numbers
+from frontier.data.columns import Column, Table, name_key
+from frontier.data.groups import group_rows, read_groups
+from frontier.data.options import TableOptions
+from frontier.errors import InputError, notify, option, spelled
+from frontier.online.corrector.chances import Features, learned_chances
+from frontier.online.corrector.correction import Correction
+from frontier.online.corrector.settings import Settings
+from frontier.online.corrector.table import play_rows
+
+
+def correct(
+    forecasts: Any,
+    *,
+    sensitive_features: Any,
+    delta: float,
+    y_true: Any = None,
+    X: Any = None,
+    sees_group: bool = False,
+    actions: int | Iterable[float] = 21,
+    calibration_weight: float = 0.03,
+    seed: int = 0,
+    overlap: bool = False,
+    positive: Any = None,
+    only_group: Any = None,
+    drop_missing: bool = False,
+    keep_case: bool = False,
+) -> Correction:
+    """Run a `Corrector` over rows in their order. No row's forecast depends on a later row.
+
+    Parameters
+    ----------
+    forecasts : array-like
+        The model's, in [0, 1].
+    sensitive_features : array-like or table
+        Each row's group, which the corrector learns after that row's forecast.
+    delta : float
+        The parity gap δ.
+    y_true : array-like, optional
+        The outcomes, each learned after its row's forecast. Some or all may be missing.
+    X : table, optional
+        Features from which, with the forecast, it learns the groups' chances on earlier rows.
+    sees_group : bool
+        Use each row's own group in place of its chances.
+    actions, calibration_weight, seed
+        As for `Corrector`.
+    overlap, positive, only_group, drop_missing, keep_case
+        As for `Distribution.from_data`. Rows are dropped only for their group.
+
+    Returns
+    -------
+    Correction
+        Its `forecasts` are the corrected ones, for the rows at the positions in `lines`.
+
+    Examples
+    --------
+    >>> groups, scores = ["a", "b"] * 1000, [0.7, 0.3] * 1000
+    >>> result = correct(scores, sensitive_features=groups, delta=0.1, sees_group=True)
+    >>> round(result.model_gap, 2), round(result.gap, 2), round(result.bound, 3)
+    (0.4, 0.1, 0.104)
+    """
+    from frontier.data.arrays import table_from_data  # it imports pandas, which files do without
+
+    settings = Settings.checked(delta, actions, calibration_weight, seed)
+    options = TableOptions(
+        overlap=overlap,
+        positive=positive,
+        only_group=only_group,
+        drop_missing=drop_missing,
+        keep_case=keep_case,
+    )
+    with spelled(outcome="y_true", features="X", forecast="forecasts"):
+        table = table_from_data(X, sensitive_features, y_true, forecasts, None, None)
+        return correct_table(table, options, settings, sees_group)
+
+
+def correct_table(
+    table: Table, options: TableOptions, settings: Settings, sees_group: bool
+) -> Correction:
+    if table.forecast is None:
+        raise InputError(f"Give the model's forecasts in {option('forecast')}.")
+    _check_roles(table, options, sees_group)
+    notices, keep = list(table.notices), np.ones(len(table.forecast.lines), dtype=bool)
+    labels = read_groups(table.group, keep, options, notices)
+    if not keep.any():
+        raise InputError("The table has no row with a group.")
+    grouping, atoms = group_rows(table.group, labels, keep, options.overlap)
+    state, families = settings.start(len(grouping.groups)), grouping.atom_groups[:, atoms]
+    suggestions = _suggestions(table.forecast.take(keep))
+    outcomes = _outcomes(table.outcome, options, keep, notices)
+    chances = None
+    if not sees_group:
+        columns = [column.take(keep) for column in table.features]
+        features = Features.of(suggestions, columns, options.keep_case, notices)
+        chances = learned_chances(features, families, len(grouping.groups))
+        if not columns:
+            notices.append(
+                "The groups' chances are learned from the forecast alone, so parity may cost more "
+                f"accuracy than it need. Give {option('features')} or {option('sees_group', True)}."
+            )
+    for notice in dict.fromkeys(notices):
+        notify(notice)
+    forecasts, history = play_rows(state, suggestions, families, outcomes, chances)
+    return replace(
+        Correction.of(grouping.groups, settings, state, history),
+        forecasts=forecasts,
+        lines=table.forecast.lines[keep],
+        notices=tuple(dict.fromkeys(notices)),
+    )
+
+
+def _check_roles(table: Table, options: TableOptions, sees_group: bool) -> None:
+    if sees_group and table.features:
+        raise InputError(
+            f"With {option('sees_group', True)} there are no chances to learn, so leave out "
+            f"{option('features')}."
+        )
+    if options.positive is not None and not table.outcome:
+        raise InputError(f"A positive label needs outcomes: add {option('outcome')}.")
+    for feature in table.features:
+        if table.outcome and _is_same(feature, table.outcome):
+            raise InputError(
+                f"The outcome {feature.name!r} is among the features, so each row's forecast would "
+                f"use its own outcome. Take it out of {option('features')}."
+            )
+
+
+def _is_same(column: Column, other: Column) -> bool:
+    return name_key(column.name) == name_key(other.name) and np.array_equal(
+        column.codes, other.codes
+    )
+
+
+def _suggestions(column: Column) -> np.ndarray:
+    suggestions = snapped(required_numbers(column, "a forecast"))
+    if (outside := (suggestions < 0) | (suggestions > 1)).any():
+        raise InputError(
+            f"{column.first(outside)}, but a forecast must be a chance between 0 and 1. Rescale "
+            "the column."
+        )
+    return suggestions
+
+
+def _outcomes(
+    column: Column | None, options: TableOptions, keep: np.ndarray, notices: list[str]
+) -> np.ndarray:
+    if column is None:
+        return np.full(np.count_nonzero(keep), np.nan)
+    outcomes = read_outcomes(column, options, notices)[keep]
+    if missing := np.count_nonzero(np.isnan(outcomes)):
+        notices.append(
+            f"{missing:,} of {len(outcomes):,} rows have no outcome. They are corrected and count "
+            "towards parity, but not towards the errors."
+        )
+    return outcomes
