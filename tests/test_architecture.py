@@ -11,6 +11,7 @@ from importlinter.cli import lint_imports
 import frontier as fr
 
 PACKAGE = Path(fr.__file__).parent
+NAMED_TUPLE = ("_replace", "_asdict", "_fields")
 CALLS = [
     value
     for value in (getattr(fr, name) for name in fr.__all__)
@@ -26,7 +27,7 @@ def test_imports_run_one_way(monkeypatch):
 def test_no_module_reads_a_private_attribute_of_another():
     for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "game/compiled.py"}:  # that reads Numba's
         text = path.read_text(encoding="utf-8")
-        own = {*re.findall(r"(?:self\.|def |^ +)(_\w+)", text, re.M), "_replace", "_getframe"}
+        own = {*re.findall(r"(?:self\.|def |^ +)(_\w+)", text, re.M), *NAMED_TUPLE, "_getframe"}
         attributes = {n.attr for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Attribute)}
         assert {name for name in attributes if re.match("_[^_]", name)} <= own, path
 

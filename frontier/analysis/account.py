@@ -28,7 +28,7 @@ def headline(rules: Rules, delta: float | None, lower: float, upper: float, stat
 
 def play(Q: Distribution, rules: Rules, strategy: np.ndarray, policy: Policy | None) -> list[str]:
     """Nature's strategy and the Player's reply, on the heaviest contexts."""
-    weights = Q.masses.sum(axis=1)
+    weights = Q.atoms.masses.sum(axis=1)
     heaviest = np.sort(np.argsort(-weights, kind="stable")[:SHOWN])
     lines = [
         "Nature's worst strategy found" + (", and the Player's best reply:" if policy else ":")
@@ -51,7 +51,7 @@ def _nature_at(Q: Distribution, rules: Rules, cells: np.ndarray) -> str:
     ]
     if len(set(moves)) == 1:
         return moves[0]
-    pairs = zip(moves, Q.groups, strict=True)
+    pairs = zip(moves, Q.atoms.labels, strict=True)
     return "; ".join(f"{move} for {label_text(group)}" for move, group in pairs)
 
 

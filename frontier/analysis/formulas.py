@@ -33,7 +33,7 @@ def closed_form(nature: str, *, grid: bool = False) -> "sympy.Expr":
 
 def has_closed_form(Q: Distribution, rules: Rules) -> bool:
     default_game = rules.has_default_criteria and rules.is_binary
-    return default_game and len(Q.groups) == 2 and rules.nature.is_free
+    return default_game and len(Q.groups) == 2 and not Q.overlaps and rules.nature.is_free
 
 
 def tau_of(delta: float, tv: float) -> float:

@@ -86,7 +86,8 @@ class Point:
     def strategy(self) -> np.ndarray:
         """Nature's worst strategy found, as (contexts, groups, outcomes).
 
-        An unaware Nature has one row in place of the groups.
+        An unaware Nature has one row in place of the groups. If groups overlap, the others have a
+        row for each of `Q.atoms`.
         """
         return self.certificate.strategy
 

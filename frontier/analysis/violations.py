@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from frontier.data.atoms import one_family
 from frontier.data.labels import listing
 from frontier.data.records import Records
 from frontier.game.criteria import BUILT_IN, OWN, PARITY, Definition, Tables, compares_groups
@@ -64,7 +65,7 @@ class Tally:
             raise UndefinedError("it compares groups, and there is only one")
         if name == PREDICTIVE_PARITY:
             return float(np.ptp(self.precisions()))
-        return BUILT_IN[name].measure.violation(self.mean(BUILT_IN[name]))
+        return BUILT_IN[name].measure_for(len(self.groups)).violation(self.mean(BUILT_IN[name]))
 
     def mean(self, criterion: Definition) -> np.ndarray:
         if criterion.name != PARITY:
@@ -73,7 +74,9 @@ class Tally:
             raise UndefinedError("it needs outcomes that are 0 or 1, and these are fractional")
         outcomes = np.array([[0.0], [1.0]])
         reward = -((self.actions - outcomes) ** 2)
-        tables = Tables(len(self.groups), len(self.actions), self.actions, outcomes, reward)
+        tables = Tables(
+            one_family(len(self.groups)), len(self.actions), self.actions, outcomes, reward
+        )
         payoffs, shares = Payoffs([criterion], tables, kinds=1, outcomes=2), self.masses.sum(axis=2)
         divisors = payoffs.conditioning_masses(shares.sum(axis=1), shares)
         for empty in np.flatnonzero(divisors == 0):

@@ -24,12 +24,14 @@ class Criteria:
     def _define(self, name: str) -> Payoff:
         shares = self._game.law.exact_shares
         match name:
-            case "calibration" | "group-calibration":
-                places = self._action_places(by_group=name == "group-calibration")
-                given = shares if name == "group-calibration" else _ones(1)
-                return Residuals(
-                    Measure("l1"), self._residuals, places, np.repeat(given, places.shape[1])
-                )
+            case "calibration":
+                return self._calibration(Measure("l1"), _ones(1))
+            case "group-calibration":
+                return self._calibration(Measure("l1"), shares)
+            case "worst-group-calibration":
+                return self._calibration(Measure("l1", self._groups), shares)
+            case "weighted-group-calibration":
+                return self._calibration(Measure("l1"), _ones(self._groups))
             case "regret" | "group-regret":
                 places = self._action_places(by_group=name == "group-regret")
                 return Regrets(Measure("shortfall"), self._rewards, places, _ones(places.max() + 1))
@@ -48,20 +50,29 @@ class Criteria:
             return self._by_group(saved["measure"], table, [shares] * table.numerators.shape[4])
         return self._overall(saved["measure"], table)
 
+    def _owners(self, *, by_group: bool) -> np.ndarray:
+        members = self._game.law.members
+        return members if by_group else 0 * members[:1]
+
     def _action_places(self, *, by_group: bool) -> np.ndarray:
         """One coordinate for each action, group after group if they are kept apart."""
         actions = len(self._game.actions)
-        return np.arange(self._groups)[:, None] * actions * by_group + np.arange(actions)
+        return self._owners(by_group=by_group)[..., None] * actions + np.arange(actions)
+
+    def _calibration(self, measure: Measure, given: np.ndarray) -> Payoff:
+        places = self._action_places(by_group=len(given) > 1)
+        return Residuals(measure, self._residuals, places, np.repeat(given, places.shape[2]))
 
     def _overall(self, measure: str, table: Rationals) -> Payoff:
         count = table.numerators.shape[4]
-        places = np.tile(np.arange(count), (self._groups, 1))
-        return Quantities(Measure(measure), table, places, _ones(count))
+        places = self._owners(by_group=False)[..., None] + np.arange(count)
+        return Quantities(_measure(measure, count, 1), table, places, _ones(count))
 
     def _by_group(self, measure: str, table: Rationals, given: list[np.ndarray]) -> Payoff:
         """One coordinate for each group, quantity after quantity."""
-        places = np.arange(len(given) * self._groups).reshape(len(given), -1).T
-        return Quantities(Measure(measure, len(given)), table, places, np.concatenate(given))
+        places = self._owners(by_group=True)[..., None] + np.arange(len(given)) * self._groups
+        divisors = np.concatenate(given)
+        return Quantities(_measure(measure, len(divisors), len(given)), table, places, divisors)
 
     def _forecasts_given(self, outcomes: list[int]) -> Payoff:
         shares = self._game.law.outcome_shares()
@@ -75,7 +86,7 @@ class Criteria:
         game = self._game
         require(game.is_forecasting, "its criteria need actions and outcomes in [0, 1]")
         exact = Rationals.of(np.array(game.actions, dtype=float))
-        shape = (1, self._groups, len(game.outcomes), len(game.actions))
+        shape = (1, len(game.law.atoms), len(game.outcomes), len(game.actions))
         return Rationals(np.broadcast_to(exact.numerators, shape), exact.denominator)
 
     @cached_property
@@ -87,6 +98,14 @@ class Criteria:
         if self._evaluations.reward is None:
             return -(self._residuals * self._residuals)
         return Rationals.of(self._evaluations.reward)
+
+
+def _measure(name: str, coordinates: int, ranges: int) -> Measure:
+    """The largest |v| is the largest of sums that have one term each."""
+    if name == "linf":
+        return Measure("l1", coordinates)
+    require(name in ("l1", "shortfall", "range"), f"no measure is {name!r}")
+    return Measure(name, ranges if name == "range" else 1)
 
 
 def _ones(count: int) -> np.ndarray:

@@ -24,7 +24,7 @@ class CustomCriterion(Protocol):
 
 class Evaluations(NamedTuple):
     kinds: np.ndarray  # (contexts,): those with equal values share a number
-    reward: np.ndarray | None  # (kinds, groups, outcomes, actions)
+    reward: np.ndarray | None  # (kinds, atoms, outcomes, actions)
     payoffs: dict[str, np.ndarray]  # the same, with a last axis of coordinates
 
 
@@ -75,10 +75,10 @@ def _functions(
 
 
 def _table(game: Game, name: str | None, function: Function, context: Any) -> np.ndarray:
-    """One context's values, as (groups, outcomes, actions, coordinates)."""
+    """One context's values, as (atoms, outcomes, actions, coordinates)."""
     values = [
         [[function(a, y, context, s) for a in game.actions] for y in game.outcomes]
-        for s in game.law.groups
+        for s in game.law.atoms
     ]
     try:
         table = np.array(values, dtype=float)

@@ -8,7 +8,16 @@ from frontier.storage.files import Document
 PARITY = "demographic-parity"
 ON_REWARDS = ("regret", "group-regret", "equalized-payoffs", "loss")
 GIVEN_OUTCOMES = ("equalized-odds", "equal-opportunity")
-BUILT_IN = ("calibration", "group-calibration", PARITY, *ON_REWARDS, *GIVEN_OUTCOMES)
+WORST, WEIGHTED = "worst-group-calibration", "weighted-group-calibration"
+BUILT_IN = (
+    "calibration",
+    "group-calibration",
+    WORST,
+    WEIGHTED,
+    PARITY,
+    *ON_REWARDS,
+    *GIVEN_OUTCOMES,
+)
 
 
 class Game:

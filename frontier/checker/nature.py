@@ -33,7 +33,7 @@ class Nature:
         Floats seldom sum to 1, so the first outcome gets exactly what the others leave.
         """
         law = self._game.law
-        cells = 1 if self.is_unaware else len(law.groups)
+        cells = 1 if self.is_unaware else len(law.atoms)
         shape = (len(law.contexts), cells, len(self._game.outcomes))
         given = numbers(stored, shape, "Nature's strategy")
         require(((given >= 0) & (given <= 1)).all(), "Nature's strategy leaves [0, 1]")
@@ -54,7 +54,7 @@ class Nature:
         return Rationals(numerators, others.denominator)
 
     def extremes(self) -> np.ndarray:
-        """The corners of what Nature may do in each cell: (corners, contexts, groups, outcomes)."""
+        """The corners of what Nature may do in each cell: (corners, contexts, atoms, outcomes)."""
         rates, outcomes = self._game.law.rates, len(self._game.outcomes)
         if not self._is_observed:
             return np.eye(outcomes)[:, None, None, :]

@@ -1,6 +1,6 @@
 """The three shapes that a criterion's payoff m(a, y, x, s) takes.
 
-A table has the axes (kinds, groups, outcomes, actions); contexts of one kind have equal payoffs.
+A table has the axes (kinds, atoms, outcomes, actions); contexts of one kind have equal payoffs.
 """
 
 from abc import ABC, abstractmethod
@@ -13,7 +13,7 @@ from frontier.checker.rationals import Rationals
 
 
 class Payoff(ABC):
-    """A member of group s moves the coordinates `places[s]`.
+    """A member of an atom moves the coordinates `places[family, atom]`, in each family.
 
     Coordinate j of the mean payoff is divided by `divisors[j]`, the mass that it is given.
     """
@@ -26,11 +26,11 @@ class Payoff(ABC):
 
     def costs(self, direction: np.ndarray) -> Rationals:
         """⟨direction, m⟩ as a table, exactly."""
-        return self._costs(Rationals.of(direction / self.divisors)[self.places])
+        return self._costs(Rationals.of(direction / self.divisors)[self.places].sum(axis=0)[0])
 
-    def means(self, plays: np.ndarray, kinds: np.ndarray, group: int) -> np.ndarray:
+    def means(self, plays: np.ndarray, kinds: np.ndarray, atom: int) -> np.ndarray:
         """The undivided payoff of each row of action probabilities: (rows, outcomes, places)."""
-        return self._means(plays, self._floats[kinds if len(self._floats) > 1 else [0], group])
+        return self._means(plays, self._floats[kinds if len(self._floats) > 1 else [0], atom])
 
     @cached_property
     def _floats(self) -> np.ndarray:
@@ -38,7 +38,7 @@ class Payoff(ABC):
 
     @abstractmethod
     def _costs(self, prices: Rationals) -> Rationals:
-        """`prices` has the shape of `places`."""
+        """`prices` has a row for each atom."""
 
     @abstractmethod
     def _means(self, plays: np.ndarray, table: np.ndarray) -> np.ndarray: ...

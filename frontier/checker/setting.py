@@ -8,7 +8,7 @@ import numpy as np
 
 from frontier.checker.criteria import Criteria
 from frontier.checker.entries import number, position, require
-from frontier.checker.game import ON_REWARDS, Game
+from frontier.checker.game import ON_REWARDS, WEIGHTED, WORST, Game
 from frontier.checker.nature import Nature
 from frontier.storage.files import Document
 
@@ -40,6 +40,15 @@ class Setting:
 
     def require_both_ends(self, name: str) -> None:
         require(self.forecasts[0] == 0 and self.forecasts[-1] == 1, f"{name} needs 0 and 1")
+
+    def in_each_group(self, error: float) -> Promise:
+        """What follows if no group's calibration error is larger."""
+        weighted = sum(share * error for share in self.law.shares)
+        return {"group-calibration": self.groups * error, WORST: error, WEIGHTED: weighted}
+
+    def over_the_groups(self, error: float) -> Promise:
+        """What follows if the groups' calibration errors have no larger sum."""
+        return {"group-calibration": error, WORST: error, WEIGHTED: max(self.law.shares) * error}
 
     def for_squared_loss(self, promise: Promise) -> Promise:
         """Without what it says of rewards, unless they are the default ones."""

@@ -69,7 +69,7 @@ class UpperBounds:
         if not setting.game.is_forecasting:
             return self._listed({})
         promise = dict.fromkeys(("calibration", "regret", "equalized-payoffs", "loss"), 1.0)
-        promise["group-calibration"] = setting.groups
+        promise |= setting.in_each_group(1.0)
         promise["group-regret"] = setting.law.shares.max()
         promise[PARITY] = np.ptp(setting.forecasts) * setting.law.tv
         return self._listed(setting.for_squared_loss(promise))

@@ -1,19 +1,19 @@
 """Criteria: each is a vector payoff m(a, y, x, s) and a measure.
 
-A payoff is written as a few terms, each a weight for every (kind, group, outcome, action) and
+A payoff is written as a few terms, each a weight for every (kind, atom, outcome, action) and
 a form that says which coordinates get it. Contexts with the same payoffs are of one *kind*;
 under the built-in criteria and the default reward there is only one.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from frontier.errors import InputError, one_of
-from frontier.game.measures import L1, MEASURES, Measure, Range, Shortfall
+from frontier.game.measures import L1, Measure, Range, Shortfall
 
 # The forms of a term. With weights w and the action a played, counting from the term's start:
 SINGLE = 0  # coordinate 0 gets w[a]
@@ -23,12 +23,16 @@ RIVALS = 3  # every coordinate b gets w[b]
 
 PARITY = "demographic-parity"
 GROUP_CALIBRATION = "group-calibration"
+WORST_CALIBRATION = "worst-group-calibration"
+WEIGHTED_CALIBRATION = "weighted-group-calibration"
+GROUP_CALIBRATIONS = (GROUP_CALIBRATION, WORST_CALIBRATION, WEIGHTED_CALIBRATION)
+MEASURES = ("l1", "linf", "shortfall", "range")
 
 
 class Term(NamedTuple):
     form: int
-    weights: np.ndarray  # broadcasts to (kinds, groups, outcomes, actions)
-    starts: np.ndarray  # (groups,): the first coordinate that a member of each group moves
+    weights: np.ndarray  # broadcasts to (kinds, atoms, outcomes, actions)
+    starts: np.ndarray  # (atoms,): the first coordinate that a member of each atom moves
 
 
 class Payoff(NamedTuple):
@@ -41,54 +45,69 @@ class Payoff(NamedTuple):
 
 @dataclass(frozen=True)
 class Tables:
-    """What payoffs are made of. Each array broadcasts to (kinds, groups, outcomes, actions)."""
+    """What payoffs are made of. Each array broadcasts to (kinds, atoms, outcomes, actions).
 
-    groups: int
+    An atom is a set of groups that someone belongs to: a single group, unless groups overlap.
+    """
+
+    atom_groups: np.ndarray  # (families, atoms): each atom's group in each family
     actions: int
     forecast: np.ndarray
     outcome: np.ndarray
     reward: np.ndarray
     custom: Mapping[str, np.ndarray] = field(default_factory=dict)  # coordinates come first
 
+    @property
+    def groups(self) -> int:
+        return int(self.atom_groups.max()) + 1
+
+    def owners(self, by_group: bool) -> np.ndarray:
+        """Whose coordinates each atom moves: those of a group in each family, or everyone's."""
+        return self.atom_groups if by_group else np.zeros_like(self.atom_groups[:1])
+
 
 @dataclass(frozen=True)
 class Definition:
     name: str
+    meaning: str  # what its violation is, in plain words
     measure: Measure
     payoff: Callable[[Tables], Payoff]
+    takes_worst_group: bool = False  # the measure then has a part for each group
     uses_reward: bool = False
     affine: bool = True  # in y, under the default reward, so that y may be fractional
     needs_fixed_outcomes: bool = False
+
+    def measure_for(self, groups: int) -> Measure:
+        return replace(self.measure, parts=groups) if self.takes_worst_group else self.measure
 
 
 def _per_action(
     tables: Tables, *terms: tuple[int, np.ndarray], by_group: bool, conditional: bool = False
 ) -> Payoff:
     """A coordinate for each action, or for each group and action."""
-    groups = np.arange(tables.groups)
-    owners = np.repeat(groups if by_group else 0, tables.actions)
-    starts = groups * tables.actions * by_group
-    nobody = np.full_like(owners, -1)
-    return Payoff(
-        [Term(*term, starts) for term in terms], owners if conditional else nobody, nobody
-    )
+    groups = np.repeat(np.arange(tables.groups if by_group else 1), tables.actions)
+    nobody = np.full_like(groups, -1)
+    placed = [
+        Term(*term, owners * tables.actions) for term in terms for owners in tables.owners(by_group)
+    ]
+    return Payoff(placed, groups if conditional else nobody, nobody)
 
 
 def _means(tables: Tables, *quantities: np.ndarray, by_group: bool) -> Payoff:
     """The mean of each quantity: overall, or given each group in turn."""
-    groups = np.arange(tables.groups)
-    owners = groups if by_group else np.array([-1])
+    groups = np.arange(tables.groups) if by_group else np.array([-1])
     terms = [
-        Term(SINGLE, quantity, index * len(owners) + groups * by_group)
+        Term(SINGLE, quantity, index * len(groups) + owners)
         for index, quantity in enumerate(quantities)
+        for owners in tables.owners(by_group)
     ]
-    given_group = np.tile(owners, len(terms))
+    given_group = np.tile(groups, len(quantities))
     return Payoff(terms, given_group, np.full_like(given_group, -1))
 
 
-def _calibration(tables: Tables, *, by_group: bool) -> Payoff:
+def _calibration(tables: Tables, *, by_group: bool, conditional: bool) -> Payoff:
     residual = tables.forecast - tables.outcome
-    return _per_action(tables, (OWN, residual), by_group=by_group, conditional=by_group)
+    return _per_action(tables, (OWN, residual), by_group=by_group, conditional=conditional)
 
 
 def _regret(tables: Tables, *, by_group: bool) -> Payoff:
@@ -103,13 +122,54 @@ def _forecasts_given(tables: Tables, *outcomes: int) -> Payoff:
 
 
 _DEFINITIONS = [
-    Definition("calibration", L1(), lambda t: _calibration(t, by_group=False)),
-    Definition(GROUP_CALIBRATION, L1(), lambda t: _calibration(t, by_group=True)),
-    Definition("regret", Shortfall(), lambda t: _regret(t, by_group=False), uses_reward=True),
-    Definition("group-regret", Shortfall(), lambda t: _regret(t, by_group=True), uses_reward=True),
-    Definition(PARITY, Range(), lambda t: _means(t, t.forecast, by_group=True)),
+    Definition(
+        "calibration",
+        "how far, on average, a forecast lies from the outcome rate of those who got it",
+        L1(),
+        lambda t: _calibration(t, by_group=False, conditional=False),
+    ),
+    Definition(
+        GROUP_CALIBRATION,
+        "the calibration error within each group, summed over the groups",
+        L1(),
+        lambda t: _calibration(t, by_group=True, conditional=True),
+    ),
+    Definition(
+        WORST_CALIBRATION,
+        "the largest calibration error within any group",
+        L1(),
+        lambda t: _calibration(t, by_group=True, conditional=True),
+        takes_worst_group=True,
+    ),
+    Definition(
+        WEIGHTED_CALIBRATION,
+        "the calibration error within each group, times the group's share, summed over the groups",
+        L1(),
+        lambda t: _calibration(t, by_group=True, conditional=False),
+    ),
+    Definition(
+        "regret",
+        "how much less the forecasts earn than the best constant forecast would",
+        Shortfall(),
+        lambda t: _regret(t, by_group=False),
+        uses_reward=True,
+    ),
+    Definition(
+        "group-regret",
+        "the largest regret within any group, times that group's share",
+        Shortfall(),
+        lambda t: _regret(t, by_group=True),
+        uses_reward=True,
+    ),
+    Definition(
+        PARITY,
+        "the largest gap between two groups' mean forecasts",
+        Range(),
+        lambda t: _means(t, t.forecast, by_group=True),
+    ),
     Definition(
         "equalized-payoffs",
+        "the largest gap between two groups' mean losses",
         Range(),
         lambda t: _means(t, t.reward, by_group=True),
         uses_reward=True,
@@ -117,6 +177,7 @@ _DEFINITIONS = [
     ),
     Definition(
         "loss",
+        "the mean loss, which by default is the squared error or Brier score",
         Shortfall(),
         lambda t: _means(t, t.reward, by_group=False),
         uses_reward=True,
@@ -124,6 +185,7 @@ _DEFINITIONS = [
     ),
     Definition(
         "equalized-odds",
+        "the largest gap between two groups' mean forecasts, among people with the same outcome",
         Range(parts=2),
         lambda t: _forecasts_given(t, 0, 1),
         affine=False,
@@ -131,6 +193,7 @@ _DEFINITIONS = [
     ),
     Definition(
         "equal-opportunity",
+        "the largest gap between two groups' mean forecasts, among people whose outcome is 1",
         Range(),
         lambda t: _forecasts_given(t, 1),
         affine=False,
@@ -144,11 +207,20 @@ BUILT_IN = {definition.name: definition for definition in _DEFINITIONS}
 class Criterion:
     """A criterion of your own, usable wherever a criterion's name is.
 
-    `payoff(action, outcome, context, group)` gets labels and returns a number or a vector.
-    `measure` turns its mean v into a violation: "l1" is Σ|v|, "shortfall" is max(0, −min v),
-    and "range" is max v − min v. With `by_group`, v holds the mean given each group, and
-    "range" compares the groups on each coordinate.
+    Parameters
+    ----------
+    name : str
+    payoff : callable
+        A function of the labels (action, outcome, context, group) that returns a number or a
+        vector. If groups overlap, `group` names the person's intersection of them.
+    measure : {"l1", "linf", "shortfall", "range"}
+        What turns the payoff's mean v into a violation: Σ|v|, max|v|, max(0, −min v), or
+        max v − min v.
+    by_group : bool, default False
+        Let v hold the mean given each group. A range then compares the groups on each coordinate.
 
+    Examples
+    --------
     >>> Criterion("bias", lambda a, y, x, s: a - y, "l1", by_group=True).name
     'bias'
     """
@@ -171,13 +243,17 @@ def define(criterion: "str | Criterion", tables: Tables) -> Definition:
     if not isinstance(criterion, Criterion):
         return BUILT_IN[criterion]
     name, by_group = criterion.name, criterion.by_group
-    measure = MEASURES[criterion.measure]()
-    if isinstance(measure, Range) and by_group:
-        measure = Range(parts=len(tables.custom[name]))
-    return Definition(name, measure, lambda t: _means(t, *t.custom[name], by_group=by_group))
+    quantities = len(tables.custom[name])
+    measure = {
+        "l1": L1(),
+        "linf": L1(parts=quantities * (tables.groups if by_group else 1)),
+        "shortfall": Shortfall(),
+        "range": Range(parts=quantities if by_group else 1),
+    }[criterion.measure]
+    return Definition(name, "", measure, lambda t: _means(t, *t.custom[name], by_group=by_group))
 
 
 def compares_groups(criterion: "str | Criterion") -> bool:
     if isinstance(criterion, Criterion):
-        return criterion.by_group and criterion.measure == Range.name
+        return criterion.by_group and criterion.measure == "range"
     return isinstance(BUILT_IN[criterion].measure, Range)

@@ -10,31 +10,35 @@ from frontier.errors import InputError, option
 from frontier.game.kinds import Kinds
 from frontier.game.nature import Nature
 from frontier.game.rules import Rules
-from frontier.limits import MAX_SWEEP
+from frontier.limits import MAX_GROUPS, MAX_SWEEP
 
 
 class Game:
-    """Criterion 0 is the objective, and the others are constraints."""
+    """Criterion 0 is the objective, and the others are constraints.
+
+    The criteria compare `groups`. Masses, strategies and payoffs have an axis of `atoms`, which
+    are the groups themselves unless those overlap.
+    """
 
     def __init__(self, distribution: Distribution, rules: Rules) -> None:
         _check(distribution, rules)
         self.distribution, self.rules = distribution, rules
-        self.masses = distribution.masses
-        self.contexts, self.groups = self.masses.shape
-        self.actions = len(rules.actions)
-        kinds = Kinds(rules, distribution.groups)
+        self.masses = distribution.atoms.masses
+        self.contexts, self.atoms = self.masses.shape
+        self.groups, self.actions = len(distribution.groups), len(rules.actions)
+        kinds = Kinds(rules, distribution.atoms.labels, distribution.atoms.groups)
         self.kinds = kinds.of_all(distribution.contexts)
         kinds.check_units()
         self.payoffs = kinds.payoffs()
         outcome_shares = None
         if not rules.nature.is_free:
-            rates = distribution.outcome_rates
+            rates = distribution.atoms.outcome_rates
             assert rates is not None
             self.nature = Nature.near(rates, rules.radius)
             outcome_shares = self.outcome_masses(np.stack([1 - rates, rates], axis=-1)).sum(axis=0)
         else:
-            self.nature = Nature.free(rules.nature.cells(self.groups), len(rules.outcomes))
-        divisors = self.payoffs.conditioning_masses(distribution.shares, outcome_shares)
+            self.nature = Nature.free(rules.nature.cells(self.atoms), len(rules.outcomes))
+        divisors = self.payoffs.conditioning_masses(self.masses.sum(axis=0), outcome_shares)
         for empty in np.flatnonzero(divisors == 0):
             raise InputError(
                 f"Group {distribution.groups[self.payoffs.given_group[empty]]!r} has no outcome "
@@ -45,7 +49,7 @@ class Game:
         self.scale = 1 / divisors
 
     def costs(self, direction: np.ndarray) -> np.ndarray:
-        """⟨λ, m⟩ for each (kind, group, outcome, action)."""
+        """⟨λ, m⟩ for each (kind, atom, outcome, action)."""
         return self.payoffs.costs(direction * self.scale)
 
     def outcome_masses(self, strategy: np.ndarray) -> np.ndarray:
@@ -54,7 +58,7 @@ class Game:
 
     @cached_property
     def table(self) -> sparse.csr_array:
-        """m, with a row for each (kind, group, outcome, action)."""
+        """m, with a row for each (kind, atom, outcome, action)."""
         return sparse.csr_array(self.payoffs.table @ sparse.diags_array(self.scale))
 
 
@@ -64,11 +68,17 @@ def _check(distribution: Distribution, rules: Rules) -> None:
             f"Q must be a frontier.Distribution, not a {type(distribution).__name__}. "
             "Make one with Distribution.from_joint, from_data or from_file."
         )
-    size = distribution.masses.size * len(rules.actions)
+    size = distribution.atoms.masses.size * len(rules.actions)
     if size > MAX_SWEEP:
         raise InputError(
             f"Contexts × groups × actions is {size:,}, and the limit is {MAX_SWEEP:,}. "
             "Use fewer actions, or bin the features."
+        )
+    atoms = len(distribution.atoms.labels)
+    if rules.nature.cells(atoms) > MAX_GROUPS and (rules.nature.is_free or rules.radius):
+        raise InputError(
+            f"This Nature picks a rate for each of the {atoms:,} intersections of the groups, and "
+            f"the limit is {MAX_GROUPS}. Use fewer sensitive columns, or the unaware Nature."
         )
     if not rules.nature.is_free and distribution.outcome_rates is None:
         raise InputError(

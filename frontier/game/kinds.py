@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from frontier.data.atoms import one_family
 from frontier.errors import InputError, option
 from frontier.game.criteria import BUILT_IN, Tables, compares_groups, define
 from frontier.game.payoffs import Payoffs
@@ -20,11 +21,14 @@ def _described(name: str) -> str:
 
 
 class Kinds:
-    """The kinds of context met so far."""
+    """The kinds of context met so far. With `atom_groups`, `groups` are the atoms' labels."""
 
-    def __init__(self, rules: Rules, groups: Sequence[Hashable]) -> None:
+    def __init__(
+        self, rules: Rules, groups: Sequence[Hashable], atom_groups: np.ndarray | None = None
+    ) -> None:
+        self._atom_groups = one_family(len(groups)) if atom_groups is None else atom_groups
         for criterion in rules.criteria:
-            if len(groups) < 2 and compares_groups(criterion):
+            if self._atom_groups.max() == 0 and compares_groups(criterion):
                 raise InputError(
                     f"{name_of(criterion)} compares groups, and there is only one "
                     f"({groups[0]!r}). Give two groups or more, or use "
@@ -86,7 +90,7 @@ class Kinds:
         outcomes = np.array(rules.outcomes if rules.is_forecasting else [0.0], float)[:, None]
         reward = custom[_REWARD][0] if rules.reward else -((rules.forecasts - outcomes) ** 2)
         tables = Tables(
-            len(self._groups), len(rules.actions), rules.forecasts, outcomes, reward, custom
+            self._atom_groups, len(rules.actions), rules.forecasts, outcomes, reward, custom
         )
         definitions = [define(criterion, tables) for criterion in rules.criteria]
         return Payoffs(definitions, tables, kinds=self.count - first, outcomes=len(rules.outcomes))
@@ -124,6 +128,7 @@ class Kinds:
             if name in BUILT_IN
         ]
         entries = (len(self._tables) + 1) * (custom_entries + sum(widths) * np.prod(self._shape))
+        entries *= len(self._atom_groups)
         if entries > MAX_TABLE:
             raise InputError(
                 f"The payoffs need a table of at least {entries:,} entries, and the limit is "

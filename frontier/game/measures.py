@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -26,7 +26,6 @@ class Epigraph(NamedTuple):
 class Measure(ABC):
     """With several `parts`, v is cut into that many equal pieces, and the worst one counts."""
 
-    name: ClassVar[str]
     parts: int = 1
 
     def violation(self, mean: np.ndarray) -> float:
@@ -50,27 +49,25 @@ class Measure(ABC):
 
 
 class L1(Measure):
-    """Σ|v|. The polytope is the cube [−1, 1]^d."""
+    """Σ|v|. The polytope is the cube [−1, 1]^d, or with parts {Σ_part max|λ| ≤ 1}.
 
-    name = "l1"
+    With a part for each coordinate, it is max|v|.
+    """
 
     def worst_violation(self, low: np.ndarray, high: np.ndarray) -> float:
-        return float(np.maximum(-low, high).sum())
+        return float(np.maximum(-low, high).reshape(self.parts, -1).sum(axis=1).max())
 
     def epigraph(self, length: int) -> Epigraph:
         identity = sparse.eye_array(length)
-        return Epigraph(
-            sparse.hstack([identity, -identity]), sparse.coo_array(np.ones((1, 2 * length)))
-        )
+        sums = sparse.kron(sparse.eye_array(self.parts), np.ones((1, length // self.parts)), "coo")
+        return Epigraph(sparse.hstack([identity, -identity]), sparse.hstack([sums, sums]))
 
     def cone_part(self, direction: np.ndarray) -> tuple[np.ndarray, float]:
-        return direction, float(np.abs(direction).max())
+        return direction, float(np.abs(direction).reshape(self.parts, -1).max(axis=1).sum())
 
 
 class Shortfall(Measure):
     """max(0, −min v). The polytope is {λ ≤ 0, Σ|λ| ≤ 1}."""
-
-    name = "shortfall"
 
     def worst_violation(self, low: np.ndarray, high: np.ndarray) -> float:
         return max(0.0, -float(low.min()))
@@ -86,8 +83,6 @@ class Shortfall(Measure):
 
 class Range(Measure):
     """max v − min v. The polytope is {Σλ = 0 within each part, Σ|λ| ≤ 2}."""
-
-    name = "range"
 
     def worst_violation(self, low: np.ndarray, high: np.ndarray) -> float:
         low, high = low.reshape(self.parts, -1), high.reshape(self.parts, -1)
@@ -115,6 +110,3 @@ class Range(Measure):
             surplus = piece.sum()
             piece[np.argmax(piece * np.sign(surplus))] -= surplus
         return pieces.ravel()
-
-
-MEASURES = {measure.name: measure for measure in (L1, Shortfall, Range)}

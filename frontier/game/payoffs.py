@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from frontier.data.atoms import by_group
 from frontier.game.compiled import kernel
 from frontier.game.criteria import EVERY, OWN, RIVALS, SINGLE, Definition, Tables
 
@@ -15,16 +16,16 @@ class Terms(NamedTuple):
     """All the terms, as plain arrays for compiled code."""
 
     forms: np.ndarray  # (terms,)
-    starts: np.ndarray  # (terms, groups)
-    weights: np.ndarray  # (kinds, terms, groups, outcomes, actions)
+    starts: np.ndarray  # (terms, atoms)
+    weights: np.ndarray  # (kinds, terms, atoms, outcomes, actions)
 
 
 class Factors(NamedTuple):
     """m = played[:, :d] + played[:, d:]·spread + baseline, which keeps regret sparse."""
 
-    played: sparse.csr_array  # a row for each (kind, group, outcome, action)
+    played: sparse.csr_array  # a row for each (kind, atom, outcome, action)
     spread: sparse.csr_array
-    baseline: sparse.csr_array  # a row for each (kind, group, outcome)
+    baseline: sparse.csr_array  # a row for each (kind, atom, outcome)
 
 
 class Payoffs:
@@ -39,10 +40,11 @@ class Payoffs:
         payoffs = [criterion.payoff(tables) for criterion in criteria]
         ends = np.cumsum([0] + [len(payoff.given_group) for payoff in payoffs]).tolist()
         placed = [(t, end) for p, end in zip(payoffs, ends, strict=False) for t in p.terms]
-        self.shape = (kinds, tables.groups, outcomes, tables.actions)
+        self.shape = (kinds, tables.atom_groups.shape[1], outcomes, tables.actions)
+        self.atom_groups = tables.atom_groups
         self.size: int = ends[-1]
         self.slices = [slice(*ends[index : index + 2]) for index in range(len(payoffs))]
-        self.measures = [criterion.measure for criterion in criteria]
+        self.measures = [criterion.measure_for(tables.groups) for criterion in criteria]
         self.given_group = np.concatenate([payoff.given_group for payoff in payoffs])
         self.given_outcome = np.concatenate([payoff.given_outcome for payoff in payoffs])
         weights = np.empty((kinds, len(placed), *self.shape[1:]))
@@ -55,13 +57,14 @@ class Payoffs:
         )
 
     def conditioning_masses(
-        self, group_shares: np.ndarray, outcome_shares: np.ndarray | None = None
+        self, atom_shares: np.ndarray, outcome_shares: np.ndarray | None = None
     ) -> np.ndarray:
-        """What each coordinate is divided by; `outcome_shares` is P(S = s, Y = y)."""
+        """What each coordinate is divided by; `outcome_shares` is (atoms, outcomes)."""
+        group_shares = by_group(atom_shares[None], self.atom_groups)[0]
         masses = np.where(self.given_group >= 0, group_shares[self.given_group], 1.0)
         if outcome_shares is None:
             return masses
-        joint = outcome_shares[self.given_group, self.given_outcome]
+        joint = by_group(outcome_shares.T, self.atom_groups)[self.given_outcome, self.given_group]
         return np.where(self.given_outcome >= 0, joint, masses)
 
     def violations(self, mean: np.ndarray) -> np.ndarray:
@@ -69,13 +72,13 @@ class Payoffs:
         return np.array([measure.violation(mean[part]) for measure, part in pairs])
 
     def costs(self, direction: np.ndarray) -> np.ndarray:
-        """⟨direction, m⟩ for each (kind, group, outcome, action)."""
+        """⟨direction, m⟩ for each (kind, atom, outcome, action)."""
         costs = np.empty(self.shape)
         _fill_all_costs(self.terms, direction, costs)
         return costs
 
     def total(self, masses: np.ndarray) -> np.ndarray:
-        """Σ mass·m, for masses on each (kind, group, outcome, action)."""
+        """Σ mass·m, for masses on each (kind, atom, outcome, action)."""
         sums, actions = np.zeros(self.size), self.shape[3]
         for index, form in enumerate(self.terms.forms):
             weights = self.terms.weights[:, index]
@@ -113,7 +116,7 @@ class Payoffs:
 
     @cached_property
     def table(self) -> sparse.csr_array:
-        """m, with a row for each (kind, group, outcome, action)."""
+        """m, with a row for each (kind, atom, outcome, action)."""
         played, spread, baseline = self.factors
         repeated = baseline[np.arange(played.shape[0]) // self.shape[3]]
         return sparse.csr_array(played[:, : self.size] + played[:, self.size :] @ spread + repeated)

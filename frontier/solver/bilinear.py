@@ -174,7 +174,7 @@ class Bilinear:
                 model.addCons(quicksum(variables) <= 1)
             return variables
 
-        if game.nature.cells == game.groups or len(fine_masses) > MOST_TIES:
+        if game.nature.cells == game.atoms or len(fine_masses) > MOST_TIES:
             limits = totals(pieces, game.masses[..., None] * game.nature.limits)
             limits /= np.maximum(masses, 1e-300)[..., None]
             return [[chances(*cell) for cell in piece] for piece in limits]
@@ -183,8 +183,8 @@ class Bilinear:
             """An unaware Nature keeps its fine strategy, which the groups' means follow."""
             fine = [chances() for _ in members]
             if len(fine) == 1:
-                return fine * game.groups
-            means = [chances() for _ in range(game.groups)]
+                return fine * game.atoms
+            means = [chances() for _ in range(game.atoms)]
             for mean, weights in zip(means, fine_masses[members].T, strict=True):
                 for y, variable in enumerate(mean if weights.any() else []):
                     model.addCons(variable == _dot(weights / weights.sum(), [q[y] for q in fine]))

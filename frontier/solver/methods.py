@@ -4,7 +4,14 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from frontier.solver import climbing
-from frontier.solver.bounds import elementary, group_calibration, group_regret, policies, scip
+from frontier.solver.bounds import (
+    elementary,
+    group_calibration,
+    group_regret,
+    policies,
+    scip,
+    weighted_calibration,
+)
 from frontier.solver.bracketing import Bracketing
 from frontier.solver.evidence import Guarantee
 
@@ -19,6 +26,7 @@ class Method(NamedTuple):
 FORMULAS = [
     Method(elementary.applies, elementary.prove),
     Method(group_calibration.applies, group_calibration.prove),
+    Method(weighted_calibration.applies, weighted_calibration.prove),
     Method(group_regret.applies, group_regret.prove),
 ]
 # Every game of a call gets these before any is tightened.

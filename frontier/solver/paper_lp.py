@@ -75,7 +75,10 @@ def _bound(
         for absolute, (label, v) in zip(sizes, mean.items(), strict=True):
             problem += v <= absolute, f"above_{label}"
             problem += -v <= absolute, f"below_{label}"
-        problem += pulp.lpSum(sizes) <= level, f"level_{name}"
+        length = len(sizes) // measure.parts
+        for part in range(measure.parts):
+            total = pulp.lpSum(sizes[part * length : (part + 1) * length])
+            problem += total <= level, f"level_{name}" + f"_{part}" * (measure.parts > 1)
     elif isinstance(measure, Shortfall):
         for label, v in mean.items():
             problem += -v <= level, f"level_{label}"

@@ -1,18 +1,24 @@
 """Where the search starts: directions λ, which cost a sweep each, and strategies of Nature's."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product, zip_longest
+from itertools import permutations, product, zip_longest
 
 import numpy as np
 
-from frontier.game.criteria import GROUP_CALIBRATION, PARITY
+from frontier.data.atoms import by_group
+from frontier.game.criteria import (
+    GROUP_CALIBRATIONS,
+    PARITY,
+    WEIGHTED_CALIBRATION,
+    WORST_CALIBRATION,
+)
 from frontier.game.game import Game
 from frontier.solver.evidence import Direction
 
 
 def directions(game: Game, rng: np.random.Generator) -> Iterator[tuple[str, Direction]]:
     """Directions with the name of their family, the families in turn."""
-    effort = 10**9 // (game.masses.size * game.groups * game.actions)
+    effort = 10**9 // (game.masses.size * game.atoms * game.actions)
     most = min(max(effort, 16), 300)
     families = {
         "opposed": _opposed(game, rng, 3 * most),
@@ -27,15 +33,17 @@ def directions(game: Game, rng: np.random.Generator) -> Iterator[tuple[str, Dire
 
 def strategies(game: Game, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """An endless supply: Nature sets two camps of groups against each other, or plays at random."""
-    nature, laws = game.nature, game.distribution.conditionals
-    by_size = np.argsort(-game.distribution.shares, kind="stable")
+    nature, Q = game.nature, game.distribution
     camps = np.zeros(game.groups, dtype=int)
-    camps[by_size[0]] = 1
+    camps[np.argmax(Q.shares)] = 1
     while True:
-        if nature.cells == game.groups:
-            choices = np.broadcast_to(camps, laws.shape)
+        if not game.rules.nature.sees_group and game.groups > 1:
+            choices = (Q.conditionals @ (camps - camps.mean()) > 0)[:, None]
+        elif Q.overlaps:  # an atom goes with the camp that it weighs most in
+            pulls = ((camps - camps.mean()) / Q.shares)[Q.atoms.groups].sum(axis=0)
+            choices = np.broadcast_to(pulls > 0, game.masses.shape)
         else:
-            choices = (laws @ (camps - camps.mean()) > 0)[:, None].astype(int)
+            choices = np.broadcast_to(camps, game.masses.shape)
         yield nature.extreme(choices * (nature.outcomes - 1))
         yield nature.random(game.contexts, rng)
         yield nature.extreme(rng.integers(nature.outcomes, size=choices.shape))
@@ -44,9 +52,10 @@ def strategies(game: Game, rng: np.random.Generator) -> Iterator[np.ndarray]:
 
 def against(game: Game, strategy: np.ndarray) -> Iterator[Direction]:
     """For one strategy, the groups of highest mean outcome opposed to those of lowest."""
-    if game.rules.names[:2] == (GROUP_CALIBRATION, PARITY):
-        order = np.argsort((game.distribution.conditionals * strategy[..., -1]).sum(axis=0))
-        signs = np.zeros(game.groups)
+    Q, names = game.distribution, game.rules.names
+    if names[0] in GROUP_CALIBRATIONS and names[1:2] == (PARITY,):
+        positives = by_group(game.masses * strategy[..., -1], Q.atoms.groups)
+        order, signs = np.argsort(positives.sum(axis=0) / Q.shares), np.zeros(game.groups)
         for depth in range(game.groups // 2):
             signs[order[[depth, -1 - depth]]] = 1, -1
             yield Direction.near(game, _opposing(game, signs))
@@ -63,21 +72,34 @@ def _patterns(
 
 def _opposed(game: Game, rng: np.random.Generator, most: int) -> Iterator[np.ndarray]:
     """u_{s,a} = σ_s and price·w = −σ, for signs σ that sum to zero: the forecast drops out."""
-    if game.rules.names[0] != GROUP_CALIBRATION:
-        return
-    for signs in _patterns([1, -1, 0], game.groups, most, rng):
-        while signs.sum() and 3**game.groups > most:  # balance a sampled pattern
-            signs[rng.choice(np.flatnonzero(signs == np.sign(signs.sum())))] = 0
-        if signs.any() and not signs.sum():
-            yield _opposing(game, signs)
+    objective, laws = game.rules.names[0], game.distribution.conditionals.T
+    if objective == WORST_CALIBRATION:  # pairs, the furthest apart first
+        distances = np.array([np.abs(laws - law).sum(axis=1) for law in laws])
+        pairs = sorted(permutations(range(game.groups), 2), key=lambda pair: -distances[pair])
+        for s, t in pairs[:most]:
+            yield _opposing(game, np.eye(game.groups)[s] - np.eye(game.groups)[t])
+    elif objective in GROUP_CALIBRATIONS:
+        is_weighted = objective == WEIGHTED_CALIBRATION
+        for signs in _patterns([1, -1] if is_weighted else [1, -1, 0], game.groups, most, rng):
+            while signs.sum() and 3**game.groups > most and not is_weighted:  # balance a sample
+                signs[rng.choice(np.flatnonzero(signs == np.sign(signs.sum())))] = 0
+            if np.ptp(signs) == 2 and (is_weighted or not signs.sum()):
+                yield _opposing(game, signs)
 
 
 def _opposing(game: Game, signs: np.ndarray) -> np.ndarray:
-    names, parts = game.rules.names, game.payoffs.slices
+    names, parts, shares = game.rules.names, game.payoffs.slices, game.distribution.shares
+    units = pulls = signs
+    if names[0] == WORST_CALIBRATION:
+        units = pulls = signs / np.abs(signs).sum()
+    elif names[0] == WEIGHTED_CALIBRATION:  # the heavier camp is scaled down to the lighter
+        above, below = shares[signs > 0].sum(), shares[signs < 0].sum()
+        units = signs * min(above, below) / np.where(signs > 0, above, below)
+        pulls = units * shares
     vector = np.zeros(game.payoffs.size)
-    vector[parts[0]] = np.repeat(signs, game.actions)
+    vector[parts[0]] = np.repeat(units, game.actions)
     if PARITY in names[1:]:
-        vector[parts[names.index(PARITY, 1)]] = -signs
+        vector[parts[names.index(PARITY, 1)]] = -pulls
     return vector
 
 
@@ -89,7 +111,7 @@ def _thresholds(game: Game, rng: np.random.Generator, most: int) -> Iterator[np.
     widest = middles[1:-1][np.argsort(-np.diff(fenced[1:-1]).round(12), kind="stable")[:1]]
     cuts = list(dict.fromkeys([middles[1], middles[-2], middles[0], middles[-1], *widest]))
     for name, part in zip(game.rules.names, game.payoffs.slices, strict=True):
-        if name in ("calibration", GROUP_CALIBRATION):
+        if name in ("calibration", *GROUP_CALIBRATIONS):
             length = (part.stop - part.start) // game.actions
             alike = np.repeat(np.array(cuts)[:, None], length, axis=1)
             patterns = np.concatenate([alike[:1], _patterns(cuts, length, most, rng), alike])

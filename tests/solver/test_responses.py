@@ -19,6 +19,8 @@ from frontier.solver.methods import FORMULAS
 
 CRITERIA = [
     "group-calibration",
+    "worst-group-calibration",
+    "weighted-group-calibration",
     "calibration",
     "regret",
     "group-regret",
@@ -82,6 +84,8 @@ class Setting:
         return {
             "calibration": np.abs(residuals.sum(axis=0)).sum(),
             "group-calibration": np.abs(residuals / self.shares[:, None]).sum(),
+            "worst-group-calibration": (np.abs(residuals).sum(axis=1) / self.shares).max(),
+            "weighted-group-calibration": np.abs(residuals).sum(),
             "regret": max(regrets.sum(axis=0).max(), 0),
             "group-regret": max(regrets.max(), 0),
             "demographic-parity": np.ptp(p @ self.actions @ self.laws),
@@ -110,9 +114,19 @@ def pool(game):
     return game.nearest(np.median(game.group_means))
 
 
-def median(game):
-    costs = np.einsum("xs,xsc->xc", game.laws, np.abs(game.q[:, :, None] - game.q[:, None, :]))
+def median(game, by_mass=False):
+    weights = game.masses if by_mass else game.laws
+    costs = np.einsum("xs,xsc->xc", weights, np.abs(game.q[:, :, None] - game.q[:, None, :]))
     return game.nearest(game.q[np.arange(len(costs)), costs.argmin(axis=1)])
+
+
+def weighted_median(game):
+    return median(game, by_mass=True)
+
+
+def weighted_pool(game):
+    means = game.group_means
+    return game.nearest(min(means, key=lambda c: game.shares @ np.abs(means - c)))
 
 
 def hedge(game, chance):
@@ -175,7 +189,7 @@ RULES = {
     rule.__name__.replace("_", "-"): rule
     for rule in (
         *(best_constant, mean, coin, follow, pool, median, hedge, lean),
-        *(straddle, bridge, centre, shrink, blend),
+        *(straddle, bridge, centre, shrink, blend, weighted_pool, weighted_median),
     )
 }
 
@@ -215,7 +229,7 @@ def strategies(rng, Q, rules):
 
 def check_promises(rng, groups, **options):
     """Returns the responses that were checked."""
-    Q, names = random_distribution(rng, groups), CRITERIA if groups > 1 else CRITERIA[:5]
+    Q, names = random_distribution(rng, groups), CRITERIA if groups > 1 else CRITERIA[:7]
     also = dict.fromkeys(names[1:], 1.0)
     rules = Rules.checked(minimize=names[0], subject_to="none", also=also, **options)
     game = Game(Q, rules)

@@ -20,7 +20,7 @@ def coin(setting: Setting, _: object) -> Promise:
     loss = 0.25 + (0.5 - a[a <= 0.5].max()) * (a[a >= 0.5].min() - 0.5)
     promise = {
         "calibration": 0.5,
-        "group-calibration": setting.groups / 2,
+        **setting.in_each_group(0.5),
         PARITY: 0.0,
         "regret": loss,
         "group-regret": setting.law.shares.max() * loss,
@@ -32,8 +32,7 @@ def coin(setting: Setting, _: object) -> Promise:
 
 def follow(setting: Setting, _: object) -> Promise:
     setting.require_unaware("follow")
-    promise = _informed(setting)
-    promise["group-calibration"] = setting.groups * setting.rho
+    promise = _informed(setting) | setting.in_each_group(setting.rho)
     promise["group-regret"] = 0.0
     promise["equalized-payoffs"] = promise["loss"] * setting.law.tv
     return setting.for_squared_loss(promise)

@@ -19,13 +19,13 @@ MOST_PRODUCTS = 3 * 10**8
 def straddle(setting: Setting, _: object) -> Promise:
     h = _step(setting, "straddle")
     gap = (1 - h) * setting.law.tv
-    return {"group-calibration": h if setting.nature.is_unaware else 1 - gap, PARITY: gap}
+    return setting.over_the_groups(h if setting.nature.is_unaware else 1 - gap) | {PARITY: gap}
 
 
 def bridge(setting: Setting, parameters: Document) -> Promise:
     setting.require_unaware("bridge")
     delta, h = stored_delta(parameters), _step(setting, "bridge")
-    return {"group-calibration": max(setting.law.tv - delta, h), PARITY: delta}
+    return setting.over_the_groups(max(setting.law.tv - delta, h)) | {PARITY: delta}
 
 
 def pool(setting: Setting, _: object) -> Promise:
@@ -33,14 +33,14 @@ def pool(setting: Setting, _: object) -> Promise:
 
 
 def median(setting: Setting, _: object) -> Promise:
-    return _rounded(setting, setting.once(_lighter_sides), math.inf)
+    return _rounded(setting, setting.once(_overlap), math.inf)
 
 
 def hedge(setting: Setting, parameters: Document) -> Promise:
     chance, groups = number(parameters["chance"], "hedge's chance"), setting.groups
-    require(0 <= chance <= 1, "hedge's chance is outside [0, 1]")
-    require(_can_enumerate(setting, _count_of_halves(groups) << groups), "hedge is too large")
     laws, worst = setting.law.conditionals, 0.0
+    require(0 <= chance <= 1, "hedge's chance is outside [0, 1]")
+    require(_can_enumerate(laws, _count_of_halves(groups) << groups), "hedge is too large")
     outcomes = np.array(list(product([0, 1], repeat=groups))).T
     at_median = (laws.sum(axis=1, keepdims=True) - np.abs(laws @ (2 * outcomes - 1))) / 2
     for signs in _halves(groups):
@@ -55,18 +55,18 @@ def lean(setting: Setting, parameters: Document) -> Promise:
     setting.require_both_ends("lean")
     require(0 < slope <= 1e3, "lean's slope is outside (0, 1000]")
     require(setting.groups > 1, "lean needs two groups or more")
-    pairs = list(permutations(np.eye(setting.groups), 2))
+    laws, pairs = setting.law.conditionals, list(permutations(np.eye(setting.groups), 2))
     patterns = _count_of_halves(setting.groups) * len(pairs)
-    require(_can_enumerate(setting, patterns), "lean is too large")
+    require(_can_enumerate(laws, patterns), "lean is too large")
     tilted = (
         half + slope * (high - low) for half in _halves(setting.groups) for high, low in pairs
     )
-    reach = max(sums.clip(0).sum(axis=0).max() for sums in _weighed(setting, tilted))
+    reach = max(sums.clip(0).sum(axis=0).max() for sums in _weighed(laws, tilted))
     return _rounded(setting, max(math.sqrt(reach) - math.sqrt(slope * delta), 0.0) ** 2, delta)
 
 
 def _rounded(setting: Setting, error: float, gap: float) -> Promise:
-    return {"group-calibration": setting.groups * setting.rho + error, PARITY: gap}
+    return setting.over_the_groups(setting.groups * setting.rho + error) | {PARITY: gap}
 
 
 def _step(setting: Setting, name: str) -> float:
@@ -83,20 +83,24 @@ def _step(setting: Setting, name: str) -> float:
 
 def _spread(setting: Setting) -> float:
     """The most by which the upper half of the groups' mean outcomes can exceed the lower."""
-    groups = setting.groups
-    if not setting.nature.is_unaware or not _can_enumerate(setting, _count_of_halves(groups)):
+    laws, groups = setting.law.conditionals, setting.groups
+    if not setting.nature.is_unaware or not _can_enumerate(laws, _count_of_halves(groups)):
         return groups // 2
-    return max(sums.clip(0).sum(axis=0).max() for sums in _weighed(setting, _halves(groups)))
+    return max(sums.clip(0).sum(axis=0).max() for sums in _weighed(laws, _halves(groups)))
 
 
-def _lighter_sides(setting: Setting) -> float:
-    """Σ_x of the lighter side, in the most even split of the groups at x."""
-    if not _can_enumerate(setting, 2 ** (setting.groups - 1)):
-        return setting.groups / 2
-    imbalance = total = setting.law.conditionals.sum(axis=1)
-    for sums in _weighed(setting, product([1], *[[1, -1]] * (setting.groups - 1))):
+def lighter_sides(weights: np.ndarray) -> float:
+    """Σ_x of the lighter side, in the most even split of the groups' weights at x."""
+    imbalance = total = weights.sum(axis=1)
+    if not _can_enumerate(weights, 2 ** (weights.shape[1] - 1)):
+        return total.sum() / 2
+    for sums in _weighed(weights, product([1], *[[1, -1]] * (weights.shape[1] - 1))):
         imbalance = np.minimum(imbalance, np.abs(sums).min(axis=1))
     return (total - imbalance).sum() / 2
+
+
+def _overlap(setting: Setting) -> float:
+    return lighter_sides(setting.law.conditionals)
 
 
 def _count_of_halves(groups: int) -> int:
@@ -111,13 +115,13 @@ def _halves(groups: int) -> Iterator[np.ndarray]:
             yield np.array([(s in upper) - (s in lower) for s in everyone])
 
 
-def _can_enumerate(setting: Setting, patterns: int) -> bool:
-    return patterns <= MOST_PATTERNS and patterns * setting.law.conditionals.size <= MOST_PRODUCTS
+def _can_enumerate(laws: np.ndarray, patterns: int) -> bool:
+    return patterns <= MOST_PATTERNS and patterns * laws.size <= MOST_PRODUCTS
 
 
-def _weighed(setting: Setting, signs: Iterable[Iterable[float]]) -> Iterator[np.ndarray]:
+def _weighed(laws: np.ndarray, signs: Iterable[Iterable[float]]) -> Iterator[np.ndarray]:
     """Σ_s σ_s·Q^s(x) as (contexts, patterns), a few patterns σ at a time."""
-    laws, remaining = setting.law.conditionals, iter(signs)
+    remaining = iter(signs)
     while batch := list(islice(remaining, max(2**20 // len(laws), 1))):
         yield laws @ np.array(batch, dtype=float).T
 

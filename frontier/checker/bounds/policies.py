@@ -10,7 +10,7 @@ from frontier.storage.files import Document
 
 def fixed_policy(setting: Setting, policy: Document) -> Promise:
     """Contexts with the same play and the same payoffs form a piece. Nature pushes a coordinate
-    furthest by choosing one corner throughout a piece, for each group."""
+    furthest by choosing one corner throughout a piece, for each atom."""
     game, criteria, nature = setting.game, setting.criteria, setting.nature
     plays, kinds = _plays(game, policy), criteria.kinds
     blocks = np.array([position(block, len(plays), "block") for block in policy["blocks"]])
@@ -18,18 +18,16 @@ def fixed_policy(setting: Setting, policy: Document) -> Promise:
     _, members, pieces = np.unique(
         blocks * (kinds.max() + 1) + kinds, return_index=True, return_inverse=True
     )
-    extremes = game.law.masses[..., None] * nature.extremes()
+    extremes = game.law.exact.floats()[..., None] * nature.extremes()
     masses = np.zeros((len(members), len(extremes), *extremes.shape[2:]))
     np.add.at(masses, pieces, extremes.swapaxes(0, 1))
 
     bounds = []
     for payoff in criteria.payoffs:
         low, high = np.zeros((2, len(payoff.divisors)))
-        for group, places in enumerate(payoff.places):
-            # (pieces, corners, places)
-            moves = masses[:, :, group] @ payoff.means(
-                plays[blocks[members]], kinds[members], group
-            )
+        for atom, places in enumerate(payoff.places.swapaxes(0, 1)):
+            means = payoff.means(plays[blocks[members]], kinds[members], atom)
+            moves = masses[:, :, atom] @ means  # (pieces, corners, places)
             low[places] += moves.min(axis=1).sum(axis=0)
             high[places] += moves.max(axis=1).sum(axis=0)
         divisors = payoff.divisors.astype(float)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from frontier.game.criteria import GROUP_CALIBRATION, PARITY
-from frontier.solver.bounds.promises import guarantee
+from frontier.game.criteria import PARITY
+from frontier.solver.bounds.promises import guarantee, in_each_group
 from frontier.solver.bracketing import Bracketing
 from frontier.solver.evidence import Guarantee, Response
 
@@ -47,9 +47,9 @@ def prove(state: Bracketing) -> Iterator[Guarantee]:
         below, above = forecasts[forecasts <= 0.5][-1], forecasts[forecasts >= 0.5][0]
         loss = 0.25 + (0.5 - below) * (above - 0.5)
         fair = {PARITY: 0.0, "equalized-payoffs": 0.0, "loss": loss, "regret": loss}
-        by_group = {"group-regret": Q.shares.max() * loss, GROUP_CALIBRATION: game.groups / 2}
+        by_group = in_each_group(game, 0.5) | {"group-regret": Q.shares.max() * loss}
         yield guarantee(game, Coin(), fair | by_group | {"calibration": 0.5})
     if not rules.nature.sees_group:
-        by_group = {GROUP_CALIBRATION: game.groups * rules.rounding, "group-regret": 0.0}
+        by_group = in_each_group(game, rules.rounding) | {"group-regret": 0.0}
         payoffs = {"equalized-payoffs": least_loss * Q.tv}
         yield guarantee(game, Follow(), informed | by_group | payoffs)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from frontier.game.criteria import GROUP_CALIBRATION, PARITY
+from frontier.game.criteria import GROUP_CALIBRATIONS, PARITY
 from frontier.solver.bounds import patterns
-from frontier.solver.bounds.promises import guarantee
+from frontier.solver.bounds.promises import guarantee, over_the_groups
 from frontier.solver.bracketing import Bracketing
 from frontier.solver.evidence import Guarantee, Response
 
@@ -48,12 +48,13 @@ class Lean(Response, kind="lean"):
 
 
 def applies(state: Bracketing) -> bool:
-    return state.game.rules.is_forecasting and GROUP_CALIBRATION in state.game.rules.names
+    rules = state.game.rules
+    return rules.is_forecasting and any(name in GROUP_CALIBRATIONS for name in rules.names)
 
 
 def prove(state: Bracketing) -> Iterator[Guarantee]:
     for response, error, gap in _responses(state):
-        yield guarantee(state.game, response, {GROUP_CALIBRATION: error, PARITY: gap})
+        yield guarantee(state.game, response, over_the_groups(state.game, error) | {PARITY: gap})
 
 
 def _responses(state: Bracketing) -> Iterator[tuple[Response, float, float]]:

@@ -26,7 +26,7 @@ def median_error(laws: np.ndarray) -> float:
     """The most that Nature can make G = Σ_x Σ_s w_s·|q_{x,s} − their weighted median|."""
     groups = laws.shape[1]
     if not _can_enumerate(laws, 2 ** (groups - 1)):
-        return groups / 2
+        return laws.sum() / 2
     total, balanced = laws.sum(axis=1), np.zeros(len(laws))
     for members in product((0.0, 1.0), repeat=groups - 1):
         side = laws[:, 1:] @ members

@@ -52,18 +52,18 @@ def policy_guarantee(game: Game, policy: Policy) -> Guarantee:
     nature, payoffs = game.nature, game.payoffs
     pieces, blocks, kinds = by_kind(game, policy.blocks)
     plays = policy.probabilities[blocks].tocoo()
-    groups, outcomes = np.ogrid[: game.groups, : nature.outcomes]
+    atoms, outcomes = np.ogrid[: game.atoms, : nature.outcomes]
     piece = plays.row[:, None, None]
-    table_rows = (kinds[piece] * game.groups + groups) * nature.outcomes + outcomes
+    table_rows = (kinds[piece] * game.atoms + atoms) * nature.outcomes + outcomes
     table_rows = table_rows * game.actions + plays.col[:, None, None]
-    cells = np.broadcast_to(piece * game.groups + groups, table_rows.shape)
+    cells = np.broadcast_to(piece * game.atoms + atoms, table_rows.shape)
 
     def means(choice: int) -> sparse.csr_array:
-        """What each (piece, group) adds to v, if Nature makes this extreme choice throughout."""
+        """What each (piece, atom) adds to v, if Nature makes this extreme choice throughout."""
         strategy = nature.extreme(np.full((game.contexts, nature.cells), choice))
         masses = totals(pieces, game.outcome_masses(strategy))[plays.row]
         entries = (masses * plays.data[:, None, None]).ravel(), (cells.ravel(), table_rows.ravel())
-        shape = (len(blocks) * game.groups, game.table.shape[0])
+        shape = (len(blocks) * game.atoms, game.table.shape[0])
         return sparse.csr_array(entries, shape=shape) @ game.table
 
     extremes = [means(choice) for choice in range(1 if nature.is_fixed else nature.outcomes)]

@@ -5,7 +5,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY
+from frontier.game.criteria import (
+    BUILT_IN,
+    GROUP_CALIBRATION,
+    PARITY,
+    WEIGHTED_CALIBRATION,
+    WORST_CALIBRATION,
+)
 from frontier.game.game import Game
 from frontier.solver.evidence import Guarantee, Response
 
@@ -19,12 +25,30 @@ def guarantee(
     return Guarantee(response, np.minimum(_listed(game, promise, for_any_reward), ceilings(game)))
 
 
+def in_each_group(game: Game, error: float) -> dict[str, float]:
+    """What follows if no group's calibration error is above `error`."""
+    return {
+        GROUP_CALIBRATION: game.groups * error,
+        WORST_CALIBRATION: error,
+        WEIGHTED_CALIBRATION: game.distribution.shares.sum() * error,
+    }
+
+
+def over_the_groups(game: Game, error: float) -> dict[str, float]:
+    """What follows if the groups' calibration errors sum to at most `error`."""
+    return {
+        GROUP_CALIBRATION: error,
+        WORST_CALIBRATION: error,
+        WEIGHTED_CALIBRATION: game.distribution.shares.max() * error,
+    }
+
+
 def ceilings(game: Game) -> np.ndarray:
     """What no way of playing exceeds, for each criterion; infinite where we have no such bound."""
     known: dict[str, float] = {}
     if game.rules.is_forecasting:
         known = dict.fromkeys(("calibration", "regret", "equalized-payoffs", "loss"), 1.0)
-        known[GROUP_CALIBRATION] = game.groups
+        known |= in_each_group(game, 1.0)
         known["group-regret"] = game.distribution.shares.max()
         known[PARITY] = np.ptp(game.rules.forecasts) * game.distribution.tv
     return _listed(game, known, for_any_reward=False)
