@@ -4,6 +4,7 @@ MAX_GROUPS = 200
 MAX_ATOMS = 4_096  # combinations of overlapping groups that occur
 MAX_ACTIONS = 10_001
 MAX_CONTEXTS = 10_000_000
+MAX_LEARNED_CONTEXTS = 10_000
 MAX_CELLS = 50_000_000  # contexts × groups
 MAX_SWEEP = 20_000_000_000  # contexts × groups × actions
 MAX_TABLE = 50_000_000  # entries of a criterion's payoff table

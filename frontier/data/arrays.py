@@ -1,12 +1,15 @@
-"""Columns from data in memory: pandas, Polars, NumPy, lists and dicts."""
+"""Columns from data in memory: dataframes, arrays, lists and dicts."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
-from frontier.data.columns import Column, Table
+from frontier.data.columns import Column, Table, positions_of, require_columns
+from frontier.data.labels import clean_label, listing
 from frontier.errors import InputError
 
 
@@ -28,16 +31,16 @@ def table_from_data(
     lines = np.arange(_common_length(parts))
 
     def several(argument: str) -> list[Column]:
-        return [
-            column_of(name, cells, lines, "position") for name, cells in parts.get(argument, [])
-        ]
+        return [column_of(name, cells, lines) for name, cells in parts.get(argument, [])]
 
     def single(argument: str) -> Column | None:
         if argument not in parts:
             return None
-        if len(parts[argument]) != 1:
-            raise InputError(f"{argument} must be one column, not {len(parts[argument])}.")
-        return column_of(argument, parts[argument][0][1], lines, "position")
+        if (width := len(parts[argument])) != 1:
+            is_chances = width == 2 and argument in ("forecasts", "y_true")
+            remedy = " If it has one for each class, as predict_proba gives, pass [:, 1]."
+            raise InputError(f"{argument} must be one column, not {width}.{remedy * is_chances}")
+        return column_of(argument, parts[argument][0][1], lines)
 
     return Table(
         group=several("sensitive_features"),
@@ -49,26 +52,66 @@ def table_from_data(
     )
 
 
-def column_of(name: str, cells: Any, lines: np.ndarray, unit: str) -> Column:
+def feature_columns(X: Any, features: Sequence[str]) -> list[Column]:
+    """The columns of new rows: by name, or by position if they or the features have no names."""
+    named = _split(X, "X")
+    header = [name for name, _ in named]
+    if not (_are_unnamed(header) or _are_unnamed(features)) or set(features) <= set(header):
+        require_columns(features, header, "New rows need the features that Q was built from.")
+        named = [named[positions_of(feature, header)[0]] for feature in features]
+    if len(named) != len(features):
+        raise InputError(
+            f"X has {len(named)} columns, but Q was built from {len(features)}: "
+            f"{listing(features)}."
+        )
+    lines = np.arange(_common_length({"X": named}))
+    return [column_of(name, cells, lines) for name, (_, cells) in zip(features, named, strict=True)]
+
+
+def column_of(name: str, cells: Any, lines: np.ndarray, unit: str = "position") -> Column:
     # As objects, a list's whole numbers do not turn into floats beside a None.
     series = pd.Series(cells, dtype=object if isinstance(cells, Sequence) else None, copy=False)
+    precision = _precision(series)
+    if series.dtype == np.float16:  # which pandas cannot index
+        series = series.astype(np.float32)
     try:
         codes, distinct = pd.factorize(series, use_na_sentinel=False)
-    except TypeError as error:
+    except (TypeError, NotImplementedError) as error:
         raise InputError(f"Column {name!r} must hold one label or number a row: {error}") from error
-    return Column(name, _values(distinct), codes.astype(np.int32), lines, unit)
+    is_ordered = isinstance(series.dtype, pd.CategoricalDtype) and series.dtype.ordered
+    return Column(
+        name,
+        _values(distinct, precision),
+        codes.astype(np.int32),
+        lines,
+        unit,
+        order=tuple(map(clean_label, series.cat.categories)) if is_ordered else (),
+        precision=precision,
+    )
 
 
-def _values(distinct: pd.Index) -> np.ndarray:
-    """Short floats are widened by way of text, as a CSV would, so that 0.7 is still ≥ 0.7."""
-    dtype = distinct.dtype
-    if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.dtype.kind == "f":
+def _are_unnamed(names: Sequence[str]) -> bool:
+    return all(re.fullmatch(r"x?\d*", name) for name in names)
+
+
+def _precision(series: pd.Series) -> np.dtype:
+    """The type of the column's floats, which is float64 unless they are shorter."""
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
         dtype = dtype.categories.dtype
     elif isinstance(dtype, pd.SparseDtype):
         dtype = dtype.subtype
-    if dtype.kind == "f" and dtype.itemsize < 8:
-        return distinct.to_numpy(f"f{dtype.itemsize}", na_value=np.nan).astype(str).astype(float)
-    if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+    elif dtype == np.object_:
+        short = set(map(type, series.to_numpy())) & {np.float16, np.float32}
+        dtype = np.result_type(*short) if short else dtype
+    return np.dtype(f"f{min(dtype.itemsize, 8)}" if dtype.kind == "f" else float)
+
+
+def _values(distinct: pd.Index, precision: np.dtype) -> np.ndarray:
+    """Short floats are widened by way of text, as a CSV would, so that 0.7 is still ≥ 0.7."""
+    if precision.itemsize < 8 and distinct.dtype != np.object_:
+        return distinct.to_numpy(precision, na_value=np.nan).astype(str).astype(float)
+    if isinstance(distinct.dtype, np.dtype) and distinct.dtype.kind in "biuf":
         return np.asarray(distinct)
     widened = (float(str(v)) if isinstance(v, np.floating) else v for v in distinct.astype(object))
     return np.fromiter(widened, object, len(distinct))
@@ -77,31 +120,63 @@ def _values(distinct: pd.Index) -> np.ndarray:
 def _split(data: Any, argument: str) -> list[tuple[str, Any]]:
     """An argument's columns, with their names. Unnamed features are x0, x1, …"""
     stem = "x" if argument == "X" else argument
-    if isinstance(data, pd.MultiIndex):
-        data = data.to_frame(index=False)
-    if isinstance(data, pd.DataFrame):
-        named = list(data.items())
-    elif hasattr(data, "get_columns"):  # Polars
-        named = [(series.name, series) for series in data.get_columns()]
-    elif isinstance(data, Mapping):
+    name, data = getattr(data, "name", None), _familiar(data, argument)
+    if isinstance(data, pd.DataFrame | Mapping):
         named = list(data.items())
     elif isinstance(data, np.ndarray) and data.dtype.names:
         named = [(name, data[name]) for name in data.dtype.names]
     elif isinstance(data, np.ndarray) and data.ndim == 2:
         named = [(f"{stem}{at}", data[:, at]) for at in range(data.shape[1])]
-    elif isinstance(data, list | tuple) and data and isinstance(data[0], Mapping):
+    elif isinstance(data, list) and data and isinstance(data[0], Mapping):
         if not all(isinstance(row, Mapping) and row.keys() == data[0].keys() for row in data):
             raise InputError(f"The rows of {argument} must all have the same keys.")
         named = [(key, [row[key] for row in data]) for key in data[0]]
-    elif isinstance(data, list | tuple) and data and _is_row(data[0]):
+    elif isinstance(data, list) and data and _is_row(data[0]):
         if not all(_is_row(row) and len(row) == len(data[0]) for row in data):
             raise InputError(f"The rows of {argument} must all have the same length.")
         named = [(f"{stem}{at}", cells) for at, cells in enumerate(zip(*data, strict=True))]
     else:
-        named = [(getattr(data, "name", None) or stem, data)]
+        named = [(name or stem, data)]
     if not named and argument != "X":
         raise InputError(f"{argument} has no columns.")
     return [(str(name), _vector(cells, argument)) for name, cells in named]
+
+
+def _familiar(data: Any, argument: str) -> Any:
+    """Any library's table or array, as one of pandas' or NumPy's, a dict or a list."""
+    if isinstance(data, pd.MultiIndex):
+        return data.to_frame(index=False)
+    if isinstance(data, Mapping | pd.DataFrame | pd.Series | pd.Index | ExtensionArray):
+        return data
+    if isinstance(data, list | tuple | range):
+        return _with_scalars(data)
+    if hasattr(data, "get_columns"):  # Polars, whose own conversion to pandas needs Arrow
+        return {series.name: series for series in data.get_columns()}
+    if hasattr(data, "is_null") and hasattr(data, "to_list"):
+        return _from_polars(data)
+    for conversion in ("to_pandas", "toarray"):  # Arrow and xarray; SciPy's sparse arrays
+        if hasattr(data, conversion):
+            return getattr(data, conversion)()
+    try:
+        array = data if np.ma.isMaskedArray(data) else np.asarray(data)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"NumPy cannot read {argument}: {error}") from error
+    return array.astype(array.dtype.newbyteorder("="), copy=False) if array.ndim else data
+
+
+def _from_polars(series: Any) -> Any:
+    if type(series.dtype).__name__ == "Enum":
+        return pd.Categorical(series.to_list(), series.dtype.categories.to_list(), ordered=True)
+    is_plain = series.dtype.is_float() or not series.null_count()  # nulls would make floats
+    return series.to_numpy() if is_plain else series.to_list()
+
+
+def _with_scalars(cells: Sequence[Any]) -> list[Any]:
+    """A list in which arrays and tensors are NumPy's, and those with no axis are scalars."""
+    arrays = {kind for kind in set(map(type, cells)) if hasattr(kind, "__array__")}
+    if all(issubclass(kind, np.generic) for kind in arrays):
+        return list(cells)
+    return [np.asarray(cell)[()] if type(cell) in arrays else cell for cell in cells]
 
 
 def _is_row(value: Any) -> bool:
@@ -109,17 +184,13 @@ def _is_row(value: Any) -> bool:
 
 
 def _vector(cells: Any, argument: str) -> Any:
-    if isinstance(cells, list | tuple | range):
-        return cells
-    if len(getattr(cells, "shape", ())) != 1:
+    vector = _familiar(cells, argument)
+    if not isinstance(vector, list) and len(getattr(vector, "shape", ())) != 1:
         raise InputError(
             f"{argument} must be a list, array, Series, DataFrame or dict of columns with a value "
             f"for each row, not this {type(cells).__name__}."
         )
-    if hasattr(cells, "null_count"):  # Polars, whose arrays hold floats where there are nulls
-        is_plain = cells.dtype.is_float() or not cells.null_count()
-        return cells.to_numpy() if is_plain else cells.to_list()
-    return cells
+    return vector
 
 
 def _common_length(parts: dict[str, list[tuple[str, Any]]]) -> int:

@@ -11,8 +11,11 @@ from typing import Any
 import numpy as np
 
 from frontier.data.checks import bin_edges, check_size
-from frontier.data.labels import label_text
-from frontier.errors import InputError, whole_number
+from frontier.data.cleaning import Labelled
+from frontier.data.columns import Column, name_key
+from frontier.data.labels import Label, label_text
+from frontier.data.numbers import read_numbers
+from frontier.errors import InputError, option, whole_number
 from frontier.limits import MAX_CONTEXTS
 
 Edges = tuple[float, ...]
@@ -28,19 +31,82 @@ def bin_labels(edges: Edges) -> tuple[str, ...]:
 
 
 def quantile_edges(values: np.ndarray, masses: np.ndarray, bins: int) -> Edges:
-    """Edges at the quantiles of the values that are not NaN. Tied quantiles merge their bins."""
-    order = np.argsort(values)
-    order = order[((masses > 0) & ~np.isnan(values))[order]]
-    if not order.size:
-        return ()
-    cumulative = np.cumsum(masses[order])
-    values = values[order]
+    """Edges at the quantiles of the values that are not NaN."""
+    counted = (masses > 0) & ~np.isnan(values)
+    distinct, codes = np.unique(values[counted], return_inverse=True)
+    return tuple(distinct[_cuts(np.bincount(codes, masses[counted]), bins)].tolist())
+
+
+def _cuts(masses: np.ndarray, bins: int) -> np.ndarray:
+    """After which of these masses to cut, for at most `bins` parts of about equal mass."""
+    if len(masses) <= bins:
+        return np.arange(len(masses) - 1)
+    cumulative = np.cumsum(masses)
     # The slack keeps a quantile that falls exactly on a value from moving with rounding.
-    levels = cumulative[-1] * np.arange(1, bins) / bins * (1 - 1e-12)
-    edges = values[np.searchsorted(cumulative, levels)]
-    # A quantile at the largest value cuts just below it, or a mostly-1 column would be one bin.
-    below_top = values[: np.searchsorted(values, values[-1])]
-    return tuple(np.unique(np.minimum(edges, below_top[-1])).tolist()) if below_top.size else ()
+    share = cumulative[-1] / bins * (1 - 1e-12)
+    # A quantile at the largest value cuts just below it.
+    cuts = np.unique(
+        np.searchsorted(cumulative, share * np.arange(1, bins)).clip(max=len(masses) - 2)
+    )
+    is_heavy = masses >= share * (1 - 1e-9)
+    return cuts if len(cuts) == bins - 1 or not is_heavy.any() else _around(is_heavy, masses, bins)
+
+
+def _around(is_heavy: np.ndarray, masses: np.ndarray, bins: int) -> np.ndarray:
+    """Each heavy value gets a bin, and the runs of light values between them share the rest."""
+    starts = np.flatnonzero(np.r_[True, is_heavy[1:] | is_heavy[:-1]])
+    ends = np.r_[starts[1:], len(masses)]
+    light = np.where(is_heavy[starts], 0, np.add.reduceat(masses, starts))
+    spare = bins - len(starts)
+    if spare < 0:  # the lightest runs join the heavy value next to them
+        joined = np.argsort(np.where(light > 0, light, np.inf), kind="stable")[:-spare]
+        return np.delete(ends[:-1], joined.clip(max=len(ends) - 2)) - 1
+    extra = np.diff(np.rint(spare * np.cumsum(light) / light.sum()), prepend=0).astype(int)
+    within = (
+        start + _cuts(masses[start:end], 1 + more)
+        for start, end, more in zip(starts, ends, extra, strict=True)
+    )
+    return np.sort(np.concatenate([ends[:-1] - 1, *within]))
+
+
+def checked_bins(bins: Any, what: str) -> int | Edges:
+    """One number is a count of bins, and a list gives their edges."""
+    is_list = isinstance(bins, list | tuple) or np.ndim(bins) > 0
+    return bin_edges(bins) if is_list else whole_number(bins, what, 1, MAX_CONTEXTS)
+
+
+def into_bins(numbers: np.ndarray, edges: Edges) -> Labelled:
+    """Each number's bin. NaN has the missing label."""
+    labels: list[Label] = [*bin_labels(edges), None]
+    positions = np.searchsorted(edges, numbers)
+    positions[np.isnan(numbers)] = len(labels) - 1
+    return Labelled(labels, positions).take()
+
+
+def binned(
+    numbers: np.ndarray, mass: np.ndarray | None, bins: int | Edges
+) -> tuple[Labelled, Edges]:
+    if isinstance(bins, int):
+        bins = quantile_edges(numbers, np.ones(len(numbers)) if mass is None else mass, bins)
+    return into_bins(numbers, bins), bins
+
+
+def named_bins(bins: Any, column: Column) -> int | Edges | None:
+    """The bins that a dict gives this column, if any."""
+    for name in bins if isinstance(bins, Mapping) else ():
+        if name_key(str(name)) == name_key(column.name):
+            return checked_bins(bins.get(column.name, bins[name]), f"The bins of {name!r}")
+    return None
+
+
+def numbers_to_bin(column: Column) -> np.ndarray:
+    numbers, unreadable = read_numbers(column)
+    if unreadable.any():
+        raise InputError(
+            f"{column.first(unreadable)}, which is not a finite number. Correct it, or leave the "
+            f"column out of {option('bins')}."
+        )
+    return numbers
 
 
 def density_edges(laws: Any, bins: Any) -> Edges:
@@ -51,10 +117,9 @@ def density_edges(laws: Any, bins: Any) -> Edges:
             "Give a dict of frozen SciPy laws with valid parameters, "
             "such as {'a': norm(0, 1), 'b': norm(1, 1)}."
         )
-    is_count = np.ndim(bins) == 0
-    count = whole_number(bins, "bins", 1, MAX_CONTEXTS) if is_count else len(bin_edges(bins)) + 1
-    check_size(count, len(frozen))
-    return _mixture_edges(frozen, count) if is_count else bin_edges(bins)
+    asked = checked_bins(bins, "bins")
+    check_size(asked if isinstance(asked, int) else len(asked) + 1, len(frozen))
+    return _mixture_edges(frozen, asked) if isinstance(asked, int) else asked
 
 
 def _is_frozen_law(law: Any) -> bool:

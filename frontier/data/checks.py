@@ -14,7 +14,10 @@ MAX_COUNT = 2**53  # beyond it a float no longer holds every whole number
 
 
 def coarsening_advice() -> str:
-    return f"Use fewer features, or cut numeric ones with {option('bins')}."
+    return (
+        f"Learn a few contexts from all the features with {option('learn_contexts', 20)}, use "
+        f"fewer features, or cut numeric ones with {option('bins')}."
+    )
 
 
 def check_size(contexts: int, groups: int) -> None:
@@ -42,8 +45,8 @@ def check_cells(contexts: int, groups: int) -> None:
 def too_many_groups(names: Sequence[str], count: str) -> InputError:
     return InputError(
         f"The group column {listing(names)} gives {count} groups, and the limit is {MAX_GROUPS}. "
-        "Is it an ID or a measurement? Name a column with a few labels, such as sex, or keep some "
-        f"groups with {option('only_group')}."
+        "Is it an ID or a measurement? Name a column with a few labels, such as sex, cut it by "
+        f"name with {option('bins')}, or keep some groups with {option('only_group')}."
     )
 
 
@@ -52,6 +55,8 @@ def real_array(values: Any, what: str) -> np.ndarray:
     try:
         array = np.asarray(values)
         if array.dtype.kind in "OU":
+            if (np.strings.find(array.astype(str), "_") >= 0).any():  # Python reads 1_0 as 10
+                raise ValueError("an entry holds '_'")
             array = array.astype(float)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{what} must be numbers, in rows of equal length: {error}") from error

@@ -1,38 +1,19 @@
-"""Reading a column's values as labels, numbers or outcomes."""
+"""Reading a column's values as labels."""
 
-import math
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress
-from typing import Any
 
 import numpy as np
 
-from frontier.data.checks import MAX_COUNT, check_size
+from frontier.data.checks import check_size
 from frontier.data.columns import Column, renumber
-from frontier.data.labels import (
-    NO_NUMBER,
-    Label,
-    LabelFinder,
-    clean_label,
-    label_key,
-    label_number,
-    label_order,
-    listing,
-)
+from frontier.data.labels import NO_NUMBER, Label, clean_label, label_key, label_order, listing
+from frontier.data.likeness import appearance
 from frontier.data.options import TableOptions
 from frontier.errors import InputError, option
 
 _COMMA_NUMBER = re.compile(r"[+-]?\d+(,\d+)?")
-_MARKED = re.compile(r"\s*[+-]?[\d.,]*\d([eE][+-]?\d+)?\s*")  # a number, whatever its marks mean
-_IN_THOUSANDS = {
-    mark: re.compile(rf"\s*[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d*)?\s*")
-    for mark, other in (".,", ",.")
-}
-_TRUTH = {"false": 0.0, "true": 1.0}
 
 
 @dataclass(frozen=True)
@@ -77,6 +58,9 @@ def read_labels(column: Column, keep_case: bool, notices: list[str]) -> Labelled
     if column.values.dtype.kind in "biuf":  # nothing to clean, and NumPy sorts far faster
         distinct, positions = np.unique(column.values, return_inverse=True)
         labels = [clean_label(value) for value in distinct.tolist()]
+        if distinct.dtype.kind == "f":
+            twins = np.flatnonzero(np.isclose(distinct[1:], distinct[:-1], rtol=1e-15, atol=0))
+            _tell_alike(column, [labels[at : at + 2] for at in twins], notices)
         return Labelled(labels, positions.astype(np.int32)[column.codes])
 
     cleaned = [clean_label(value) for value in column.values.tolist()]
@@ -100,63 +84,26 @@ def read_labels(column: Column, keep_case: bool, notices: list[str]) -> Labelled
             f"{listing(merged, 4)} into {listing(into, 4)}. To keep them apart, pass "
             f"{option('keep_case', True)}."
         )
-    twins = [x for key, x in spelling.items() if key != _stem(key) and _stem(key) in spelling]
-    if twins:
-        stems = [spelling[_stem(label_key(label, keep_case))] for label in twins]
-        notices.append(
-            f"In column {column.name!r}, {listing(twins, 4)} and {listing(stems, 4)} look alike "
-            "but are different labels. If they mean the same, write them one way."
-        )
-
+    alike = defaultdict(list)
     labels = sorted(spelling.values(), key=label_order)
+    for label in labels:
+        alike[appearance(label, keep_case)].append(label)
+    _tell_alike(column, [twins for twins in alike.values() if len(twins) > 1], notices)
+
+    if rank := {label_key(label, keep_case): at for at, label in enumerate(column.order)}:
+        labels.sort(key=lambda label: rank.get(label_key(label, keep_case), len(column.order)))
     position = {label_key(label, keep_case): at for at, label in enumerate(labels)}
     positions = np.array([position[label_key(label, keep_case)] for label in cleaned], np.int32)
     return Labelled(labels, positions[column.codes])
 
 
-def read_numbers(column: Column, *, whole: bool = False) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's finite number or else NaN, and a mask of the NaNs that are not just missing."""
-    values = column.values
-    if values.dtype.kind in "biuf":
-        numbers = values.astype(float)
-        unreadable = np.isinf(numbers)
-    else:
-        if values.dtype.kind == "T":  # text from a file
-            values = _with_decimal_points(column, whole)
-        numbers = np.fromiter(map(_number, values), float, len(values))
-        unreadable = ~np.isfinite(numbers)
-        unreadable[unreadable] = [
-            label_key(clean_label(value)) not in NO_NUMBER for value in values[unreadable]
-        ]
-    numbers[unreadable] = np.nan
-    return numbers[column.codes], unreadable[column.codes]
-
-
-def required_numbers(column: Column, what: str, *, whole: bool = False) -> np.ndarray:
-    numbers, _ = read_numbers(column, whole=whole)
-    if (bad := np.isnan(numbers)).any():
-        raise InputError(
-            f"{column.first(bad)}, but {what} must be a finite number. Correct or remove "
-            f"such rows ({bad.sum():,} in all)."
+def _tell_alike(column: Column, sets: list[list[Label]], notices: list[str]) -> None:
+    if sets:
+        others = f" So do {len(sets) - 1:,} more set(s)." if len(sets) > 1 else ""
+        notices.append(
+            f"In column {column.name!r}, {listing(sets[0], 4)} look alike but are different "
+            f"labels.{others} If they mean the same, write them one way."
         )
-    return numbers
-
-
-def read_masses(column: Column, what: str, *, whole: bool = False) -> np.ndarray:
-    masses = required_numbers(column, what, whole=whole)
-    if (negative := masses < 0).any():
-        raise InputError(f"{column.first(negative)}, but {what} cannot be negative. Correct it.")
-    return masses
-
-
-def read_counts(column: Column) -> np.ndarray:
-    counts = read_masses(column, "a count", whole=True)
-    if (bad := (counts % 1 != 0) | (counts > MAX_COUNT)).any():
-        raise InputError(
-            f"{column.first(bad)}, but a count must be a whole number below 2^53. For masses, use "
-            f"{option('weight')}."
-        )
-    return counts.astype(np.int64)
 
 
 def dropped(
@@ -172,107 +119,3 @@ def dropped(
             )
         notices.append(f"Dropped {rows}, with no {what} in column {column.name!r}.")
     return missing
-
-
-def read_outcomes(column: Column, options: TableOptions, notices: list[str]) -> np.ndarray:
-    """Each row's outcome in [0, 1], or NaN where it is missing."""
-    if options.positive is not None:
-        return _labelled_outcomes(column, options.positive, options.keep_case, notices)
-    outcomes, unreadable = read_numbers(column)
-    bad = unreadable | (outcomes < 0) | (outcomes > 1)
-    if not bad.any():
-        return outcomes
-    seen = read_labels(column, False, [])
-    keys = [label_key(label) for label in seen.labels]
-    if all(key in _TRUTH or key in NO_NUMBER for key in keys):
-        return np.array([_TRUTH.get(key, np.nan) for key in keys])[seen.codes]
-    raise InputError(
-        f"{column.first(bad)}, but an outcome must be a number between 0 and 1. The labels seen "
-        f"are {listing(seen.labels)}. Name the one that counts as 1 with {option('positive')}, "
-        "or rescale the column."
-    )
-
-
-def _labelled_outcomes(
-    column: Column, positive: Any, keep_case: bool, notices: list[str]
-) -> np.ndarray:
-    seen = read_labels(column, keep_case, notices)
-    label = LabelFinder(seen.labels, keep_case).find(positive)
-    number = label_number(label)
-    ones = [x for x in seen.labels if x == label or (label_number(x) == number is not None)]
-    if not ones:
-        raise InputError(
-            f"No row of column {column.name!r} has the outcome {positive!r}. The labels seen are "
-            f"{listing(seen.labels)}. Name one of them with {option('positive')}."
-        )
-    others = [x for x in seen.labels if x is not None and x not in ones]
-    # "None" is a usual name for the negative outcome. NA and its like say that nobody knows.
-    zeros = [x for x in others if label_key(x) not in NO_NUMBER - {"none", "-"}]
-    if len(zeros) > 1:
-        stem = _stem(label_key(label, keep_case))
-        if alike := [x for x in zeros if _stem(label_key(x, keep_case)) == stem]:
-            raise InputError(
-                f"Column {column.name!r} has both {listing(ones)} and {listing(alike)}, and only "
-                "the first would count as 1. Write the positive outcome one way."
-            )
-        notices.append(
-            f"In column {column.name!r}, {listing(ones)} counts as 1, and all of "
-            f"{listing(zeros)} count as 0."
-        )
-    outcome = dict.fromkeys(zeros, 0.0) | dict.fromkeys(ones, 1.0)
-    return np.array([outcome.get(x, np.nan) for x in seen.labels])[seen.codes]
-
-
-def _stem(key: str) -> str:
-    """A label's key without what is seldom meant: full-width forms and a closing "." or ".0"."""
-    return unicodedata.normalize("NFKC", key).removesuffix(".0").removesuffix(".") or key
-
-
-def _number(value: Any) -> float:
-    try:
-        return float(value)
-    except (TypeError, ValueError, OverflowError):
-        return math.nan
-
-
-def _with_decimal_points(column: Column, whole: bool) -> np.ndarray:
-    """The column's text with its numbers as Python writes them."""
-    text = column.values
-    decimal = column.decimal or _decimal_mark(column, whole)
-    other = "," if decimal == "." else "."
-    if (marked := np.strings.find(text, other) >= 0).any():
-        text = text.copy()
-        text[marked] = [_without_thousands(value, other) for value in text[marked]]
-    return np.strings.replace(text, ",", ".") if decimal == "," else text
-
-
-def _without_thousands(text: str, mark: str) -> str:
-    if _IN_THOUSANDS[mark].fullmatch(text):
-        return text.replace(mark, "")
-    # With the wrong decimal mark, it must not be read as a number.
-    return text if label_key(clean_label(text)) in NO_NUMBER else "unreadable"
-
-
-def _decimal_mark(column: Column, whole: bool) -> str:
-    """The mark that the column's numbers use. One that may separate thousands is not guessed."""
-
-    def numbers(flagged: np.ndarray) -> Iterator[str]:  # lazily, as there may be millions
-        return filter(_MARKED.fullmatch, compress(column.values, flagged))
-
-    marked = {mark: np.strings.find(column.values, mark) >= 0 for mark in ".,"}
-    marked = {mark: flagged for mark, flagged in marked.items() if any(numbers(flagged))}
-    if not marked:
-        return column.usual_decimal
-    if len(marked) == 2:
-        raise InputError(
-            f"{column.first(marked[','][column.codes])}, and the column's numbers have both "
-            f"points and commas. Name the decimal mark with {option('decimal')}."
-        )
-    ((mark, has_mark),) = marked.items()
-    doubtful = whole or mark != column.usual_decimal
-    if doubtful and all(map(_IN_THOUSANDS[mark].fullmatch, numbers(has_mark))):
-        raise InputError(
-            f"{column.first(has_mark[column.codes])}, where {mark!r} may mark decimals or "
-            f"thousands. Name the decimal mark with {option('decimal')}."
-        )
-    return mark

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from frontier.data.labels import clean_label, label_key, listing
+from frontier.data.labels import Label, clean_label, label_key, listing
 from frontier.errors import InputError
 
 
@@ -22,6 +22,8 @@ class Column:
     unit: str = "line"  # what `lines` counts
     decimal: str | None = None  # the decimal mark, if the user named it
     usual_decimal: str = "."  # the mark that files of this kind mostly use
+    order: tuple[Label, ...] = ()  # its labels' own order, if its type has one
+    precision: np.dtype = field(default_factory=lambda: np.dtype(float))  # of its floats, as given
 
     def take(self, keep: np.ndarray) -> "Column":
         """The rows that the mask `keep` selects."""

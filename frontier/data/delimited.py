@@ -13,28 +13,35 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from frontier.data.columns import Column, require_columns
+from frontier.data.columns import require_columns
+from frontier.data.formats import damaged
 from frontier.data.labels import NO_NUMBER, clean_label, label_key, label_number
 from frontier.data.options import TableOptions, as_list
-from frontier.data.rows import Chunk, Row, collect, header_score, is_blank
+from frontier.data.rows import (
+    CHUNK,
+    HEAD,
+    Chunk,
+    Row,
+    TextRows,
+    header_score,
+    is_blank,
+    no_header_advice,
+)
 from frontier.errors import InputError, option
-
-HEAD = 200  # lines in which the header is sought
-CHUNK = 512  # rows; few enough to stay in the processor's cache
 
 _SEPARATORS = ",;\t|"
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
 
-def read_delimited(path: Path, options: TableOptions, notices: list[str]) -> dict[str, Column]:
-    """The columns that the options name."""
+@contextmanager
+def text_rows(path: Path, options: TableOptions, notices: list[str]) -> Iterator[TextRows]:
     separators = _SEPARATORS if options.separator is None else _one_character(options.separator)
     encoding = _known(options.encoding or "utf-8")
     opener = _OPENERS.get(path.suffix.lower(), open)
@@ -46,22 +53,16 @@ def read_delimited(path: Path, options: TableOptions, notices: list[str]) -> dic
             find = _find_data if as_list(options.columns) else _find_header
             header, start, separator = find(head, options, separators, notices)
             chunks = _chunks(chain(head[start:], text), start, separator, notices)
-            columns = collect(chunks, header, options, "line", notices)
+            yield TextRows(header, chunks, "line", separator)
     except UnicodeError as error:
         raise InputError(
             f"{path} is not {encoding} text ({error}). Name its encoding with "
             f"{option('encoding')}, such as cp1252 or utf-16."
         ) from error
-    except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile) as error:
-        raise InputError(
-            f"Cannot decompress {path}: {error}. It may be truncated or have the wrong extension."
-        ) from error
-    usual = "," if separator == ";" else "."
-    return {name: replace(column, usual_decimal=usual) for name, column in columns.items()}
-
-
-def no_header_advice() -> str:
-    return f"If the file has no header, name its columns with {option('columns')}."
+    except (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        if opener is open or getattr(error, "filename", None):
+            raise
+        raise damaged(path, "a readable archive", error) from error
 
 
 def _one_character(separator: str) -> str:

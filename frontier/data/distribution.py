@@ -16,13 +16,13 @@ from frontier.data.labels import Label, label_text, listing
 from frontier.data.options import Bins, Names, TableOptions
 from frontier.data.sample import Sample, sample_from_data, sample_from_file
 from frontier.data.sampling import (
+    effective_counts,
     is_survey,
     largest_tv,
     sample_notices,
     tv_bounds,
-    weighted_notices,
 )
-from frontier.errors import InputError, notify
+from frontier.errors import InputError, notify, option
 from frontier.storage.files import PathLike
 
 
@@ -203,6 +203,9 @@ class Distribution:
         bins: Bins | None = None,
         drop_missing: bool = False,
         keep_case: bool = False,
+        learn_contexts: int | None = None,
+        estimator: Any = None,
+        seed: int = 0,
         only_group: Any = None,
         overlap: bool = False,
     ) -> "Distribution":
@@ -227,12 +230,20 @@ class Distribution:
         overlap : bool, default False
             Make each value of each sensitive column a group, such as ``"sex=Female"``, in place
             of their intersections.
-        bins : int or dict, optional
-            How many quantile bins to cut every numeric feature into, or a number for each name.
+        bins : int, list or dict, optional
+            A number of quantile bins, or a list of edges, for every numeric feature. A dict gives
+            either by name, and may name a sensitive column.
         drop_missing : bool, default False
             Drop the rows with no group or outcome, which are otherwise refused.
         keep_case : bool, default False
             Keep labels apart that differ only in case.
+        learn_contexts : int, optional
+            Learn at most this many contexts from half of the rows, and count the other half in
+            them. Use it when the features are many.
+        estimator : scikit-learn classifier, optional
+            What learns the contexts, in place of gradient-boosted trees. It is cloned.
+        seed : int, default 0
+            The seed of that split and fit.
         """
         options = TableOptions(
             positive=positive,
@@ -241,6 +252,9 @@ class Distribution:
             bins=bins,
             drop_missing=drop_missing,
             keep_case=keep_case,
+            learn_contexts=learn_contexts,
+            estimator=estimator,
+            seed=seed,
         )
         return distribution_of(
             sample_from_data(X, sensitive_features, y_true, None, counts, sample_weight, options)
@@ -263,6 +277,9 @@ class Distribution:
         columns: Names | None = None,
         drop_missing: bool = False,
         keep_case: bool = False,
+        learn_contexts: int | None = None,
+        estimator: Any = None,
+        seed: int = 0,
         encoding: str | None = None,
         separator: str | None = None,
         decimal: str | None = None,
@@ -291,12 +308,20 @@ class Distribution:
         overlap : bool, default False
             Make each value of each sensitive column a group, such as ``"sex=Female"``, in place
             of their intersections.
-        bins : int or dict, optional
-            How many quantile bins to cut every numeric feature into, or a number for each name.
+        bins : int, list or dict, optional
+            A number of quantile bins, or a list of edges, for every numeric feature. A dict gives
+            either by name, and may name a sensitive column.
         drop_missing : bool, default False
             Drop the rows with no group or outcome, which are otherwise refused.
         keep_case : bool, default False
             Keep labels apart that differ only in case.
+        learn_contexts : int, optional
+            Learn at most this many contexts from half of the rows, and count the other half in
+            them. Use it when the features are many.
+        estimator : scikit-learn classifier, optional
+            What learns the contexts, in place of gradient-boosted trees. It is cloned.
+        seed : int, default 0
+            The seed of that split and fit.
         columns : list of str, optional
             The names of the columns, for a file with no header.
         encoding : str, default "utf-8"
@@ -321,6 +346,9 @@ class Distribution:
             columns=columns,
             drop_missing=drop_missing,
             keep_case=keep_case,
+            learn_contexts=learn_contexts,
+            estimator=estimator,
+            seed=seed,
             encoding=encoding,
             separator=separator,
             decimal=decimal,
@@ -391,8 +419,28 @@ class Distribution:
         """
         return self.encoder.context_of(row)
 
+    def contexts_of(self, X: Any) -> np.ndarray:
+        """The contexts of many rows at once.
+
+        Parameters
+        ----------
+        X : table
+            Rows with Q's features. Columns are found by name, or by position if they have none.
+
+        Returns
+        -------
+        ndarray of int
+            Each row's position in `contexts`, or -1 if Q lacks its combination of features.
+        """
+        from frontier.data.arrays import feature_columns  # it imports pandas
+
+        return self.encoder.positions(feature_columns(X, self.features or ("x",)))
+
     def _summary(self) -> str:
-        parts = [f"{len(self.contexts):,} contexts", f"TV {self.tv:.4g}"]
+        parts = [
+            f"{len(self.contexts):,} {'learned ' * self.encoder.is_learned}contexts",
+            f"TV {self.tv:.4g}",
+        ]
         if self.rows is not None:
             parts.append(f"{self.rows:,} rows")
         if self.outcome_rates is not None:
@@ -428,12 +476,17 @@ def distribution_of(sample: Sample) -> Distribution:
 
 def _sampling_notices(Q: Distribution, sample: Sample) -> list[str]:
     atom_groups = Q.atoms.groups
+    fewer = f"Ask for fewer with {option('learn_contexts')}." if Q.encoder.is_learned else None
     if Q.counts is not None:
-        return sample_notices(Q.counts, Q.groups, len(atom_groups))
+        return sample_notices(Q.counts, Q.groups, len(atom_groups), fewer)
     if not is_survey(sample.cell, sample.outcome, Q.tv):
         return []
     weights, squares = (by_group(sample.total(sample.mass**n), atom_groups) for n in (1, 2))
-    return weighted_notices(weights, squares, Q.groups, len(atom_groups))
+    opening = "If the weighted rows are a sample, counted at their effective size: "
+    counts = effective_counts(weights, squares)
+    return [
+        opening + notice for notice in sample_notices(counts, Q.groups, len(atom_groups), fewer)
+    ]
 
 
 def from_atoms(atoms: Atoms, groups: Iterable[Any], encoder: Encoder) -> Distribution:

@@ -1,15 +1,16 @@
 """How a row of raw feature values finds its context."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from frontier.data.binning import Edges, bin_label
-from frontier.data.columns import positions_of, require_columns
+from frontier.data.binning import Edges, bin_label, into_bins
+from frontier.data.cleaning import Labelled, combine, read_labels
+from frontier.data.columns import Column, positions_of, require_columns
 from frontier.data.labels import (
     EVERYONE,
     NO_NUMBER,
@@ -22,6 +23,7 @@ from frontier.data.labels import (
     listing,
     plain_label,
 )
+from frontier.data.numbers import read_numbers
 from frontier.errors import InputError
 
 
@@ -33,6 +35,10 @@ class Encoder:
     features: tuple[str, ...] = ()
     edges: tuple[Edges | None, ...] = ()  # for each feature; None where it is not binned
     keep_case: bool = True
+
+    @property
+    def is_learned(self) -> bool:
+        return isinstance(self, LearnedEncoder)
 
     @property
     def is_binned(self) -> bool:
@@ -47,6 +53,21 @@ class Encoder:
         values = feature_values(row, self.features)
         labels = tuple(self._label(position, value) for position, value in enumerate(values))
         return labels if len(labels) > 1 else labels[0]
+
+    def positions(self, columns: list[Column]) -> np.ndarray:
+        """Each row's place among the contexts, or -1. There is a column for each feature."""
+        if self.features:
+            found = combine([self._labels(at, column) for at, column in enumerate(columns)])
+        else:
+            found = Labelled(list(map(self.context_of, columns[0].values)), columns[0].codes)
+        place = {context: at for at, context in enumerate(self.contexts)}
+        return np.array([place.get(label, -1) for label in found.labels], dtype=int)[found.codes]
+
+    def _labels(self, position: int, column: Column) -> Labelled:
+        if (edges := self.edges[position]) is not None:
+            return into_bins(new_numbers(column), edges)
+        seen = read_labels(column, self.keep_case, [])
+        return Labelled(list(map(self._finders[position].find, seen.labels)), seen.codes)
 
     def _label(self, position: int, value: Any) -> Label:
         edges = self.edges[position]
@@ -67,6 +88,49 @@ class Encoder:
     def _finders(self) -> list[LabelFinder]:
         columns = zip(*self.contexts, strict=True) if len(self.features) > 1 else [self.contexts]
         return [LabelFinder(column, self.keep_case) for column in columns]
+
+
+@dataclass(frozen=True)
+class Learning:
+    """How contexts were learned."""
+
+    estimator: str  # its class's name
+    seed: int
+    rows: int  # those set aside for it, which Q does not count
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LearnedEncoder(Encoder):
+    """A context is a cell of a model's predictions. A file holds no model, so it loses `cells`."""
+
+    learning: Learning
+    cells: Callable[[list[Column]], np.ndarray] | None = None
+
+    def context_of(self, row: Any) -> Label:
+        cells = zip(self.features, feature_values(row, self.features), strict=True)
+        only = np.zeros(1, dtype=np.int32)
+        columns = [
+            Column(name, np.fromiter([plain_label(value)], object), only, only, "position")
+            for name, value in cells
+        ]
+        return self.contexts[self.positions(columns)[0]]
+
+    def positions(self, columns: list[Column]) -> np.ndarray:
+        if self.cells is None:
+            raise InputError(
+                "This Q was loaded from a file, which keeps its learned cells but not the model "
+                "that puts a row in one. Build Q again from the same table, with the same options "
+                f"and the seed {self.learning.seed}."
+            )
+        return self.cells(columns)
+
+
+def new_numbers(column: Column) -> np.ndarray:
+    """New rows' values of a feature that was numeric."""
+    numbers, unreadable = read_numbers(column)
+    if unreadable.any():
+        raise InputError(f"{column.first(unreadable)}, but Q was built from numbers there.")
+    return numbers
 
 
 def feature_values(row: Any, features: Sequence[str]) -> list[Any]:

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from frontier.data.atoms import one_family
+from frontier.data.binning import binned, named_bins, numbers_to_bin
 from frontier.data.checks import too_many_groups
 from frontier.data.cleaning import Labelled, combine, dropped, read_labels
 from frontier.data.columns import Column
 from frontier.data.labels import Label, LabelFinder, label_text, listing
+from frontier.data.numbers import read_numbers
 from frontier.data.options import TableOptions, as_list
 from frontier.errors import InputError, option
 from frontier.limits import MAX_ATOMS, MAX_GROUPS
@@ -25,10 +27,14 @@ class Grouping:
 
 
 def read_groups(
-    columns: list[Column], keep: np.ndarray, options: TableOptions, notices: list[str]
+    columns: list[Column],
+    keep: np.ndarray,
+    options: TableOptions,
+    notices: list[str],
+    mass: Column | None = None,
 ) -> list[Labelled]:
     """Each column's labels. The rows with no group, or with one not wanted, leave `keep`."""
-    parts = [read_labels(column, options.keep_case, notices) for column in columns]
+    parts = [_labels(column, mass, options, notices) for column in columns]
     for column, part in zip(columns, parts, strict=True):
         keep &= ~dropped(keep & part.missing(), column, "group", options, notices)
     is_intersection = isinstance(options.only_group, tuple) and len(parts) > 1
@@ -62,6 +68,15 @@ def group_rows(
         of_atom[atoms.codes] = first + family.codes
         first += len(family.labels)
     return Grouping(groups, tuple(atoms.labels), atom_groups), atoms.codes
+
+
+def _labels(
+    column: Column, mass: Column | None, options: TableOptions, notices: list[str]
+) -> Labelled:
+    """A sensitive column is binned only by name, and before any group is left out."""
+    if (bins := named_bins(options.bins, column)) is None:
+        return read_labels(column, options.keep_case, notices)
+    return binned(numbers_to_bin(column), read_numbers(mass)[0] if mass else None, bins)[0]
 
 
 def _intersections(parts: list[Labelled]) -> Labelled:

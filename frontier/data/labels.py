@@ -20,6 +20,7 @@ EVERYONE = "all"  # the only context of a table with no features
 NO_NUMBER = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", ".", "-"})
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_BAND = re.compile(rf"[(\[](-inf|{_NUMBER.pattern}), ?\S+[)\]]")  # as pandas' cut writes them
 
 
 def plain_label(value: Any) -> Label:
@@ -35,6 +36,8 @@ def plain_label(value: Any) -> Label:
         return float(str(value)) if math.isfinite(value) else str(value)
     if isinstance(value, np.integer | np.bool_):
         return value.item()
+    if isinstance(value, np.ndarray) and not value.ndim:
+        return plain_label(value[()])
     if isinstance(value, np.datetime64):
         return plain_label(value.astype("datetime64[us]").item())
     if type(value).__name__ in ("NAType", "NaTType"):  # pandas' own, known without importing it
@@ -101,10 +104,10 @@ def label_number(label: Label) -> float | None:
 
 
 def label_order(label: Label) -> tuple[int, float, str, str]:
-    """Sort key: numbers by value, then text alphabetically, then the missing label."""
-    number = label_number(label)
-    kind = 2 if label is None else 1 if number is None else 0
+    """Sort key: numbers and bands by value, then text alphabetically, then the missing label."""
     text = label_text(label)
+    number = float(band[1]) if (band := _BAND.fullmatch(text)) else label_number(label)
+    kind = 2 if label is None else 1 if number is None else 0
     return kind, number or 0.0, text.casefold(), text
 
 

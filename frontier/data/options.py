@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 Names = str | Sequence[str]
-Bins = int | Mapping[str, int]
+Bins = int | Sequence[float] | Mapping[str, int | Sequence[float]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +27,9 @@ class TableOptions:
     bins: Bins | None = None
     drop_missing: bool = False
     keep_case: bool = False
+    learn_contexts: int | None = None
+    estimator: Any = None
+    seed: int = 0
 
     # From a file to columns.
     columns: Names | None = None

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from operator import itemgetter
 
@@ -9,14 +11,29 @@ import numpy as np
 
 from frontier.data.checks import too_many_groups
 from frontier.data.columns import Column, name_key, positions_of
-from frontier.data.labels import clean_label
+from frontier.data.labels import clean_label, listing
 from frontier.data.options import TableOptions, as_list
 from frontier.errors import InputError, option
 
 Row = list[str]
 Chunk = tuple[np.ndarray, list[Row]]  # the line on which each row starts, and the rows
 
+HEAD = 200  # lines in which the header is sought
+CHUNK = 512  # rows; few enough to stay in the processor's cache
+
 _MANY_VALUES = 100_000
+
+
+@dataclass(frozen=True)
+class TextRows:
+    header: Row
+    chunks: Iterable[Chunk]  # every row under the header, even blank ones
+    unit: str  # what the chunks' numbers count
+    separator: str | None = None
+
+
+def no_header_advice() -> str:
+    return f"If the file has no header, name its columns with {option('columns')}."
 
 
 def header_score(row: Row, names: Sequence[str]) -> tuple[int, bool, int]:
@@ -29,16 +46,15 @@ def is_blank(row: Row) -> bool:
     return not "".join(row).strip()
 
 
-def collect(
-    chunks: Iterable[Chunk], header: Row, options: TableOptions, unit: str, notices: list[str]
-) -> dict[str, Column]:
-    """Keep the requested columns of the rows under `header`."""
+def collect(table: TextRows, options: TableOptions, notices: list[str]) -> dict[str, Column]:
+    """Keep the columns that the options name."""
+    header, unit = table.header, table.unit
     positions = {name: positions_of(name, header) for name in options.names}
     coders = {name: _Coder() for name in positions}
     capped = [] if as_list(options.only_group) else as_list(options.group)
     all_lines = []
     probe = positions[options.names[0]][0]
-    for lines, rows in _data_rows(chunks, header, probe, unit, notices):
+    for lines, rows in _data_rows(table, probe, notices):
         all_lines.append(lines)
         for name, (position, *repeats) in positions.items():
             cells = list(map(itemgetter(position), rows))
@@ -82,30 +98,34 @@ class _Coder:
         self._code_of.clear()
 
 
-def _data_rows(
-    chunks: Iterable[Chunk], header: Row, probe: int, unit: str, notices: list[str]
-) -> Iterator[Chunk]:
-    """Drop blank rows and repeats of the header, and refuse rows of another width."""
+def _data_rows(table: TextRows, probe: int, notices: list[str]) -> Iterator[Chunk]:
+    """Drop blank rows and repeats of the header. Refuse other headers, and ragged rows."""
+    header, unit = table.header, table.unit
     keys = [name_key(cell) for cell in header]
+    names = set(keys) - {""}
+    spellings = {cell for cell in header if cell.strip()}
     named = max(at for at, key in enumerate(keys) if key) + 1
     width = 0
     repeats: list[int] = []
     last_line, last_row = 0, header
-    for lines, rows in chunks:
-        # A first look at one column spares most chunks the row-by-row checks.
-        suspects = {"", keys[probe]}
+    for lines, rows in table.chunks:
+        # A first look at three columns spares most chunks the row-by-row checks.
         if (
             not 0 < width <= len(header)
             or set(map(len, rows)) != {width}
-            or any(name_key(cell) in suspects for cell in set(map(itemgetter(probe), rows)))
+            or not all(spellings.isdisjoint(map(itemgetter(at), rows)) for at in (0, named - 1))
+            or any(not key or key in names for key in map(_key, set(map(itemgetter(probe), rows))))
         ):
             keep = []
             for at, row in enumerate(rows):
                 if is_blank(row):
                     continue
-                if len(row) >= named and all(map(_has_key, row, keys)):
+                cells = list(map(_key, row))
+                if cells[:named] == keys[:named] and is_blank(row[named:]):
                     repeats.append(lines[at])
                     continue
+                if len(names.intersection(cells)) > max(1, len(names) / 2):
+                    raise _second_header(row, header, f"{unit} {lines[at]}")
                 # Rows may end in empty cells that the header lacks, provided that they all do.
                 fits = len(row) >= named and is_blank(row[len(header) :])
                 width = width or (len(row) if fits else len(header))
@@ -127,8 +147,17 @@ def _data_rows(
         )
 
 
-def _has_key(cell: str, key: str) -> bool:
-    return name_key(cell) == key
+@lru_cache(maxsize=4096)
+def _key(cell: str) -> str:
+    # Where files were joined, a byte-order mark keeps a header's first quotes from being parsed.
+    return name_key(cell[1:].strip('"') if cell.startswith("\ufeff") else cell)
+
+
+def _second_header(row: Row, header: Row, where: str) -> InputError:
+    return InputError(
+        f"The row on {where} is another header, {listing(row)}, where the first has "
+        f"{listing(header)}. If tables were joined, give them the same columns in the same order."
+    )
 
 
 def _ragged(row: Row, width: int, where: str) -> InputError:

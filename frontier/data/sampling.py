@@ -80,7 +80,9 @@ def tv_bounds(
     return low, min(high, 1.0)
 
 
-def sample_notices(counts: np.ndarray, groups: tuple[Label, ...], families: int = 1) -> list[str]:
+def sample_notices(
+    counts: np.ndarray, groups: tuple[Label, ...], families: int = 1, remedy: str | None = None
+) -> list[str]:
     """What a user should know before she trusts the TV of these (contexts, groups) counts."""
     if len(groups) < 2:
         return []
@@ -103,7 +105,7 @@ def sample_notices(counts: np.ndarray, groups: tuple[Label, ...], families: int 
             f"The contexts are too fine for the sample: with {used:,} contexts and "
             f"{sizes.sum() // families:,} rows, groups with the same law would show a TV near "
             f"{noise:.2f}. TV is biased upward, so the aware frontier looks better than can be "
-            f"guaranteed. {coarsening_advice()}"
+            f"guaranteed. {remedy or coarsening_advice()}"
         )
     return notices
 
@@ -114,16 +116,11 @@ def is_survey(cell: np.ndarray, outcome: np.ndarray | None, tv: float) -> bool:
     return int(np.bincount(kinds).max()) > 1 or (tv > 1 - 1e-9 and len(cell) > 2 * TINY_GROUP)
 
 
-def weighted_notices(
-    weights: np.ndarray, squares: np.ndarray, groups: tuple[Label, ...], families: int
-) -> list[str]:
-    """The same for each cell's sums of weights and of their squares, by Kish's effective size."""
+def effective_counts(weights: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """Counts at Kish's effective size, from each cell's sums of weights and of their squares."""
     totals = weights.sum(axis=0)
     sizes = np.maximum(totals**2 / np.maximum(squares.sum(axis=0), 1e-300), 1).round()
-    opening = "If the weighted rows are a sample, counted at their effective size: "
-    return [
-        opening + notice for notice in sample_notices(weights / totals * sizes, groups, families)
-    ]
+    return weights / totals * sizes
 
 
 def _tv(first: np.ndarray, second: np.ndarray) -> float:

@@ -1,5 +1,6 @@
 """Q and its labels as a file holds them: annotations for the codec."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
@@ -8,12 +9,49 @@ import numpy as np
 from frontier.data import checks
 from frontier.data.atoms import Atoms
 from frontier.data.distribution import Distribution, from_atoms, labelled
-from frontier.data.encoder import Encoder
+from frontier.data.encoder import Encoder, LearnedEncoder, Learning
 from frontier.data.labels import Label, label_from_json, label_to_json
 from frontier.limits import MAX_ATOMS
 from frontier.storage.codec import Floats, Integers, StoredAs
 
 StoredLabel = Annotated[Label, StoredAs(Any, label_to_json, label_from_json)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _StoredEncoder:
+    contexts: Any  # their labels, or their number if they are labelled 0, 1, 2, …
+    features: tuple[str, ...]
+    bin_edges: tuple[tuple[float, ...] | None, ...]
+    keep_case: bool
+    learned: Learning | None = None
+
+
+def _write_encoder(encoder: Encoder) -> _StoredEncoder:
+    contexts = encoder.contexts
+    return _StoredEncoder(
+        contexts=len(contexts)
+        if isinstance(contexts, range)
+        else list(map(label_to_json, contexts)),
+        features=encoder.features,
+        bin_edges=encoder.edges,
+        keep_case=encoder.keep_case,
+        learned=encoder.learning if isinstance(encoder, LearnedEncoder) else None,
+    )
+
+
+def _read_encoder(stored: _StoredEncoder) -> Encoder:
+    if type(stored.contexts) is int:
+        contexts: Sequence[Label] = range(stored.contexts)
+    else:
+        labels = map(label_from_json, stored.contexts)
+        contexts = checks.distinct_labels(labels, len(stored.contexts), "contexts")
+    edges = tuple(None if e is None else checks.bin_edges(e) for e in stored.bin_edges)
+    width = len(stored.features)
+    are_tuples = all(isinstance(x, tuple) and len(x) == width for x in contexts)
+    if len(edges) != width or not (width <= 1 or stored.learned or are_tuples):
+        raise ValueError("its features, contexts and bin edges disagree")
+    parts = contexts, stored.features, edges, stored.keep_case
+    return LearnedEncoder(*parts, learning=stored.learned) if stored.learned else Encoder(*parts)
 
 
 @dataclass(frozen=True)
@@ -25,35 +63,27 @@ class _StoredAtoms:
     counts: Integers | None
 
 
-@dataclass(frozen=True)
-class _Stored:
+@dataclass(frozen=True, kw_only=True)
+class _Stored(_StoredEncoder):
     name: str
     groups: list[StoredLabel]
-    contexts: Any  # their labels, or their number if they are labelled 0, 1, 2, …
     masses: Floats
     counts: Integers | None
     outcome_rates: Floats | None
     fractional_outcomes: bool
-    features: tuple[str, ...]
-    bin_edges: tuple[tuple[float, ...] | None, ...]
-    keep_case: bool
     notices: tuple[str, ...]
     atoms: _StoredAtoms | None = None  # if the groups overlap
 
 
 def _write(Q: Distribution) -> _Stored:
-    is_numbered = isinstance(Q.contexts, range)
     return _Stored(
+        **vars(_write_encoder(Q.encoder)),
         name=Q.name,
         groups=list(Q.groups),
-        contexts=len(Q.contexts) if is_numbered else list(map(label_to_json, Q.contexts)),
         masses=Q.masses,
         counts=Q.counts,
         outcome_rates=Q.outcome_rates,
         fractional_outcomes=Q.fractional_outcomes,
-        features=Q.features,
-        bin_edges=Q.encoder.edges,
-        keep_case=Q.encoder.keep_case,
         notices=Q.notices,
         atoms=_StoredAtoms(**vars(Q.atoms)) if Q.overlaps else None,
     )
@@ -62,22 +92,18 @@ def _write(Q: Distribution) -> _Stored:
 def _read(stored: _Stored) -> Distribution:
     """Check a stored Q and rebuild it bit for bit, raising none of its notices again."""
     masses = checks.mass_table(stored.masses, "The saved masses")
-    contexts = None if stored.contexts == len(masses) else map(label_from_json, stored.contexts)
-    Q = labelled(masses, stored.outcome_rates, contexts, stored.groups)
+    encoder = _read_encoder(stored)
+    if len(encoder.contexts) != len(masses):
+        raise ValueError("its contexts and masses disagree")
+    Q = labelled(masses, stored.outcome_rates, None, stored.groups)
     if stored.atoms is None:
         Q = replace(Q, counts=_checked_counts(stored.counts, masses))
     else:
         Q = _with_atoms(Q, stored.counts, stored.atoms)
-    edges = tuple(None if e is None else checks.bin_edges(e) for e in stored.bin_edges)
-    width = len(stored.features)
-    if len(edges) != width or (
-        width > 1 and not all(isinstance(x, tuple) and len(x) == width for x in Q.contexts)
-    ):
-        raise ValueError("its features, contexts and bin edges disagree")
     return replace(
         Q,
         fractional_outcomes=stored.fractional_outcomes,
-        encoder=Encoder(Q.contexts, stored.features, edges, stored.keep_case),
+        encoder=encoder,
         name=stored.name,
         notices=stored.notices,
     )
@@ -121,3 +147,4 @@ def _agree(first: np.ndarray | None, second: np.ndarray | None) -> bool:
 
 
 StoredDistribution = Annotated[Distribution, StoredAs(_Stored, _write, _read)]
+StoredEncoder = Annotated[Encoder, StoredAs(_StoredEncoder, _write_encoder, _read_encoder)]

@@ -159,7 +159,7 @@ def test_the_encoding_is_never_guessed(write, encoding):
         (CLEAN, {"positive": "yes"}, "labels seen are '0', '0.25', '1'"),
         (CLEAN, {"only_group": "W"}, "groups are 'F', 'M'"),
         (CLEAN, {"weight": "n"}, "not both"),
-        (CLEAN, {"bins": {"age": 2}}, "Only features can be binned"),
+        (CLEAN, {"bins": {"age": 2}}, "Only features and sensitive columns can be binned"),
         (CLEAN + "M,lots,0,1\n", {"bins": {"dose": 2}}, "'dose', line 7, holds 'lots'"),
         (CLEAN, {"encoding": "utf-9"}, "Unknown encoding"),
         (CLEAN, {"separator": "::"}, "one character"),

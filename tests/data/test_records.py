@@ -134,7 +134,7 @@ def test_intersections_stay_distinct_and_can_be_selected():
         ([0] * 7 + [9], {}, ("(-inf, 0]", "(0, inf)")),
         ([0] + [9] * 7, {}, ("(-inf, 0]", "(0, inf)")),
         ([3, 3, None], {}, ("(-inf, inf)", None)),
-        ([1, 2, 3, 4], {"counts": [1, 1, 97, 1]}, ("(-inf, 3]", "(3, inf)")),
+        (range(5), {"counts": [1, 1, 1, 96, 1]}, ("(-inf, 1]", "(1, 2]", "(2, 3]", "(3, inf)")),
         (["a", "b"], {}, ("a", "b")),
     ],
 )
