@@ -11,7 +11,7 @@ from frontier.analysis.frontiers import Frontier
 from frontier.analysis.solving import EVEN_STEPS, solve
 from frontier.analysis.violations import PREDICTIVE_PARITY, Tally, UndefinedError
 from frontier.data.labels import label_from_json, label_to_json
-from frontier.data.options import Bins, TableOptions
+from frontier.data.options import Bins, table_options
 from frontier.data.records import Records, records_from_data
 from frontier.errors import InputError, number_within, one_of, option, whole_number
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY
@@ -92,9 +92,13 @@ def audit(
     counts: Any = None,
     positive: Any = None,
     only_group: Any = None,
+    overlap: bool = False,
     bins: Bins | None = None,
     drop_missing: bool = False,
     keep_case: bool = False,
+    learn_contexts: int | None = None,
+    estimator: Any = None,
+    seed: int = 0,
 ) -> Audit:
     """Measure a model's forecasts or decisions, and place it against the observed frontier.
 
@@ -121,6 +125,8 @@ def audit(
     sample_weight : array-like, optional
         Each row's mass.
     {table}
+    seed : int, default 0
+        The seed of every random draw.
 
     Examples
     --------
@@ -129,13 +135,7 @@ def audit(
     """
     if forecasts is None:
         raise InputError("Give the model's forecasts, one for each row.")
-    options = TableOptions(
-        positive=positive,
-        only_group=only_group,
-        bins=bins,
-        drop_missing=drop_missing,
-        keep_case=keep_case,
-    )
+    options = table_options(locals())
     records = records_from_data(
         features,
         sensitive_features=sensitive_features,
@@ -168,7 +168,7 @@ def audit_records(
     actions: Actions | None,
     name: str,
 ) -> Audit:
-    Q, grid = records.distribution, 101 if threshold is None else 2
+    Q, grid = records.whole, 101 if threshold is None else 2
     for criterion in (minimize, subject_to):
         one_of(criterion, BUILT_IN, "criterion")
     if threshold is None:
@@ -211,7 +211,7 @@ def audit_records(
             )
         reach = max(delta, Q.tv) if subject_to == PARITY else 1.25 * delta
         frontier = solve(
-            Q,
+            records.distribution,
             nature="observed",
             minimize=minimize,
             subject_to=subject_to,

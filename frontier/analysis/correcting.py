@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from frontier.data.checks import snapped
-from frontier.data.cleaning import read_outcomes, required_numbers
 from frontier.data.columns import Column, Table, name_key
 from frontier.data.groups import group_rows, read_groups
+from frontier.data.numbers import required_numbers
 from frontier.data.options import TableOptions
+from frontier.data.outcomes import read_outcomes
 from frontier.errors import InputError, notify, option, spelled
 from frontier.online.corrector.chances import Features, learned_chances
 from frontier.online.corrector.correction import Correction

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from frontier.analysis.auditing import checked_forecasts
-from frontier.data.options import Bins, TableOptions
+from frontier.data.options import Bins, table_options
 from frontier.data.records import Records, records_from_data
 from frontier.errors import InputError, notify, option, spelled, whole_number
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY
@@ -88,9 +88,12 @@ def replay(
     counts: Any = None,
     positive: Any = None,
     only_group: Any = None,
+    overlap: bool = False,
     bins: Bins | None = None,
     drop_missing: bool = False,
     keep_case: bool = False,
+    learn_contexts: int | None = None,
+    estimator: Any = None,
 ) -> Replay:
     """Run the Blackwell strategy over rows, in their order and with their outcomes.
 
@@ -112,13 +115,7 @@ def replay(
         Weights are refused, since each row is played once. Whole numbers can go in `counts`.
     {table}
     """
-    options = TableOptions(
-        positive=positive,
-        only_group=only_group,
-        bins=bins,
-        drop_missing=drop_missing,
-        keep_case=keep_case,
-    )
+    options = table_options(locals())
     records = records_from_data(
         X,
         sensitive_features=sensitive_features,
@@ -189,7 +186,7 @@ def _rows_of(records: Records) -> tuple[Rows, np.ndarray]:
         raise InputError(
             f"A replay plays each row once, so it takes no weights. Drop {option('weight')}."
         )
-    whole_number(records.distribution.rows, "The number of records to replay", 1, MAX_REPLAY)
+    whole_number(records.whole.rows, "The number of records to replay", 1, MAX_REPLAY)
     order = np.arange(len(records.line))
     if records.count is not None and (records.count != 1).any():
         order = np.repeat(order, records.count)

@@ -69,9 +69,16 @@ class Table:
     count: Annotated[Text, _table("How many records each row stands for.", "COL")] = None
     weight: Annotated[Text, _table("Each row's mass; gives no sampling interval.", "COL")] = None
     only_group: Annotated[list[str] | None, _table("Keep this group; repeat it.", "LABEL")] = None
-    bins: Annotated[list[str] | None, _table("Cut numeric features at quantiles.", "N|COL=N")] = (
-        None
-    )
+    overlap: Annotated[
+        bool, _table("Each value of each sensitive column is a group.", None, "--overlap")
+    ] = False
+    bins: Annotated[
+        list[str] | None, _table("Cut numbers: N quantile bins, COL=N, or edges COL=25,45.", "BINS")
+    ] = None
+    learn_contexts: Annotated[
+        int | None, _table("Learn N contexts from the features, or from all other columns.", "N")
+    ] = None
+    seed: Annotated[int, _table("The seed of all random draws.", "S")] = 0
     columns: Annotated[Text, _table("Names for a file with no header.", "NAMES")] = None
     drop_missing: Annotated[
         bool, _table("Drop rows with no group or outcome.", None, "--drop-missing")
@@ -117,10 +124,12 @@ class Source:
             raise InputError("--shares goes with --conditional. Other sources have their own.")
         if self.file is not None:
             Q = table.records(self.file).distribution
-            if not table.features:
+            if not Q.features:
                 notify("With no --features the Player sees nothing, so TV is 0.")
             return Q
-        for name in (name for name, value in asdict(table).items() if value not in (None, False)):
+        for name, value in asdict(table).items():
+            if name == "seed" or value is None or value is False:
+                continue
             raise InputError(f"--{name.replace('_', '-')} is for a table file, and none was given.")
         if self.conditional:
             laws = [numbers(law, "--conditional") for law in self.conditional]
@@ -168,7 +177,7 @@ def numbers(text: str | None, option: str) -> list[float] | None:
     if text is None:
         return None
     try:
-        return [float(part) for part in text.split(",")]
+        return [float(part.replace("_", "?")) for part in text.split(",")]  # Python reads 0_5 as 5
     except ValueError:
         raise InputError(
             f"{option} takes numbers with a decimal point, separated by commas, not {text!r}."
@@ -199,6 +208,14 @@ def _pairs(texts: list[str], option: str, form: str) -> dict[str, float]:
 
 
 def _bins(texts: list[str] | None) -> Any:
-    if texts and len(texts) == 1 and texts[0].strip().isdecimal():
-        return int(texts[0])
-    return _pairs(texts, "--bins", "one N for all columns, or COL=N") if texts else None
+    """One number is a count, and several are edges. A single edge ends in a comma."""
+    by_name: dict[str, Any] = {}
+    for text in texts or []:
+        name, _, value = (part.strip() for part in text.rpartition("="))
+        if name in by_name or (len(texts or []) > 1 and not name):
+            raise InputError(
+                f"--bins takes N for all columns, or COL=N once for each, not {text!r}."
+            )
+        listed = numbers(value.removesuffix(","), "--bins") or []
+        by_name[name] = listed if "," in value else listed[0]
+    return by_name.get("", by_name or None)

@@ -24,28 +24,29 @@ def as_command(function: Command) -> Callable[..., None]:
     groups: dict[str, Any] = {
         p.name: p.annotation for p in parameters if is_dataclass(p.annotation)
     }
-    flattened = [
-        option.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+    # An option of both a group and the command, as the seed may be, is given once and reaches both.
+    flattened = {
+        option.name: option.replace(kind=inspect.Parameter.KEYWORD_ONLY)
         for p in parameters
         for option in (
             inspect.signature(p.annotation).parameters.values() if p.name in groups else [p]
         )
-    ]
+    }
 
     def command(**options: Any) -> None:
         paths = options.get("file"), options.get("out")
         for name, group in groups.items():
-            options[name] = group(**{f.name: options.pop(f.name) for f in fields(group)})
+            options[name] = group(**{f.name: options[f.name] for f in fields(group)})
 
         def work() -> int | None:
             _protect(*paths)
-            return function(**options)
+            return function(**{p.name: options[p.name] for p in parameters})
 
         raise typer.Exit(_guarded(work))
 
     command.__name__, command.__doc__ = function.__name__, function.__doc__
-    command.__signature__ = inspect.Signature(flattened)  # type: ignore[attr-defined]
-    command.__annotations__ = {option.name: option.annotation for option in flattened}
+    command.__signature__ = inspect.Signature(list(flattened.values()))  # type: ignore[attr-defined]
+    command.__annotations__ = {name: option.annotation for name, option in flattened.items()}
     return command
 
 

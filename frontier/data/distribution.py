@@ -13,7 +13,7 @@ from frontier.data.atoms import Atoms, by_group, mean_outcomes, one_family
 from frontier.data.binning import bin_labels, density_edges
 from frontier.data.encoder import Encoder
 from frontier.data.labels import Label, label_text, listing
-from frontier.data.options import Bins, Names, TableOptions
+from frontier.data.options import Bins, Names, table_options
 from frontier.data.sample import Sample, sample_from_data, sample_from_file
 from frontier.data.sampling import (
     effective_counts,
@@ -245,17 +245,7 @@ class Distribution:
         seed : int, default 0
             The seed of that split and fit.
         """
-        options = TableOptions(
-            positive=positive,
-            only_group=only_group,
-            overlap=overlap,
-            bins=bins,
-            drop_missing=drop_missing,
-            keep_case=keep_case,
-            learn_contexts=learn_contexts,
-            estimator=estimator,
-            seed=seed,
-        )
+        options = table_options(locals())
         return distribution_of(
             sample_from_data(X, sensitive_features, y_true, None, counts, sample_weight, options)
         )
@@ -294,7 +284,8 @@ class Distribution:
         group : str or list of str
             The sensitive column. Several give their intersections.
         features : str or list of str, optional
-            What the Player sees. Each distinct combination is a context.
+            What the Player sees. Each distinct combination is a context. To learn contexts, the
+            default is every column that plays no other part.
         count : str, optional
             A column with the number of records that each row stands for.
         weight : str, optional
@@ -333,28 +324,7 @@ class Distribution:
         sheet : str or int, optional
             The Excel sheet, if several have the columns.
         """
-        options = TableOptions(
-            group=group,
-            features=features,
-            count=count,
-            weight=weight,
-            outcome=outcome,
-            positive=positive,
-            only_group=only_group,
-            overlap=overlap,
-            bins=bins,
-            columns=columns,
-            drop_missing=drop_missing,
-            keep_case=keep_case,
-            learn_contexts=learn_contexts,
-            estimator=estimator,
-            seed=seed,
-            encoding=encoding,
-            separator=separator,
-            decimal=decimal,
-            sheet=sheet,
-        )
-        return distribution_of(sample_from_file(path, options))
+        return distribution_of(sample_from_file(path, table_options(locals(), of_file=True)))
 
     @property
     def contexts(self) -> Sequence[Label]:

@@ -3,18 +3,22 @@
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from frontier.data.columns import Column, Table, name_key, positions_of, require_columns
 from frontier.data.delimited import text_rows
 from frontier.data.formats import EXCEL, PARQUET, UNREAD, damaged, from_extra, mistaken_format
+from frontier.data.labels import listing
 from frontier.data.options import TableOptions, as_list
 from frontier.data.rows import TextRows, collect
 from frontier.data.totals import refuse_closing_total
 from frontier.data.workbook import sheet_rows
 from frontier.errors import InputError, file_error, option
 from frontier.storage.files import PathLike
+
+Read = tuple[dict[str, Column], TableOptions]  # the columns, and the options that name them all
 
 
 def table_from_file(path: PathLike, options: TableOptions) -> Table:
@@ -26,7 +30,7 @@ def table_from_file(path: PathLike, options: TableOptions) -> Table:
         if not isinstance(name, str) or not name_key(name):
             raise InputError(f"A column is named by its header, not by {name!r}.")
     file, notices = Path(path).expanduser(), list[str]()
-    read = _read_columns(file, options, notices)
+    read, options = _read_columns(file, options, notices)
     group, features = (
         [read[name] for name in as_list(names)] for names in (options.group, options.features)
     )
@@ -37,8 +41,8 @@ def table_from_file(path: PathLike, options: TableOptions) -> Table:
     return Table(group, features, outcome, forecast, count, weight, file.name, notices)
 
 
-def _read_columns(path: Path, options: TableOptions, notices: list[str]) -> dict[str, Column]:
-    """The columns that the options name. The extension picks the format."""
+def _read_columns(path: Path, options: TableOptions, notices: list[str]) -> Read:
+    """The extension picks the format."""
     suffix = path.suffix.lower()
     if suffix in UNREAD or path.stem.endswith(".tar"):
         raise InputError(f"frontier cannot read {path}. Save it as CSV, Parquet or .xlsx.")
@@ -50,18 +54,30 @@ def _read_columns(path: Path, options: TableOptions, notices: list[str]) -> dict
         raise InputError(f"{path} names its columns, so leave out {option('columns')}.")
     try:
         if suffix in PARQUET:
-            return _read_parquet(path, options)
+            return _read_parquet(path, options, notices)
         with opened_rows(path, options, notices) as rows:
+            options = _with_features(options, rows.header, notices)
             columns = collect(rows, options, notices)
     except InputError as error:
         raise mistaken_format(path) or error from error.__cause__
     except OSError as error:
         raise file_error("read", path, error) from error
-    usual = "," if rows.separator == ";" else "."
-    return {
-        name: replace(column, decimal=options.decimal, usual_decimal=usual)
-        for name, column in columns.items()
-    }
+    marks: dict[str, Any] = {"decimal": options.decimal}
+    marks["usual_decimal"] = "," if rows.separator == ";" else "."
+    return {name: replace(column, **marks) for name, column in columns.items()}, options
+
+
+def _with_features(options: TableOptions, header: list[str], notices: list[str]) -> TableOptions:
+    """Unless features are named, contexts are learned from every column with no other part."""
+    if not options.reads_every_column:
+        return options
+    taken = {"", *map(name_key, options.names)}
+    others = list({name_key(x): x.strip() for x in header if name_key(x) not in taken}.values())
+    notices.append(
+        f"The features are all the other columns: {listing(others, 40)}. If the Player should not "
+        f"see one, such as the outcome, name the rest with {option('features')}."
+    )
+    return replace(options, features=others)
 
 
 def opened_rows(
@@ -71,7 +87,7 @@ def opened_rows(
     return (sheet_rows if path.suffix.lower() in EXCEL else text_rows)(path, options, notices)
 
 
-def _read_parquet(path: Path, options: TableOptions) -> dict[str, Column]:
+def _read_parquet(path: Path, options: TableOptions, notices: list[str]) -> Read:
     from frontier.data.arrays import column_of
 
     arrow = from_extra("pyarrow", "parquet")
@@ -82,6 +98,9 @@ def _read_parquet(path: Path, options: TableOptions) -> dict[str, Column]:
             file = parquet.ParquetFile(stream)
             header = file.schema_arrow.names
             require_columns(options.names, header)
+            options = _with_features(
+                options, [x for x in header if not x.startswith("__index")], notices
+            )
             lines = np.arange(1, file.metadata.num_rows + 1)
             for name in options.names:
                 copies = file.read([header[at] for at in positions_of(name, header)]).columns
@@ -93,4 +112,4 @@ def _read_parquet(path: Path, options: TableOptions) -> dict[str, Column]:
             raise
         except (arrow.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
             raise damaged(path, "readable Parquet", error) from error
-    return columns
+    return columns, options

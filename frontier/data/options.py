@@ -1,11 +1,16 @@
 """How to read a table: one value, which every step of the reading is handed."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 Names = str | Sequence[str]
 Bins = int | Sequence[float] | Mapping[str, int | Sequence[float]]
+
+_ROW_OPTIONS = (
+    "positive", "only_group", "overlap", "bins", "drop_missing", "keep_case", "learn_contexts",
+    "estimator", "seed",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,11 +44,21 @@ class TableOptions:
     sheet: str | int | None = None
 
     @property
+    def reads_every_column(self) -> bool:
+        return self.learn_contexts is not None and self.features is None
+
+    @property
     def names(self) -> list[str]:
         """The columns to read from a file, with the groups' first."""
         singles = (self.outcome, self.forecast, self.count, self.weight)
         named = [name for name in singles if name is not None]
         return [*as_list(self.group), *as_list(self.features), *named]
+
+
+def table_options(arguments: Mapping[str, Any], *, of_file: bool = False) -> TableOptions:
+    """The options among a public call's `locals()`. Only a file's columns are named by options."""
+    names = [field.name for field in fields(TableOptions)] if of_file else _ROW_OPTIONS
+    return TableOptions(**{name: arguments[name] for name in names if name in arguments})
 
 
 def as_list(given: Any) -> list[Any]:

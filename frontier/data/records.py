@@ -1,17 +1,26 @@
 """A table's rows beside the Q that they add up to, for the calls that need both."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-from frontier.data.distribution import Distribution, distribution_of
+from frontier.data.distribution import Distribution, distribution_of, from_atoms
 from frontier.data.options import TableOptions
-from frontier.data.sample import Sample, sample_from_data, sample_from_file
+from frontier.data.sample import Sample, row_masses, sample_from_data, sample_from_file
 from frontier.storage.files import PathLike
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Records(Sample):
     distribution: Distribution
+
+    @cached_property
+    def whole(self) -> Distribution:
+        """The law of every row. It is Q, unless some rows were set aside to learn contexts."""
+        if not self.encoder.is_learned:
+            return self.distribution
+        mass = row_masses(len(self.line), self.count, self.weight)
+        return from_atoms(replace(self, mass=mass).added_up(), self.grouping.groups, self.encoder)
 
 
 def records_from_file(path: PathLike, options: TableOptions) -> Records:

@@ -111,15 +111,15 @@ def sample_of(table: Table, options: TableOptions) -> Sample:
         raise InputError(f"A positive label needs outcomes: add {option('outcome')}.")
     count = read_counts(table.count.take(keep)) if table.count else None
     weight = read_masses(table.weight.take(keep), "a weight") if table.weight else None
-    mass = count if weight is None else checks.scaled(weight)
+    mass = row_masses(len(group), count, weight)
     features = [column.take(keep) for column in table.features]
+    sums = mass if table.count or table.weight else None
     for column in table.group:
-        check_subtotals(column.take(keep), mass, features[0].codes if features else None, notices)
+        check_subtotals(column.take(keep), sums, features[0].codes if features else None, notices)
     for column in features:
-        check_subtotals(column, mass, group, notices)
+        check_subtotals(column, sums, group, notices)
     tell_if_seen(table, notices)
 
-    mass = np.ones(len(group), dtype=np.int64) if mass is None else mass
     if options.learn_contexts is None:
         encoder, context = read_contexts(features, mass, options, notices)
     else:
@@ -141,6 +141,12 @@ def sample_of(table: Table, options: TableOptions) -> Sample:
         name=table.name,
         notices=tuple(dict.fromkeys(notices)),  # a column may be both a group and a feature
     )
+
+
+def row_masses(rows: int, count: np.ndarray | None, weight: np.ndarray | None) -> np.ndarray:
+    if weight is not None:
+        return checks.scaled(weight)
+    return np.ones(rows, dtype=np.int64) if count is None else count
 
 
 def _check(table: Table, options: TableOptions) -> None:

@@ -27,7 +27,8 @@ def sheet_rows(path: Path, options: TableOptions, notices: list[str]) -> Iterato
         page = _choose_sheet(path, book.worksheets, options)
         header, start = (names, 0) if names else _header(path, page, options)
         require_columns(options.names, header, "" if names else no_header_advice())
-        read = {at: name for name in options.names for at in positions_of(name, header)}
+        wanted = [*filter(None, header)] if options.reads_every_column else options.names
+        read = {at: name for name in wanted for at in positions_of(name, header)}
         with closing(_computed(path, page, start, read, notices)) as rows:
             yield TextRows(header, _chunks(rows, start, len(header)), "row")
 

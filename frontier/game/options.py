@@ -68,12 +68,18 @@ _SECTIONS = {
             The outcome label that counts as 1.
         only_group : label or list, optional
             Keep these groups alone.
-        bins : int or dict, optional
-            Cut numeric features at quantiles, as `Distribution.from_data` does.
+        overlap : bool, default False
+            Make each value of each sensitive column a group, in place of their intersections.
+        bins : int, list or dict, optional
+            Cut numeric features at quantiles or at edges, as `Distribution.from_data` does.
         drop_missing : bool, default False
             Drop the rows that lack a group or an outcome, which are otherwise refused.
         keep_case : bool, default False
             Keep labels apart that differ only in case.
+        learn_contexts : int, optional
+            Learn at most this many contexts from half of the rows. Q counts the other half.
+        estimator : scikit-learn classifier, optional
+            What learns the contexts, in place of gradient-boosted trees.
         """,
 }
 

@@ -36,7 +36,7 @@ def audit(
     terminal.check_format(table_format, json)
     result = audit_records(
         table.records(file, forecast),
-        place=bool(table.features),
+        place=bool(table.features or table.learn_contexts),
         threshold=threshold,
         calibration_bins=calibration_bins,
         minimize=minimize,

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from frontier.data.cleaning import read_labels, read_numbers
+from frontier.data.cleaning import read_labels
 from frontier.data.columns import Column
+from frontier.data.numbers import read_numbers
 
 FIRST_FIT = 32  # rows
 GROWTH = 1.5  # it fits again when the rows have grown by this factor,
