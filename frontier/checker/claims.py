@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from frontier.checker import derived
 from frontier.checker.criteria import Criteria
 from frontier.checker.custom import CustomCriterion, Function, evaluate
 from frontier.checker.entries import TOLERANCE, Flaw, number, require
@@ -16,6 +17,21 @@ from frontier.errors import InputError
 from frontier.storage.files import Document, reading
 
 KINDS = ("solve", "report", "check")
+SCIP_TOLERANCE = 1e-5
+
+# A key that is in neither of these is listed as not covered, under its own name.
+_COVERED = {
+    *("format", "kind", "version", "is_comparison", "held_fixed", "distribution", "frontiers"),
+    *("actions", "outcomes", "minimize", "subject_to", "also", "custom_reward", "custom_criteria"),
+    *("groups", "contexts", "rows", "tv", "cross_check", "aware_minus_unaware"),
+    *("verdict", "nature", "epsilon", "delta", "lower", "upper"),
+}
+_DESCRIBED = {
+    "tv_interval": "tv_interval, from which the sampling intervals were rechecked",
+    "reason": "the wording of reason",
+    "lp_checks": "the values in lp_checks",
+    "confirmations": "the learner's runs in confirmations, and their lines",
+}
 
 
 def verify_document(
@@ -24,7 +40,7 @@ def verify_document(
     criteria: Iterable[CustomCriterion] = (),
     reward: Function | None = None,
 ) -> Verification:
-    """Recheck TV, each δ = τ·TV, and each `lower` and `upper`, from the saved Q alone.
+    """Recheck each `lower` and `upper` from the saved Q alone, and each figure derived from them.
 
     A claim that does not follow is a problem in the result. A damaged document is an InputError,
     and so is one whose custom `criteria` or `reward` are not passed again.
@@ -39,13 +55,20 @@ def verify_document(
     evaluations = evaluate(game, criteria, reward)  # an error in her code is not the file's
     with reading("The saved result"):
         claims = _Claims(game, Criteria(game, evaluations))
-        claims.check_tv(document["tv"])
-        require(document["frontiers"], "it holds no frontier")
+        claims.check_layout(document)
         for frontier in document["frontiers"]:
-            claims.check_frontier(frontier)
-        if document["kind"] == "check":
-            claims.check_verdict(document)
-        return claims.verification()
+            claims.check_frontier(frontier, document)
+        claims.check_figures(document)
+        return claims.verification(_not_covered(document))
+
+
+def _not_covered(document: Document) -> tuple[str, ...]:
+    others = (key for key, value in document.items() if key not in _COVERED and value)
+    return (
+        "that Q and its labels describe your data",
+        "each point's timed_out, and that its policy is a best reply",
+        *(_DESCRIBED.get(key, key) for key in others),
+    )
 
 
 class _Claims:
@@ -55,75 +78,80 @@ class _Claims:
         self._not_rechecked: list[str] = []
         self._lower_checked = self._upper_checked = 0
 
-    def verification(self) -> Verification:
+    def verification(self, not_covered: tuple[str, ...]) -> Verification:
         return Verification(
             tuple(self._problems),
             tuple(self._not_rechecked),
             self._lower_checked,
             self._upper_checked,
+            not_covered,
         )
 
-    def check_tv(self, stored: object) -> None:
-        with self._claim("Q"):
-            tv, actual = number(stored, "TV"), self._game.law.tv
-            require(
-                abs(tv - actual) <= TOLERANCE, f"TV is {tv:.10g}, but the masses give {actual:.10g}"
-            )
+    def check_layout(self, document: Document) -> None:
+        frontiers = document["frontiers"]
+        require(frontiers, "it holds no frontier")
+        require(all(frontier["points"] for frontier in frontiers), "a frontier has no points")
+        with self._claim("The frontiers"):
+            levels = {tuple(point["delta"] for point in one["points"]) for one in frontiers}
+            require(len(levels) == 1, "they are not at the same levels")
+            natures = [frontier["nature"] for frontier in frontiers]
+            require(len(set(natures)) == len(natures), "a Nature has two of them")
+            require(document["is_comparison"] or len(natures) == 1, "is_comparison hides some")
+            require(document["held_fixed"] in ("tau", "delta"), "held_fixed is not tau or delta")
 
-    def check_frontier(self, frontier: Document) -> None:
+    def check_frontier(self, frontier: Document, document: Document) -> None:
         game, nature = self._game, Nature(self._game, frontier)
         lower = LowerBounds(game, self._criteria, nature, frontier["strategies"])
         upper = UpperBounds(Setting(game, self._criteria, nature, frontier), frontier["policies"])
-        require(frontier["points"], "a frontier has no points")
-        for point in frontier["points"]:
-            where = f"{nature.name} Nature, {_level(point)}"
+        places = [(point, f"{nature.name} Nature, {_level(point)}") for point in frontier["points"]]
+        for point, where in places:
             with self._claim(where):
-                levels = game.levels(point)
+                self._check_tau(point)
+            with self._claim(where):
+                lower.check(point, game.levels(point))
+                self._lower_checked += 1
+                if document["kind"] == "check" and document["verdict"] == "no":
+                    # The line must be strictly above ε, with no tolerance.
+                    above = number(document["epsilon"], "ε") + 1.01 * TOLERANCE
+                    lower.check(point | {"lower": above}, game.levels(point))
+        for point, where in places:
+            if point["upper"] is not None:
                 with self._claim(where):
-                    self._check_tau(point)
-                with self._claim(where):
-                    lower.check(point, levels)
-                    self._lower_checked += 1
-                if point["upper"] is None:
-                    continue
-                if upper.check(point, levels):
-                    self._trust_scip(point, where)
-                else:
-                    self._upper_checked += 1
+                    self._check_upper(point, where, upper, lower)
 
-    def check_verdict(self, document: Document) -> None:
-        """A verdict, and the bounds given beside it, rest on the evidence of the only point."""
-        game, (frontier,) = self._game, document["frontiers"]
-        nature, (point,) = Nature(game, frontier), frontier["points"]
-        lower = LowerBounds(game, self._criteria, nature, frontier["strategies"])
-        upper = UpperBounds(Setting(game, self._criteria, nature, frontier), frontier["policies"])
-        verdict, claim = document["verdict"], point | {k: document[k] for k in ("lower", "upper")}
-        with self._claim(f"{nature.name} Nature, {_level(point)}, verdict {verdict!r}"):
-            require(document["nature"] == nature.name, "the evidence is for another Nature")
-            levels, epsilon = game.levels(document), number(document["epsilon"], "ε")
-            lower.check(claim, levels)
-            if claim["upper"] is not None:
-                upper.check(claim, levels)
-            if verdict == "yes":
-                upper.check(point | {"upper": epsilon}, levels)
-            elif verdict == "no":  # the line must be strictly above ε, with no tolerance
-                lower.check(point | {"lower": epsilon + 1.01 * TOLERANCE}, levels)
+    def check_figures(self, document: Document) -> None:
+        with self._claim("The derived figures"):
+            try:
+                for place, stored, expected in derived.figures(self._game, document):
+                    if not derived.agree(stored, expected):
+                        self._problems.append(f"{place} {_difference(stored, expected)}.")
+            except (TypeError, ValueError):
+                if not self._problems:  # or else they are derived from a flaw that is listed
+                    raise
 
     def _check_tau(self, point: Document) -> None:
-        if point["tau"] is None:
-            return
-        require(self._game.subject_to == PARITY, f"τ is for {PARITY} alone")
-        tau, tv = number(point["tau"], "τ"), self._game.law.tv
-        require(
-            0 <= tau <= 1 and abs(min(point["delta"], tv) - tau * tv) <= TOLERANCE,
-            f"δ is not τ·TV, as the masses give TV = {tv:.10g}",
-        )
+        is_parity = self._game.subject_to == PARITY
+        require((point["tau"] is not None) == is_parity, f"τ is for {PARITY} alone")
+        if is_parity:
+            tau, tv = number(point["tau"], "τ"), self._game.law.tv
+            require(
+                0 <= tau <= 1 and abs(min(number(point["delta"], "δ"), tv) - tau * tv) <= TOLERANCE,
+                f"δ is not τ·TV, as the masses give TV = {tv:.10g}",
+            )
 
-    def _trust_scip(self, point: Document, where: str) -> None:
+    def _check_upper(
+        self, point: Document, where: str, upper: UpperBounds, lower: LowerBounds
+    ) -> None:
+        levels = self._game.levels(point)
+        objective, rests_on_scip = upper.check(point, levels)
+        if not rests_on_scip:
+            self._upper_checked += 1
+            return
         require(
             point["lower"] is not None
-            and number(point["lower"], "lower") <= point["upper"] + TOLERANCE,
-            "upper rests on SCIP, and lies below lower",
+            and number(point["lower"], "lower") <= point["upper"] + TOLERANCE
+            and lower.highest(levels) <= objective + SCIP_TOLERANCE,
+            "upper rests on SCIP, and lies below lower or below a certificate's line",
         )
         self._not_rechecked.append(f"{where}: upper {point['upper']:.6g} rests on SCIP.")
 
@@ -133,6 +161,12 @@ class _Claims:
             yield
         except Flaw as flaw:
             self._problems.append(f"{where}: {flaw}.")
+
+
+def _difference(stored: object, expected: object) -> str:
+    if max(len(repr(stored)), len(repr(expected))) > 80:
+        return "does not follow from the rest of the file"
+    return f"is {stored!r}, but the rest of the file gives {expected!r}"
 
 
 def _level(point: Document) -> str:

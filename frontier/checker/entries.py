@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 TOLERANCE = 1e-9  # by which a claim may exceed its evidence
+EXACT = 1e-6  # bounds this close meet
 ROUNDING = 1e-12  # by which stored probabilities may miss a sum of 1
 
 

@@ -34,7 +34,7 @@ class Law:
         masses = numbers(stored["masses"], shape, "the table of masses")
         require((masses >= 0).all(), "a mass is negative")
         weights = Rationals.of(masses).numerators
-        of_groups = self._by_group(weights)
+        of_groups = self.by_group(weights)
         require(masses.size and of_groups.sum(axis=0).all(), "a group has no mass")
         self.exact = Rationals(weights, weights.sum())
         self.exact_shares = Rationals(of_groups.sum(axis=0), weights.sum()).fractions()
@@ -60,10 +60,10 @@ class Law:
         """P(S = s, Y = y) at the observed rates, for y = 0 and y = 1."""
         require(self.rates is not None, "Q has no outcome rates")
         of_atoms = (self.exact * Rationals.of(self.rates)).sum(axis=0).fractions()
-        positive = self._by_group(of_atoms)[0]
+        positive = self.by_group(of_atoms)[0]
         return [self.exact_shares - positive, positive]
 
-    def _by_group(self, table: np.ndarray) -> np.ndarray:
+    def by_group(self, table: np.ndarray) -> np.ndarray:
         if not self.overlaps:
             return table
         holds = [(self.members == s).any(axis=0) for s in range(len(self.groups))]

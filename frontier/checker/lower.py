@@ -49,12 +49,22 @@ class LowerBounds:
         height = self._intercepts[line] - sum(charges)
 
         lower = math.inf if point["lower"] is None else number(point["lower"], "lower")
-        if height > 0 and not direction[: len(payoffs[0].divisors)].any():
-            return  # with u = 0 the prices can be scaled up without end, and the height with them
-        require(lower < math.inf, "the certificate does not prove the level infeasible")
-        proved = max(height, Fraction(0))
-        if lower > proved + Fraction(TOLERANCE):
-            raise Flaw(f"lower is {lower:.10g}, but its certificate gives {float(proved):.10g}")
+        # With u = 0 the prices can be scaled up without end, and a positive height with them.
+        if height <= 0 or direction[: len(payoffs[0].divisors)].any():
+            require(lower < math.inf, "the certificate does not prove the level infeasible")
+            proved = max(height, Fraction(0))
+            if lower > proved + Fraction(TOLERANCE):
+                raise Flaw(f"lower is {lower:.10g}, but its certificate gives {float(proved):.10g}")
+        stored, actual = number(certificate["intercept"], "the intercept"), self._intercepts[line]
+        require(
+            stored <= actual + Fraction(TOLERANCE * (1 + prices.sum())),
+            f"the intercept is {stored:.10g}, but its direction gives {float(actual):.10g}",
+        )
+
+    def highest(self, levels: list[float]) -> float:
+        """The best lower bound at these levels, from all the lines checked so far."""
+        lines = self._intercepts.items()
+        return max((float(c) - np.frombuffer(line[1]) @ levels for line, c in lines), default=0.0)
 
     def _intercept(self, direction: np.ndarray, prices: np.ndarray, strategy: int) -> Fraction:
         payoffs = self._criteria.payoffs

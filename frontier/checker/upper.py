@@ -27,8 +27,8 @@ class UpperBounds:
         self._setting, self._names, self._policies = setting, setting.game.names, policies
         self._proved: dict[tuple[str, int], np.ndarray] = {}
 
-    def check(self, point: Document, levels: list[float]) -> bool:
-        """Raise a Flaw unless `upper` follows from the responses, and say if it rests on SCIP."""
+    def check(self, point: Document, levels: list[float]) -> tuple[float, bool]:
+        """Raise a Flaw unless `upper` follows. Give the responses' bound, and if it is SCIP's."""
         upper, parts = number(point["upper"], "upper"), point["responses"]
         require(parts, "no response stands behind upper")
         weights = chances([part["weight"] for part in parts], "responses' weights")
@@ -44,7 +44,14 @@ class UpperBounds:
             objective <= upper + TOLERANCE,
             f"upper is {upper:.10g}, but its responses give {objective:.10g}",
         )
-        return any(part["response"] == "scip" for _, part in played)
+        for _, part in played:
+            stored = [math.inf if bound is None else bound for bound in part["bounds"]]
+            require(
+                len(stored) == len(self._names)
+                and (self._bounds(part) - TOLERANCE <= stored).all(),
+                f"the stored bounds of {part['response']} are below those that it proves",
+            )
+        return objective, any(part["response"] == "scip" for _, part in played)
 
     def _bounds(self, part: Document) -> np.ndarray:
         kind = part["response"]

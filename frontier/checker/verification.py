@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from frontier.printing import printable
 from frontier.storage.codec import derived
 
 
@@ -17,12 +18,15 @@ class Verification:
         Each upper bound that rests on SCIP.
     lower_checked, upper_checked : int
         How many bounds were rechecked and found to hold.
+    not_covered : tuple of str
+        All else in the result that the checker cannot recheck.
     """
 
     problems: tuple[str, ...]
     not_rechecked: tuple[str, ...]
     lower_checked: int
     upper_checked: int
+    not_covered: tuple[str, ...] = ()
 
     @derived
     @property
@@ -42,7 +46,9 @@ class Verification:
         if self.not_rechecked:
             lines.append(f"Not rechecked: {_count(self.not_rechecked, 'upper bound')}.")
             lines += (f"  {claim}" for claim in self.not_rechecked)
-        return "\n".join(lines)
+        if self.not_covered:
+            lines.append(f"Not covered: {'; '.join(self.not_covered)}.")
+        return "\n".join(map(printable, lines))
 
 
 def _count(items: tuple[str, ...], noun: str) -> str:

@@ -16,6 +16,7 @@ from frontier.errors import InputError
 from frontier.game.criteria import Criterion
 from frontier.result import document_of
 from frontier.storage.codec import encode
+from tests.checker.editing import rederived
 
 pytestmark = pytest.mark.filterwarnings("ignore::frontier.errors.Notice")
 
@@ -105,7 +106,7 @@ def test_infeasible_levels(solved, without_scip):
     assert [point["lower"] is None for point in points(document)] == [True, False] * 3
     accept(document)
     points(document)[0]["lower"] = 7.0  # weaker than infinity
-    accept(document)
+    accept(rederived(document))
 
 
 @pytest.mark.parametrize("measure", ["l1", "shortfall", "range"])
@@ -173,7 +174,7 @@ def test_weaker_claims(solved):
     for index, point in enumerate(points(document)):
         point["lower"] -= 0.3
         point["upper"] = None if index % 2 else point["upper"] + 0.3
-    accept(document)
+    accept(rederived(document))
 
 
 def test_masses_need_not_sum_to_one(solved):
@@ -200,8 +201,14 @@ def test_a_verdict_must_follow_from_the_evidence(epsilon, verdict, opposite):
 
 
 def test_it_shares_no_code_with_the_solver():
-    allowed = ("frontier.checker", "frontier.errors", "frontier.storage", "frontier.data.labels")
-    for path in Path(frontier.checker.__file__).parent.glob("*.py"):
+    allowed = (
+        "frontier.checker",
+        "frontier.errors",
+        "frontier.storage",
+        "frontier.data.labels",
+        "frontier.printing",
+    )
+    for path in Path(frontier.checker.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("frontier"):
                 assert node.module.startswith(allowed), path
