@@ -10,6 +10,7 @@ import math
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -24,6 +25,7 @@ from frontier.solver.blocks import by_kind, totals
 from frontier.solver.coarsening import Coarsening
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Direction, Guarantee, Response
+from frontier.solver.highs import OutOfTimeError
 
 MOST_TIES = 5_000  # past this many fine contexts an unaware Nature is relaxed to an aware one
 MARGIN_TOLERANCE = 1e-6
@@ -78,7 +80,7 @@ class Bilinear:
 
         Values under `floor` are of no interest, and one above `enough` ends the run.
         """
-        self._build(1.0, caps, known, epsilon=0.0)
+        self._build(1.0, caps, known, 0.0, deadline)
         self._model.setObjlimit(floor)
         self._model.setParam("limits/absgap", gap)
         if enough < math.inf:
@@ -96,7 +98,7 @@ class Bilinear:
         """
         model, moving = self._model, depends_on_outcomes(self._game)
         weight = model.addVar(ub=1.0)
-        self._build(weight, np.where(moving, 1.0, math.inf), known, epsilon)
+        self._build(weight, np.where(moving, 1.0, math.inf), known, epsilon, deadline)
         model.addCons(weight + quicksum(self._prices[k] for k in np.flatnonzero(moving)) == 1)
         model.setParam("limits/absgap", gap)
         model.setParam("limits/gap", 0.5)  # the sign matters most
@@ -108,7 +110,12 @@ class Bilinear:
         return self._finding(np.maximum(widened, 0.0), finished)
 
     def _build(
-        self, weight: Any, caps: np.ndarray, known: Sequence[Guarantee], epsilon: float
+        self,
+        weight: Any,
+        caps: np.ndarray,
+        known: Sequence[Guarantee],
+        epsilon: float,
+        deadline: Deadline,
     ) -> None:
         game, model, coarse = self._game, self._model, self._coarse
         self._weight = weight
@@ -141,6 +148,8 @@ class Bilinear:
                 (p, s) for p in np.flatnonzero(owners == block) for s in np.flatnonzero(masses[p])
             ]
             for a in coarse.actions:
+                if deadline.passed:
+                    raise OutOfTimeError
                 model.addCons(t <= quicksum(cost(piece, s, a) for piece, s in cells))
         total = quicksum(least)
         for guarantee in known:  # no line rises above a response
@@ -201,9 +210,13 @@ class Bilinear:
             while not running.done() and not deadline.passed:
                 wait([running], timeout=0.1)
         finally:
+            running.cancel()  # if it still waits behind another thread's call
             while not running.done():
-                model.interruptSolve()
+                with suppress(Exception):  # SCIP refuses in some stages, with a bare Exception
+                    model.interruptSolve()
                 wait([running], timeout=0.05)
+        if running.cancelled():
+            raise OutOfTimeError
         if error := running.exception():
             raise SolverError(f"SCIP failed: {error}") from error
         status = model.getStatus()

@@ -11,6 +11,7 @@ from frontier.solver.bracketing import DEFAULT_GAP, Bracketing, Goal
 from frontier.solver.coarsening import Coarsening, coarsenings
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import SLACK, Line
+from frontier.solver.highs import OutOfTimeError
 
 LEAST_ROOM = 1e-6  # between a response and a level, for a cap on the price
 
@@ -36,7 +37,10 @@ def tighten(state: Bracketing) -> None:
                 coarse = stages[stage_of[index]]
                 is_last = coarse is stages[-1]
                 share = deadline.share((len(waiting) - turn) * (1 if is_last else 2))
-                finished = _attempt(state, index, coarse, share)
+                try:
+                    finished = _attempt(state, index, coarse, share)
+                except OutOfTimeError:
+                    finished = False
                 if finished or not is_last:
                     stage_of[index] += 1
                 advance(not state.is_open(index))
