@@ -101,4 +101,6 @@ def whole_number(value: object, what: str, low: int, high: int | None = None) ->
 
 
 def file_error(verb: str, path: Path, error: OSError) -> InputError:
-    return InputError(f"Cannot {verb} {path}: {error.strerror or error}. Check the path.")
+    is_misnamed = isinstance(error, FileNotFoundError | IsADirectoryError | NotADirectoryError)
+    advice = " Check the path." * is_misnamed
+    return InputError(f"Cannot {verb} {path}: {error.strerror or error}.{advice}")

@@ -3,5 +3,7 @@
 
 def main() -> None:
     from frontier.cli.commands import app
+    from frontier.cli.streams import guarded_streams
 
-    app(prog_name="frontier")
+    with guarded_streams():
+        app(prog_name="frontier")

@@ -1,7 +1,6 @@
 """What surrounds every command: shared options, notices, progress, errors and exit codes."""
 
 import inspect
-import os
 import sys
 import warnings
 from collections.abc import Callable
@@ -13,7 +12,7 @@ import typer
 
 from frontier.errors import InputError, Notice, SolverError, spelled
 
-NO, BAD_INPUT, UNDECIDED, FAILED, INTERRUPTED, PIPE_CLOSED = 1, 2, 3, 4, 130, 141
+NO, BAD_INPUT, UNDECIDED, FAILED, INTERRUPTED = 1, 2, 3, 4, 130
 
 Command = Callable[..., int | None]
 
@@ -65,18 +64,13 @@ def _guarded(work: Callable[[], int | None]) -> int:
         with warnings.catch_warnings(), terminal.progress_bars(), spelled(as_flags=True):
             warnings.simplefilter("always", Notice)
             warnings.showwarning = show
-            code = work() or 0
-            sys.stdout.flush()
-            return code
+            return work() or 0
     except InputError as error:
         terminal.tell("Error", str(error))
         return BAD_INPUT
     except KeyboardInterrupt:
         terminal.tell("Stopped", "interrupted before there was a result.")
         return INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit
-        return PIPE_CLOSED
     except Exception as error:
         if not isinstance(error, SolverError | MemoryError):
             sys.excepthook(type(error), error, error.__traceback__)

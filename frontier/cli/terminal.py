@@ -1,5 +1,6 @@
 """Results go to standard output; progress, notices and errors go to standard error."""
 
+import io
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -25,8 +26,6 @@ def _console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     stream: Any = sys.stderr if stderr else sys.stdout
-    if hasattr(stream, "reconfigure"):
-        stream.reconfigure(errors="backslashreplace")  # not every terminal has ε
     return Console(stderr=stderr, highlight=False, width=None if stream.isatty() else 200)
 
 
@@ -76,17 +75,28 @@ def show(
 ) -> None:
     from frontier.output.tables import tables_of, to_table
 
-    if json:
-        say(result)
-    elif table_format:
-        print(to_table(result, table_format).rstrip("\n"))
-    else:
-        for table in tables_of(result, brief=brief):
-            _show_table(table)
-        for paragraph in after:
-            say(paragraph + "\n" * ("\n" in paragraph))
-    if out:  # last, so that a bad path does not lose the result
-        save(result, out)
+    with saving(result, out):
+        if json:
+            say(result)
+        elif table_format:
+            if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+                sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # as in a file
+            print(to_table(result, table_format).rstrip("\n"))
+        else:
+            for table in tables_of(result, brief=brief):
+                _show_table(table)
+            for paragraph in after:
+                say(paragraph + "\n" * ("\n" in paragraph))
+
+
+@contextmanager
+def saving(result: "Result", out: Path | None, write: Any = None) -> Iterator[None]:
+    """Save, and then print within this. It is printed even if it cannot be saved."""
+    try:
+        if out:
+            (write or save)(result, out)
+    finally:
+        yield
 
 
 def save(result: "Result", out: Path) -> None:

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -30,8 +31,13 @@ def to_json(document: Document) -> str:
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a draft path beside `path`, which takes its place only if the block completes."""
     try:
-        if Path(path).exists() and not Path(path).is_file():  # a device or a pipe must stay one
-            yield Path(path)
+        descriptor = _descriptor(Path(path))
+        if descriptor is not None or (Path(path).exists() and not Path(path).is_file()):
+            with tempfile.TemporaryDirectory() as folder:  # a stream is written to, and stays one
+                yield (draft := Path(folder, Path(path).name))
+                stream = path if descriptor is None else os.dup(descriptor)
+                with draft.open("rb") as source, open(stream, "wb") as sink:
+                    shutil.copyfileobj(source, sink)
             return
         target = Path(os.path.realpath(path))  # a link stays a link
         draft = target.parent / f".{uuid.uuid4().hex[:12]}.{target.name}"
@@ -47,6 +53,16 @@ def replacing(path: PathLike) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise file_error("write", Path(path), error) from error
+
+
+def _descriptor(path: Path) -> int | None:
+    """The open file that a name such as /dev/stdout stands for. Opening it would truncate it."""
+    for _ in range(40):  # links may loop
+        if path.name.isdecimal() and os.path.realpath(path.parent) == os.path.realpath("/dev/fd"):
+            return int(path.name)
+        if path.is_symlink():
+            path = path.parent / path.readlink()
+    return None
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -67,6 +67,5 @@ def replay(
     result = replay_records(
         records, nature=nature, epsilon=epsilon, knows=knows, seed=seed, **game.arguments()
     )
-    if out:
-        write_forecasts(result, out)
-    terminal.show(result, json=json)
+    with terminal.saving(result, out, write_forecasts):
+        terminal.show(result, json=json)

@@ -52,9 +52,8 @@ def check(
     """Is this target approachable? Exits 0 for yes, 1 for no and 3 for undecided."""
     Q = source.distribution(table)
     result = fr.check(Q, nature=nature, epsilon=epsilon, **game.arguments(), **effort.arguments())
-    if out:
-        terminal.save(result, out)
-    terminal.say(result if json else repr(result))
+    with terminal.saving(result, out):
+        terminal.say(result if json else repr(result))
     return {"yes": 0, "no": NO, "undecided": UNDECIDED}[result.verdict]
 
 
