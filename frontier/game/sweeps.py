@@ -13,29 +13,38 @@ from frontier.game.game import Game
 from frontier.game.stage import Stage, fill_games, first_least, new_stage, read_nature, solve_stage
 
 CHUNK = 16_384
+STAGE_WORK = 10**7  # cells² × actions in a chunk of stage games: about a tenth of a second
 
 Result = TypeVar("Result")
 
 
-def _in_chunks(work: Callable[[slice], Result], contexts: int) -> list[Result]:
-    chunks = [slice(start, start + CHUNK) for start in range(0, contexts, CHUNK)]
+def _in_chunks(work: Callable[[slice], Result], contexts: int, size: int = CHUNK) -> list[Result]:
+    chunks = [slice(start, start + size) for start in range(0, contexts, size)]
     if len(chunks) == 1:
         return [work(chunks[0])]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(work, chunks))
 
 
-def best_strategy(game: Game, direction: np.ndarray) -> np.ndarray:
-    """Nature's optimal strategy in the stage games of a direction λ."""
+def best_strategy(
+    game: Game, direction: np.ndarray, seconds_left: Callable[[], float] = lambda: math.inf
+) -> np.ndarray:
+    """Nature's optimal strategy in the stage games of a direction λ.
+
+    The contexts for which no time is left get the middle of Nature's limits, which is as valid.
+    """
     costs, nature = game.costs(direction), game.nature
-    weights = np.empty((game.contexts, nature.cells, nature.outcomes))
+    weights = np.full((game.contexts, nature.cells, nature.outcomes), 1 / nature.outcomes)
+    work = (nature.cells * (nature.outcomes - 1)) ** 2 * game.actions + costs[0].size
 
     def solve(chunk: slice) -> None:
+        if seconds_left() <= max(0.1 * work / STAGE_WORK - 0.5, 0):  # one game cannot be stopped
+            return
         stage = new_stage(nature.cells, nature.outcomes, costs.shape[3])
         limits = nature.limits[chunk] if len(nature.limits) > 1 else nature.limits
         _solve_stages(costs, game.kinds[chunk], game.masses[chunk], limits, stage, weights[chunk])
 
-    _in_chunks(solve, game.contexts)
+    _in_chunks(solve, game.contexts, min(max(STAGE_WORK // work, 1), CHUNK))
     return nature.strategy(weights)
 
 

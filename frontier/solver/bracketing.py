@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from frontier.errors import SolverError
+from frontier.errors import SolverError, notify
 from frontier.game.criteria import PARITY
 from frontier.game.game import Game
 from frontier.printing import NOISE
@@ -18,6 +18,7 @@ from frontier.solver.search import Search
 EXACT = 1e-6
 DEFAULT_GAP, DEFAULT_SECONDS = 1e-3, 60.0
 CONTRADICTION = 1e-5
+GRACE = 0.25  # seconds past the time limit, for the Player's replies
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class Bracketing:
                 search.lines[index] = reply.line
             if self.deadline.passed:
                 self._cut_short.add(index)
-            elif reply.value > self.upper(index) + CONTRADICTION:
+            elif reply.line and reply.value > self.upper(index) + CONTRADICTION:
                 raise SolverError(
                     f"The best reply to a strategy has value {reply.value}, above the upper bound "
                     f"{self.upper(index)}. Please report this game."
@@ -119,7 +120,7 @@ class Bracketing:
         search, found = self.search, []
         if self.deadline.passed:
             self._cut_short.update(range(len(self.mixtures)))
-            search.deadline = Deadline(1.0)  # a moment for the Player's replies
+            search.deadline = Deadline(GRACE)
         for index, mixture in enumerate(self.mixtures):
             infeasible = search.lower(index) == math.inf
             policy = None if infeasible else self.reply_at(index, search.lines[index])
@@ -135,4 +136,9 @@ class Bracketing:
             )
             upper = max(float(mixture.upper), lower)
             found.append(Bracket(lower, upper, search.lines[index], policy, mixture, bool(stopped)))
+        if search.failures:
+            notify(
+                f"{len(search.failures)} of the search's LPs failed ({search.failures[0]}) The "
+                "intervals hold, but may be wider for it, and a point may lack its policy."
+            )
         return found

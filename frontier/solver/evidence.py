@@ -10,6 +10,7 @@ from scipy import sparse
 from frontier.game.game import Game
 from frontier.game.measures import GRAIN
 from frontier.game.sweeps import best_strategy, cheapest_actions
+from frontier.solver.deadline import Deadline
 
 # A constraint exceeded by less than this is met, and one exceeded by more than INFEASIBLE is not.
 SLACK = 5e-10
@@ -58,10 +59,10 @@ class Line:
         return cls(direction, strategy, intercept, bool(objective.any()))
 
     @classmethod
-    def of(cls, game: Game, direction: Direction) -> "Line":
-        """The line of a direction, at Nature's best strategy."""
+    def of(cls, game: Game, direction: Direction, deadline: Deadline | None = None) -> "Line":
+        """The line of a direction, at the best strategy that Nature finds by the deadline."""
         vector = direction.vector(game)
-        strategy = best_strategy(game, vector)
+        strategy = best_strategy(game, vector, lambda: deadline.remaining if deadline else math.inf)
         _, intercept = cheapest_actions(game, vector, game.outcome_masses(strategy))
         return cls.through(game, direction, strategy, intercept)
 

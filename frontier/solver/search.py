@@ -12,6 +12,7 @@ from itertools import zip_longest
 
 import numpy as np
 
+from frontier.errors import SolverError
 from frontier.game.game import Game
 from frontier.game.sweeps import cheapest_actions
 from frontier.solver import seeds
@@ -31,6 +32,7 @@ class Search:
         self.levels: list[np.ndarray] = []
         self.lines: list[Line] = []
         self.work = 0
+        self.failures: list[SolverError] = []  # each cost its step's gain, and no bound rests on it
         self._frame = Frame(game)
         self._rng = np.random.default_rng(0)
         self._strategies = seeds.strategies(game, self._rng)
@@ -60,7 +62,7 @@ class Search:
         for family, direction in seeds.directions(self.game, self._rng):
             if is_done() or self.deadline.passed:
                 return
-            line = Line.of(self.game, direction)
+            line = Line.of(self.game, direction, self.deadline)
             self._seeds[family].append((direction, line.intercept))
             self.offer(line)
 
@@ -69,22 +71,33 @@ class Search:
         game, strategy = self.game, self.floor.strategy
         masses = game.outcome_masses(strategy)
         for direction in seeds.against(game, strategy):
+            if self.deadline.passed:
+                return
             _, intercept = cheapest_actions(game, direction.vector(game), masses)
             self.offer(Line.through(game, direction, strategy, intercept))
 
     def reply(self, index: int, line: Line, *, excess_only: bool = False) -> Reply:
         """The response LP at the line's strategy."""
+        if self.deadline.passed:
+            return Reply(math.inf, None, None)
         if self._program is None or self._program.strategy is not line.strategy:
             self._program = ResponseLP(self.game, self._frame, line.strategy)
         program, before = self._program, self._program.work
-        reply = program.solve(self.levels[index], self.deadline, line, excess_only=excess_only)
+        try:
+            reply = program.solve(self.levels[index], self.deadline, line, excess_only=excess_only)
+        except SolverError as failure:
+            if self.game.nature.is_fixed:  # this LP is then the whole answer, and not a step
+                raise
+            self.failures.append(failure)
+            self._program, reply = None, Reply(math.inf, None, None)
         self.work += program.work - before
         return reply
 
     def final_reply(self, index: int, line: Line) -> Reply:
         """The reply that users see."""
         reply = self.reply(index, line)
-        assert self._program is not None
+        if self._program is None or reply.policy is None:
+            return reply
         return replace(reply, policy=self._program.most_accurate(reply, self.deadline))
 
     def starts(self, index: int) -> Iterator[Line]:
@@ -99,7 +112,7 @@ class Search:
         while True:
             yield Line(self.floor.direction, next(self._strategies), 0.0)
             for seed in filter(None, next(ranks, ())):
-                yield Line.of(self.game, seed[0])
+                yield Line.of(self.game, seed[0], self.deadline)
 
     def climb(self, index: int, line: Line, *, excess_only: bool = False) -> None:
         """Climb from a line; with `excess_only`, towards a q that leaves no feasible reply."""
@@ -109,7 +122,7 @@ class Search:
                 return
             answered = self.reply(index, line, excess_only=excess_only).line or line
             self.offer(answered)
-            line = Line.of(self.game, answered.direction)
+            line = Line.of(self.game, answered.direction, self.deadline)
             self.offer(line)
             if line.height(levels) < max(height, answered.height(levels)) + RISE:
                 return

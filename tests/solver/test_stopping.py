@@ -1,12 +1,21 @@
 """Gaps, time limits and Ctrl-C: less effort gives wider bounds, and says so."""
 
+import os
 import signal
+import threading
 
+import numpy as np
 import pytest
 
 import frontier as fr
+from frontier.game.game import Game
+from frontier.game.rules import Rules
 from frontier.result import document_of
+from frontier.solver import bilinear, seeds
+from frontier.solver.best_reply import ResponseLP
 from frontier.solver.bounds import scip
+from frontier.solver.deadline import Deadline
+from frontier.solver.evidence import Line
 from frontier.solver.search import Search
 
 
@@ -58,6 +67,57 @@ def test_every_nature_has_its_fast_bounds_before_scip_starts(monkeypatch, ctrl_c
     monkeypatch.setattr(scip, "_attempt", pressing_ctrl_c(scip._attempt))
     both = fr.compare(fr.example("compas-all"), nature="aware,unaware", **OPEN_GAME)
     assert both["unaware"].points[0].timed_out and both["unaware"].lower[0] > 0.3
+
+
+def test_a_step_of_the_search_that_fails_costs_only_its_gain(monkeypatch, small):
+    def fail(*arguments, **options):
+        raise fr.SolverError("HiGHS ended with: Unknown.")
+
+    monkeypatch.setattr(ResponseLP, "solve", fail)
+    with pytest.warns(fr.Notice, match="LPs failed"):
+        curve = fr.solve(fr.example("compas-all"), actions=3, tau=0.5, minimize="calibration")
+    assert 0 < curve.lower[0] <= curve.upper[0] and fr.verify(curve)
+    with pytest.raises(fr.SolverError):
+        fr.solve(fr.example("compas"), nature="observed", tau=0.5)
+
+
+def test_a_sweep_with_no_time_left_still_gives_a_true_line(small):
+    game = Game(small, Rules.checked(actions=3))
+    _, direction = next(seeds.directions(game, np.random.default_rng(0)))
+    stopped, whole = Line.of(game, direction, Deadline(0)), Line.of(game, direction)
+    assert (stopped.strategy == 0.5).all() and stopped.intercept < whole.intercept
+
+
+SCIP_GAME = {"actions": 3, "minimize": "regret", "subject_to": "equalized-payoffs", "delta": 0.1}
+
+
+def test_a_call_does_not_wait_for_another_threads_scip():
+    release, Q = threading.Event(), fr.Distribution.from_conditionals([[0.8, 0.2], [0.2, 0.8]])
+    holding = bilinear._scip_thread(os.getpid()).submit(release.wait, 60)
+    try:
+        curve = fr.solve(Q, gap=1e-6, time_limit=0.5, **SCIP_GAME)
+        assert not holding.done() and curve.points[0].timed_out and fr.verify(curve)
+    finally:
+        release.set()
+
+
+def test_ctrl_c_is_heard_in_a_stage_where_scip_refuses_it(monkeypatch, ctrl_c):
+    class Deaf(bilinear.Model):
+        refused = threading.Event()
+
+        def optimizeNogil(self):
+            signal.raise_signal(signal.SIGINT)
+            self.refused.wait(60)
+            super().optimizeNogil()
+
+        def interruptSolve(self):
+            self.refused.set()
+            raise Exception("SCIP: method cannot be called at this time in solution process!")
+
+    monkeypatch.setattr(bilinear, "Model", Deaf)
+    Q = fr.Distribution.from_conditionals([[0.8, 0.2], [0.2, 0.8]])
+    with pytest.warns(fr.Notice, match="Ctrl-C"):
+        assert fr.verify(fr.solve(Q, gap=1e-6, **SCIP_GAME)) and Deaf.refused.is_set()
 
 
 def test_default_levels_that_were_cut_short_draw_a_notice(small):

@@ -54,7 +54,7 @@ def _attempt(state: Bracketing, index: int, coarse: Coarsening, deadline: Deadli
     def learn(finding: Finding) -> bool:
         state.add([finding.guarantee] if finding.guarantee else [])
         for direction in finding.directions:
-            line = Line.of(game, direction)
+            line = Line.of(game, direction, search.deadline)
             search.offer(line)
             search.climb(index, line)
         return finding.finished
