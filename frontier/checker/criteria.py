@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from frontier.checker.custom import Evaluations
-from frontier.checker.entries import require
+from frontier.checker.entries import Flaw, require
 from frontier.checker.game import Game
 from frontier.checker.measures import Measure
 from frontier.checker.payoffs import Payoff, Quantities, Regrets, Residuals
@@ -24,6 +24,8 @@ class Criteria:
     def _define(self, name: str) -> Payoff:
         shares = self._game.law.exact_shares
         match name:
+            case _ if name in self._game.custom:
+                return self._users_own(name)
             case "calibration":
                 return self._calibration(Measure("l1"), _ones(1))
             case "group-calibration":
@@ -45,6 +47,10 @@ class Criteria:
                 return self._forecasts_given([0, 1])
             case "equal-opportunity":
                 return self._forecasts_given([1])
+        raise Flaw(f"no criterion is {name!r}")
+
+    def _users_own(self, name: str) -> Payoff:
+        shares = self._game.law.exact_shares
         table, saved = Rationals.of(self._evaluations.payoffs[name]), self._game.custom[name]
         if saved["by_group"]:
             return self._by_group(saved["measure"], table, [shares] * table.numerators.shape[4])

@@ -9,15 +9,6 @@ PARITY = "demographic-parity"
 ON_REWARDS = ("regret", "group-regret", "equalized-payoffs", "loss")
 GIVEN_OUTCOMES = ("equalized-odds", "equal-opportunity")
 WORST, WEIGHTED = "worst-group-calibration", "weighted-group-calibration"
-BUILT_IN = (
-    "calibration",
-    "group-calibration",
-    WORST,
-    WEIGHTED,
-    PARITY,
-    *ON_REWARDS,
-    *GIVEN_OUTCOMES,
-)
 
 
 class Game:
@@ -38,13 +29,11 @@ class Game:
             name: {"measure": saved["measure"], "by_group": saved["by_group"]}
             for name, saved in document["custom_criteria"].items()
         }
-        require(not self.custom.keys() & BUILT_IN, "a custom criterion has a built-in name")
 
         self.subject_to = document["subject_to"]
         main = [] if self.subject_to == "none" else [self.subject_to]
         self.names = [document["minimize"], *main, *document["also"]]
-        for name in self.names:
-            require(name in BUILT_IN or name in self.custom, f"no criterion is {name!r}")
+        self.built_in_names = ["" if name in self.custom else name for name in self.names]
         self.needs_fixed_outcomes = any(name in GIVEN_OUTCOMES for name in self.names)
         self._also = [number(level, "a level") for level in document["also"].values()]
 

@@ -63,11 +63,14 @@ class UpperBounds:
             parameters = self._policies[position(part["policy"], len(self._policies), "policy")]
         if (key := (kind, id(parameters))) not in self._proved:
             promise = TWINS[kind](self._setting, parameters)
-            self._proved[key] = np.minimum(self._listed(promise), self._ceilings)
+            listed = self._listed(promise, is_computed=kind == "policy")
+            self._proved[key] = np.minimum(listed, self._ceilings)
         return self._proved[key]
 
-    def _listed(self, promise: Promise) -> np.ndarray:
-        return np.array([promise.get(name, math.inf) for name in self._names])
+    def _listed(self, promise: Promise, *, is_computed: bool = False) -> np.ndarray:
+        """A theorem says nothing of a user's criterion, even one with a built-in's name."""
+        names = self._names if is_computed else self._setting.game.built_in_names
+        return np.array([promise.get(name, math.inf) for name in names])
 
     @cached_property
     def _ceilings(self) -> np.ndarray:

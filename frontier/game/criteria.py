@@ -201,6 +201,11 @@ _DEFINITIONS = [
     ),
 ]
 BUILT_IN = {definition.name: definition for definition in _DEFINITIONS}
+# This list never grows: a user may already have given a later criterion's name to one of her own.
+_RESERVED = (
+    *("", "none", "calibration", GROUP_CALIBRATION, "regret", "group-regret", PARITY),
+    *("equalized-payoffs", "loss", "equalized-odds", "equal-opportunity"),
+)
 
 
 @dataclass(frozen=True)
@@ -231,7 +236,7 @@ class Criterion:
     by_group: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.name, str) or self.name in ("", "none", *BUILT_IN):
+        if not isinstance(self.name, str) or self.name in _RESERVED:
             raise InputError(f"{self.name!r} cannot name a new criterion. Give it its own name.")
         if not callable(self.payoff):
             raise InputError(f"The payoff of {self.name!r} must be a function of (a, y, x, s).")

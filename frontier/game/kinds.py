@@ -8,7 +8,7 @@ import numpy as np
 
 from frontier.data.atoms import one_family
 from frontier.errors import InputError, option
-from frontier.game.criteria import BUILT_IN, Tables, compares_groups, define
+from frontier.game.criteria import Tables, compares_groups, define
 from frontier.game.payoffs import Payoffs
 from frontier.game.rules import Rules, name_of
 from frontier.limits import MAX_CALLS, MAX_PAYOFF, MAX_TABLE, MIN_PAYOFF
@@ -124,8 +124,8 @@ class Kinds:
         # Regret sets every action against every other.
         widths = [
             self._shape[2] if name.endswith("regret") else 1
-            for name in self._rules.names
-            if name in BUILT_IN
+            for name in self._rules.built_in_names
+            if name
         ]
         entries = (len(self._tables) + 1) * (custom_entries + sum(widths) * np.prod(self._shape))
         entries *= len(self._atom_groups)

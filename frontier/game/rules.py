@@ -69,7 +69,7 @@ class Rules:
             raise InputError(f"A radius limits the observed Nature alone. Add {observed}.")
         if not self.nature.is_free and not self.is_binary:
             raise InputError("The observed Nature has the outcomes 0 and 1. Leave outcomes out.")
-        if len({c for c in self.criteria if isinstance(c, Criterion)}) > len(self.custom):
+        if len({c for c in self.criteria if name_of(c) in self.custom}) > len(self.custom):
             raise InputError("Two different criteria share a name. Give each its own.")
         for name in self.criteria:
             if isinstance(name, Criterion):
@@ -101,6 +101,11 @@ class Rules:
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(name_of(criterion) for criterion in self.criteria)
+
+    @cached_property
+    def built_in_names(self) -> tuple[str, ...]:
+        """Blank for a user's criterion, of which no theorem speaks, whatever she called it."""
+        return tuple("" if name in self.custom else name for name in self.names)
 
     @cached_property
     def custom(self) -> dict[str, Criterion]:

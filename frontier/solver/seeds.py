@@ -52,7 +52,7 @@ def strategies(game: Game, rng: np.random.Generator) -> Iterator[np.ndarray]:
 
 def against(game: Game, strategy: np.ndarray) -> Iterator[Direction]:
     """For one strategy, the groups of highest mean outcome opposed to those of lowest."""
-    Q, names = game.distribution, game.rules.names
+    Q, names = game.distribution, game.rules.built_in_names
     if names[0] in GROUP_CALIBRATIONS and names[1:2] == (PARITY,):
         positives = by_group(game.masses * strategy[..., -1], Q.atoms.groups)
         order, signs = np.argsort(positives.sum(axis=0) / Q.shares), np.zeros(game.groups)
@@ -72,7 +72,7 @@ def _patterns(
 
 def _opposed(game: Game, rng: np.random.Generator, most: int) -> Iterator[np.ndarray]:
     """u_{s,a} = σ_s and price·w = −σ, for signs σ that sum to zero: the forecast drops out."""
-    objective, laws = game.rules.names[0], game.distribution.conditionals.T
+    objective, laws = game.rules.built_in_names[0], game.distribution.conditionals.T
     if objective == WORST_CALIBRATION:  # pairs, the furthest apart first
         distances = np.array([np.abs(laws - law).sum(axis=1) for law in laws])
         pairs = sorted(permutations(range(game.groups), 2), key=lambda pair: -distances[pair])
@@ -88,7 +88,7 @@ def _opposed(game: Game, rng: np.random.Generator, most: int) -> Iterator[np.nda
 
 
 def _opposing(game: Game, signs: np.ndarray) -> np.ndarray:
-    names, parts, shares = game.rules.names, game.payoffs.slices, game.distribution.shares
+    names, parts, shares = game.rules.built_in_names, game.payoffs.slices, game.distribution.shares
     units = pulls = signs
     if names[0] == WORST_CALIBRATION:
         units = pulls = signs / np.abs(signs).sum()
@@ -110,7 +110,7 @@ def _thresholds(game: Game, rng: np.random.Generator, most: int) -> Iterator[np.
     middles = (fenced[1:] + fenced[:-1]) / 2
     widest = middles[1:-1][np.argsort(-np.diff(fenced[1:-1]).round(12), kind="stable")[:1]]
     cuts = list(dict.fromkeys([middles[1], middles[-2], middles[0], middles[-1], *widest]))
-    for name, part in zip(game.rules.names, game.payoffs.slices, strict=True):
+    for name, part in zip(game.rules.built_in_names, game.payoffs.slices, strict=True):
         if name in ("calibration", *GROUP_CALIBRATIONS):
             length = (part.stop - part.start) // game.actions
             alike = np.repeat(np.array(cuts)[:, None], length, axis=1)

@@ -57,4 +57,4 @@ def ceilings(game: Game) -> np.ndarray:
 def _listed(game: Game, promise: Promise, for_any_reward: bool) -> np.ndarray:
     fits = for_any_reward or (game.rules.reward is None and game.rules.is_binary)
     kept = {name: b for name, b in promise.items() if fits or not BUILT_IN[name].uses_reward}
-    return np.array([kept.get(name, math.inf) for name in game.rules.names])
+    return np.array([kept.get(name, math.inf) for name in game.rules.built_in_names])
