@@ -74,6 +74,8 @@ def column_of(name: str, cells: Any, lines: np.ndarray, unit: str = "position") 
     precision = _precision(series)
     if series.dtype == np.float16:  # which pandas cannot index
         series = series.astype(np.float32)
+    elif isinstance(series.dtype, np.dtype) and not series.dtype.isnative:
+        series = series.astype(series.dtype.newbyteorder("="))
     try:
         codes, distinct = pd.factorize(series, use_na_sentinel=False)
     except (TypeError, NotImplementedError) as error:

@@ -61,7 +61,11 @@ def _around(is_heavy: np.ndarray, masses: np.ndarray, bins: int) -> np.ndarray:
     if spare < 0:  # the lightest runs join the heavy value next to them
         joined = np.argsort(np.where(light > 0, light, np.inf), kind="stable")[:-spare]
         return np.delete(ends[:-1], joined.clip(max=len(ends) - 2)) - 1
-    extra = np.diff(np.rint(spare * np.cumsum(light) / light.sum()), prepend=0).astype(int)
+    # Each spare bin goes to the run whose bins are then the heaviest, while it has values to part.
+    run = np.repeat(np.arange(len(starts)), ends - starts - 1)
+    bins_so_far = np.arange(len(run)) - np.searchsorted(run, run) + 1
+    served = run[np.argsort(-light[run] / bins_so_far, kind="stable")[:spare]]
+    extra = np.bincount(served, minlength=len(starts))
     within = (
         start + _cuts(masses[start:end], 1 + more)
         for start, end, more in zip(starts, ends, extra, strict=True)

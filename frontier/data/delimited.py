@@ -33,6 +33,7 @@ from frontier.data.rows import (
     header_score,
     is_blank,
     no_header_advice,
+    refuse_earlier_header,
 )
 from frontier.errors import InputError, option
 
@@ -120,7 +121,8 @@ def _find_header(
     if "\0" in head[0]:
         hint = f"If the file is UTF-16, say so with {option('encoding')}."
     require_columns(options.names, header, hint)
-    above = (_first_row([line], separator)[0] for line in head[:start])
+    above = [_first_row([line], separator)[0] for line in head[:start]]
+    refuse_earlier_header(above, header, "line")
     if any(len(row) == len(header) and all(row) for row in above):
         notices.append(f"The header is on line {start + 1}, and the rows above it are skipped.")
     return header, start + length, separator

@@ -42,6 +42,18 @@ def header_score(row: Row, names: Sequence[str]) -> tuple[int, bool, int]:
     return sum(name_key(name) in keys for name in names), len(keys) > 1, len(row)
 
 
+def refuse_earlier_header(above: list[Row], header: Row, unit: str) -> None:
+    """The best header may be that of a second table, and then the first must not be skipped."""
+    for at, row in enumerate(above):
+        has_rows = any(len(below) == len(row) and not is_blank(below) for below in above[at + 1 :])
+        if has_rows and _is_header(map(_key, row), set(map(name_key, header)) - {""}):
+            raise _second_header(header, row, f"{unit} {len(above) + 1}")
+
+
+def _is_header(cells: Iterable[str], names: set[str]) -> bool:
+    return len(names.intersection(cells)) > max(1, len(names) / 2)
+
+
 def is_blank(row: Row) -> bool:
     return not "".join(row).strip()
 
@@ -124,7 +136,7 @@ def _data_rows(table: TextRows, probe: int, notices: list[str]) -> Iterator[Chun
                 if cells[:named] == keys[:named] and is_blank(row[named:]):
                     repeats.append(lines[at])
                     continue
-                if len(names.intersection(cells)) > max(1, len(names) / 2):
+                if _is_header(cells, names):
                     raise _second_header(row, header, f"{unit} {lines[at]}")
                 # Rows may end in empty cells that the header lacks, provided that they all do.
                 fits = len(row) >= named and is_blank(row[len(header) :])

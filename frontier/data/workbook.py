@@ -13,7 +13,16 @@ from frontier.data.columns import positions_of, require_columns
 from frontier.data.formats import damaged, from_extra
 from frontier.data.labels import label_text, listing
 from frontier.data.options import TableOptions, as_list
-from frontier.data.rows import CHUNK, HEAD, Chunk, Row, TextRows, header_score, no_header_advice
+from frontier.data.rows import (
+    CHUNK,
+    HEAD,
+    Chunk,
+    Row,
+    TextRows,
+    header_score,
+    no_header_advice,
+    refuse_earlier_header,
+)
 from frontier.errors import InputError, one_of, option
 
 _COMPUTE = "Open the workbook in Excel or LibreOffice, recalculate it, and save it again."
@@ -27,6 +36,9 @@ def sheet_rows(path: Path, options: TableOptions, notices: list[str]) -> Iterato
         page = _choose_sheet(path, book.worksheets, options)
         header, start = (names, 0) if names else _header(path, page, options)
         require_columns(options.names, header, "" if names else no_header_advice())
+        if start > 1:
+            above = list(map(_text, islice(_cells(path, page), start - 1)))
+            refuse_earlier_header(above, header, "row")
         wanted = [*filter(None, header)] if options.reads_every_column else options.names
         read = {at: name for name in wanted for at in positions_of(name, header)}
         with closing(_computed(path, page, start, read, notices)) as rows:
