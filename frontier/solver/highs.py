@@ -65,6 +65,19 @@ class LinearProgram:
         for row, least, most in zip(rows.tolist(), low.tolist(), high.tolist(), strict=True):
             _checked(self._highs.changeRowBounds(row, least, most))
 
+    def bound_columns(self, first: int, low: np.ndarray, high: np.ndarray) -> None:
+        columns = np.arange(first, first + len(low), dtype=np.int32)
+        _checked(self._highs.changeColsBounds(len(low), columns, low, high))
+
+    def add_rows(self, rows: np.ndarray, high: np.ndarray) -> None:
+        """Add rows·x ≤ high, for a dense array of rows."""
+        _checked(self._highs.addRows(len(rows), np.full(len(rows), -np.inf), high, *_dense(rows)))
+
+    def add_columns(self, columns: np.ndarray) -> None:
+        """Add variables of at least 0 and no cost, with a dense row of `columns` for each."""
+        zeros, high = np.zeros(len(columns)), np.full(len(columns), np.inf)
+        _checked(self._highs.addCols(len(columns), zeros, zeros, high, *_dense(columns)))
+
     def change_column(self, column: int, *, cost: float, low: float, high: float) -> None:
         _checked(self._highs.changeColCost(column, cost))
         _checked(self._highs.changeColBounds(column, low, high))
@@ -102,6 +115,11 @@ class LinearProgram:
                 return Solution(highs.getObjectiveValue(), columns, duals, pivots)
             highs.clearSolver()
         raise SolverError(f"HiGHS ended with: {highs.modelStatusToString(status)}.")
+
+
+def _dense(lines: np.ndarray) -> tuple[int, np.ndarray, np.ndarray, np.ndarray]:
+    places = np.arange(lines.size, dtype=np.int32)
+    return lines.size, places[:: lines.shape[1]].copy(), places % lines.shape[1], lines.ravel()
 
 
 def _checked(status: highspy.HighsStatus) -> None:
