@@ -10,6 +10,7 @@ import frontier as fr
 from frontier.output import report as writing
 from frontier.output.findings import caveats, findings
 from frontier.output.page import page
+from frontier.output.report_folder import OWN_FILES
 
 
 @pytest.fixture
@@ -17,6 +18,8 @@ def blank_figures(monkeypatch):
     """Drawing is slow, and the tests of which files are kept do not need it."""
 
     def rendered(result, name, extension, preset):
+        if name == "accuracy":
+            raise fr.InputError("no outcomes")
         if name in ("convergence", "path") and not result.confirmations:
             raise fr.InputError("no runs")
         return b"figure"
@@ -31,7 +34,7 @@ def contents(directory):
 def test_the_main_job(tmp_path):
     result = fr.report(out=tmp_path / "out", actions=3, tau=np.array([0, 1]), rounds=500)
     files = contents(tmp_path / "out")
-    assert set(files) == set(writing.OWN_FILES)
+    assert set(files) == OWN_FILES - {"accuracy.pdf", "accuracy.png"}
     assert result.command == "frontier.report(tau=[0, 1], actions=3, rounds=500)"
     assert fr.verify(tmp_path / "out" / "results.json")
     text = files["report.html"].decode()
@@ -73,6 +76,7 @@ def test_a_users_results_json_is_not_replaced_but_a_reports_is(report, blank_fig
     writing.write_report(report, tmp_path)
     (tmp_path / "report.html").unlink()
     writing.write_report(report, tmp_path)
+    (tmp_path / "report-files.json").unlink()
     (tmp_path / "report.html").unlink()
     (tmp_path / "results.json").write_text('{"accuracy": 0.9}')
     with pytest.raises(fr.InputError, match=r"results\.json is not from an earlier report"):
@@ -92,6 +96,59 @@ def test_a_full_disk_leaves_the_old_report_whole(report, blank_figures, tmp_path
     with pytest.raises(fr.InputError, match="No space"):
         writing.write_report(replace(report, confirmations=(), command="new"), tmp_path)
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("step", ["replace", "unlink"])
+def test_a_file_held_open_leaves_the_old_report_whole(
+    step, report, blank_figures, tmp_path, monkeypatch
+):
+    writing.write_report(report, tmp_path)
+    before, act = contents(tmp_path), getattr(Path, step)
+
+    def as_on_windows(*paths):
+        if paths[-1].name in ("frontiers.md", "path.png"):
+            raise PermissionError(13, "Access is denied")
+        return act(*paths)
+
+    monkeypatch.setattr(Path, step, as_on_windows)
+    with pytest.raises(fr.InputError, match=r"(\.md|path\.png): Access is denied.*close it"):
+        writing.write_report(replace(report, confirmations=(), command="new"), tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_a_first_report_that_fails_leaves_nothing(report, blank_figures, tmp_path, monkeypatch):
+    move = Path.replace
+
+    def interrupted(draft, place):
+        if place.name == "frontiers.tex":
+            raise KeyboardInterrupt
+        return move(draft, place)
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        writing.write_report(report, tmp_path / "out")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_of_release_1_0_is_replaced(report, blank_figures, tmp_path):
+    listed = "results.json frontiers.csv frontiers.md frontiers.tex frontiers.pdf frontiers.png"
+    listed += " convergence.pdf convergence.png laws.png strategy.png"
+    for name in [*listed.split(), "path.png"]:
+        (tmp_path / name).write_text("old")
+    (tmp_path / "report.html").write_text(f'<meta name="frontier-files" content="{listed}">')
+    paths = writing.write_report(replace(report, confirmations=()), tmp_path)
+    assert set(tmp_path.iterdir()) == {*paths, tmp_path / "path.png"}
+    assert [name for name, text in contents(tmp_path).items() if text == b"old"] == ["path.png"]
+
+
+def test_the_stored_list_opens_and_reaches_only_a_reports_files(report, blank_figures, tmp_path):
+    stored = Path(__file__).parents[1] / "fixtures/release-1.1/report-files.json"
+    text = stored.read_text().replace('"laws.png"', '"laws.png", "notes.txt"')
+    (tmp_path / "report-files.json").write_text(text)
+    for name in ("report.html", "path.png", "notes.txt"):
+        (tmp_path / name).write_text("old")
+    writing.write_report(replace(report, confirmations=()), tmp_path)
+    assert [name for name, text in contents(tmp_path).items() if text == b"old"] == ["notes.txt"]
 
 
 def test_a_bad_destination_is_refused_before_the_work(tmp_path, monkeypatch):
