@@ -15,7 +15,7 @@ NAMED_TUPLE = ("_replace", "_asdict", "_fields")
 CALLS = [
     value
     for value in (getattr(fr, name) for name in fr.__all__)
-    if (inspect.isfunction(value) or value is fr.Learner) and "figure" not in value.__module__
+    if inspect.isfunction(value) or value is fr.Learner
 ]
 
 

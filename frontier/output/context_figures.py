@@ -39,6 +39,14 @@ def plot_laws(
     """Draw each group's law over the contexts. The shaded area is TV.
 
     Many contexts are sorted and pooled in a way that keeps that area.
+
+    Parameters
+    ----------
+    result : Distribution, Point, or a result with a frontier
+    ax : matplotlib Axes, optional
+        Where to draw. They keep your style, unless you give a `preset` too.
+    preset : {"neurips", "icml", "slides"}, optional
+        The page. New axes are for NeurIPS by default.
     """
     if isinstance(result, Point):
         result = result.distribution
@@ -101,8 +109,19 @@ def plot_strategy(
 ) -> Axes:
     """Draw Nature's worst strategy found, and the Player's best reply, context by context.
 
-    `nature` and a level pick the point; by default it is the first Nature's middle one. A disc's
-    area is the chance that the Player plays that action. Pooled contexts show their mean.
+    A disc's area is the chance that the Player plays that action. Pooled contexts show their mean.
+
+    Parameters
+    ----------
+    result : Point, or a result with a frontier
+    nature : str, optional
+        By default, the result's first Nature.
+    tau, delta : float, optional
+        The level. By default, the middle one.
+    ax : matplotlib Axes, optional
+        Where to draw. They keep your style, unless you give a `preset` too.
+    preset : {"neurips", "icml", "slides"}, optional
+        The page. New axes are for NeurIPS by default.
     """
     point = point_in(result, nature, tau, delta)
     Q, rules = point.distribution, point.rules

@@ -13,6 +13,7 @@ _LATEX = {
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
     '"': r"\texttt{\char34}", "τ": r"$\tau$", "δ": r"$\delta$", "ε": r"$\varepsilon$",
     "−": "$-$", "≤": r"$\le$", "≥": r"$\ge$", "∞": r"$\infty$", "·": r"$\cdot$", "×": r"$\times$",
+    "±": r"$\pm$", "√": r"$\surd$", "γ": r"$\gamma$", "½": "1/2", "“": "``", "”": "''", "‘": "`",
     "…": r"\dots{}", "–": "--", "—": "---", "’": "'", "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}",
     "ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}", "œ": r"\oe{}", "£": r"\pounds{}",
 }  # fmt: skip
@@ -36,7 +37,9 @@ def shortened(text: str, most: int) -> str:
 def for_latex(text: str) -> str:
     """ASCII that plain pdflatex compiles. A character that it lacks becomes its code point."""
     composed = unicodedata.normalize("NFC", text)
-    return "".join(map(_latex_character, composed))
+    # Two hyphens, as in an option's name, would be set as a dash.
+    parts = re.split("(?<=-)(?=-)", composed)
+    return "{}".join("".join(map(_latex_character, part)) for part in parts)
 
 
 def _latex_character(character: str) -> str:

@@ -2,7 +2,8 @@
 
 import inspect
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +11,19 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from frontier.analysis.auditing import Audit
+from frontier.analysis.frontiers import Comparison
 from frontier.analysis.points import Point
 from frontier.analysis.simulation import Simulation
 from frontier.data.distribution import Distribution
-from frontier.errors import InputError, one_of
+from frontier.errors import InputError, one_of, option
 from frontier.online.corrector.correction import Correction
 from frontier.output.context_figures import plot_laws, plot_strategy
 from frontier.output.corrector_figure import plot_correction
 from frontier.output.frontier_figure import plot_frontiers
 from frontier.output.learner_figures import plot_convergence, plot_path
+from frontier.output.panels import draw_panels
+from frontier.output.several import Several, named
 from frontier.output.style import PRESETS, preset_named, settings, whole_page
 from frontier.result import Result
 from frontier.storage.files import PathLike, replacing
@@ -42,7 +47,9 @@ _NATURAL = {
     Point: "strategy",
     Correction: "correction",
 }
-_NOT_OPTIONS = ("result", "ax", "preset")
+OVERLAYS: set[str] = set()  # the figures whose function takes several results
+Drawable = Result | Distribution | Point
+_NOT_OPTIONS = ("result", "path", "figure", "ax", "preset", "layout")
 # With no date in it, the same figure has the same bytes.
 _METADATA: dict[str, dict[str, None]] = {
     "pdf": {"CreationDate": None},
@@ -52,43 +59,108 @@ _METADATA: dict[str, dict[str, None]] = {
 
 
 def save_figure(
-    result: Result | Distribution | Point,
+    result: Drawable | Several[Drawable],
     path: PathLike,
     *,
     figure: str | None = None,
     preset: str = "neurips",
-    **options: Any,
+    layout: str | None = None,
+    x: str | None = None,
+    nature: str | Iterable[str] | None = None,
+    tau: float | None = None,
+    delta: float | None = None,
+    runs: Simulation | Several[Simulation] | None = None,
+    audits: Audit | Several[Audit] | None = None,
+    panel: str | None = None,
 ) -> None:
-    """Write a figure as PDF, SVG or PNG, by the extension, at the true size of `preset`'s page.
+    """Write a figure at its printed size. The same input gives the same bytes.
 
-    `figure` is frontiers, convergence, path, laws or strategy, by default the result's own; the
-    options are those of its `plot_…` function. The same input gives the same bytes.
+    An option that the figure does not have is refused.
+
+    Parameters
+    ----------
+    result : a result, Distribution or Point, or a dict or list of them
+        Several are drawn together, under the dict's keys.
+    path : path
+        It ends in .pdf, .svg or .png.
+    figure : str, optional
+        The name of a ``plot_…`` function, such as "laws". By default, the result's own figure.
+    preset : {"neurips", "icml", "slides"}, default "neurips"
+        The page.
+    layout : {"panels", "overlay"}, optional
+        For several results. By default they are overlaid if each is one curve or one model.
+    x : {"tau", "delta"}, optional
+        The frontiers' horizontal axis.
+    nature : str or list of str, optional
+        The Natures of the frontiers, or the Nature of a path or strategy.
+    tau, delta : float, optional
+        The level of a path or strategy.
+    runs : Simulation, or a dict or list of them, optional
+        Mark where these runs ended, among the frontiers.
+    audits : Audit, or a dict or list of them, optional
+        Mark these models among the frontiers.
+    panel : {"gap", "loss", "shield"}, optional
+        One panel of the corrector's figure.
     """
+    options = {key: value for key, value in locals().items() if value is not None}
+    options = {key: value for key, value in options.items() if key not in _NOT_OPTIONS}
     extension = Path(path).suffix.lower().removeprefix(".")
     if extension not in _METADATA:
         raise InputError(f"Cannot tell the format of {path}. End its name in .pdf, .svg or .png.")
-    name = _NATURAL.get(type(result), "frontiers") if figure is None else figure
-    content = rendered(result, name, extension, preset, **options)
+    content = rendered(result, figure, extension, preset, layout, **options)
     with replacing(path) as draft:
         draft.write_bytes(content)
 
 
 def plot_result(result: Result, ax: Axes | None, options: dict[str, Any]) -> Axes:
     """Draw a result's own figure."""
-    return FIGURES[_NATURAL.get(type(result), "frontiers")](result, ax=ax, **options)
+    return _plot(_natural(result), options)(result, ax=ax, **options)
 
 
-def rendered(result: object, name: str, extension: str, preset: str, **options: Any) -> bytes:
-    plot, page = FIGURES[one_of(name, FIGURES, "figure")], preset_named(preset)
-    taken = [key for key in inspect.signature(plot).parameters if key not in _NOT_OPTIONS]
-    for option in sorted(options.keys() - set(taken)):
-        others = f"It takes: {', '.join(taken)}." if taken else "Leave it out."
-        raise InputError(f"The {name} figure has no option {option!r}. {others}")
-    buffer = io.BytesIO()
+def rendered(
+    result: object,
+    name: str | None,
+    extension: str,
+    preset: str,
+    layout: str | None = None,
+    **options: Any,
+) -> bytes:
+    several, page = named(result), preset_named(preset)
+    name = _natural(next(iter(several.values())) if several else result) if name is None else name
+    plot, buffer = _plot(name, options), io.BytesIO()
     # From matplotlib's defaults and without pyplot, so that nothing of the caller's leaks in.
     with style.context(["default", settings(page)]):
         figure = Figure()
-        with whole_page(figure, page) as ax:
-            plot(result, ax=ax, **options)
+        if _is_in_panels(several, name, layout):
+            draw_panels(figure, page, several or {}, partial(plot, **options))
+        else:
+            with whole_page(figure, page) as ax:
+                plot(several or result, ax=ax, **options)
         figure.savefig(buffer, format=extension, metadata=_METADATA[extension])
     return buffer.getvalue()
+
+
+def _natural(result: object) -> str:
+    return _NATURAL.get(type(result), "frontiers")
+
+
+def _plot(name: str, options: Iterable[str]) -> Callable[..., Axes]:
+    """The function that draws a figure, if it takes these options."""
+    plot = FIGURES[one_of(name, FIGURES, "figure")]
+    parameters = inspect.signature(plot).parameters
+    for key in sorted(set(options) - parameters.keys()):
+        taken = [option(key) for key in parameters if key not in _NOT_OPTIONS]
+        others = f"It takes: {', '.join(taken)}." if taken else "Leave it out."
+        raise InputError(f"The {name} figure has no option {option(key)}. {others}")
+    return plot
+
+
+def _is_in_panels(several: dict[str, Any] | None, name: str, layout: str | None) -> bool:
+    if layout is None:
+        is_crowded = any(isinstance(r, Comparison) and len(r) > 1 for r in (several or {}).values())
+        return several is not None and (is_crowded or name not in OVERLAYS)
+    if several is None:
+        raise InputError(f"{option('layout')} is for several results. Leave it out.")
+    if one_of(layout, ("panels", "overlay"), "layout") == "overlay" and name not in OVERLAYS:
+        raise InputError(f"The {name} figure has no overlay. Use {option('layout', 'panels')}.")
+    return layout == "panels"

@@ -8,6 +8,7 @@ from frontier.analysis.frontiers import Comparison, Frontier, as_comparison, cro
 from frontier.analysis.replaying import Replay
 from frontier.analysis.simulation import Simulation
 from frontier.analysis.study import REACHED, Confirmation, Report
+from frontier.errors import option
 from frontier.output import phrases
 from frontier.output.measured_tables import audit_method
 from frontier.output.phrases import counted
@@ -154,12 +155,12 @@ def _frontier_caveats(comparison: Comparison) -> list[str]:
     if bounded := sum(point.status == "bounded" for point in points):
         sentences.append(
             f"At {bounded:,} of {counted(len(points), 'point')} only bounds are proved: the "
-            "frontier lies somewhere between them. A --gap asks for narrower ones."
+            f"frontier lies somewhere between them. To narrow them, give {option('gap')}."
         )
     if late := sum(point.timed_out for point in points):
         sentences.append(
             f"Time ran out at {counted(late, 'point')}. The bounds there still hold, and a longer "
-            "--time-limit may narrow them."
+            f"{option('time_limit')} may narrow them."
         )
     if isinstance(comparison, Report) and comparison.confirmations:
         sentences.append(_DRAWS)

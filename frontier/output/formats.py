@@ -1,4 +1,4 @@
-"""A table of ready strings, and how it is written as text, HTML, Markdown, LaTeX and CSV."""
+"""A table of ready strings, and how it is written as text, HTML, Markdown and CSV."""
 
 import csv
 import html
@@ -12,7 +12,6 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from frontier.output.escaping import (
-    for_latex,
     for_markdown,
     for_spreadsheet,
     printable,
@@ -20,11 +19,9 @@ from frontier.output.escaping import (
 from frontier.printing import rounded_down, rounded_up
 
 LINE = 88
-ONE_COLUMN = 56  # characters that fit in one of LaTeX's two columns
-LONG_TEXT = 28  # characters, past which a LaTeX cell wraps
 CSV_DIGITS = 8  # bounds hold to 1e-9, so a ninth digit would be noise
 
-_NUMERIC = re.compile(r"\[?[-+−]?\d[-+−\d.,e%∞\] ]*\*?|infeasible\*?|undefined|∞|")
+_NUMERIC = re.compile(r"\[?[-+−]?\d[-+−\d.,e%∞±\[\] ]*\*?|infeasible\*?|undefined|∞|")
 
 T = TypeVar("T")
 
@@ -51,6 +48,9 @@ class Table:
             all(_NUMERIC.fullmatch(row[column]) for row in self.rows)
             for column in range(len(self.columns))
         ]
+
+    def noting(self, notes: Sequence[str]) -> "Table":
+        return replace(self, notes=(*self.notes, *notes))
 
     def thinned(self, most: int) -> "Table":
         if len(self.rows) <= most:
@@ -123,45 +123,12 @@ def as_markdown(table: Table) -> str:
     return "\n\n".join([f"**{for_markdown(table.title)}**", body, *map(for_markdown, table.notes)])
 
 
-def as_latex(table: Table) -> str:
-    def line(row: Sequence[str]) -> str:
-        return f"    {' & '.join(map(for_latex, row))} \\\\"
-
-    widths = [max(map(len, column)) for column in zip(table.columns, *table.rows, strict=True)]
-    sides = "".join(
-        "r" if right else "l" if width <= LONG_TEXT else r"p{0.25\linewidth}"
-        for right, width in zip(table.numeric, widths, strict=True)
-    )
-    float_name = "table*" if sum(widths) + 3 * len(widths) > ONE_COLUMN else "table"
-    label = "-".join(re.findall(r"[a-z0-9]+", table.title.lower())[:6])
-    return "\n".join(
-        [
-            f"\\begin{{{float_name}}}[htbp]  % needs \\usepackage{{booktabs}}",
-            r"  \centering\footnotesize",
-            f"  \\caption{{{for_latex(table.title)}.}}",
-            f"  \\label{{tab:{label}}}",
-            r"  \smallskip",
-            f"  \\begin{{tabular}}{{@{{}}{sides}@{{}}}}",
-            r"    \toprule",
-            line(table.columns),
-            r"    \midrule",
-            *map(line, table.rows),
-            r"    \bottomrule",
-            r"  \end{tabular}",
-            r"  \par\smallskip",
-            r"  \begin{minipage}{\linewidth}",
-            *(f"    {for_latex(note)}" for note in table.notes),
-            r"  \end{minipage}",
-            f"\\end{{{float_name}}}",
-        ]
-    )
-
-
 def as_csv(records: Sequence[dict[str, Any]]) -> str:
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
-    writer.writerow(records[0])
-    writer.writerows([_csv_cell(*item) for item in record.items()] for record in records)
+    columns = list(dict.fromkeys(column for record in records for column in record))
+    writer.writerow(map(for_spreadsheet, columns))
+    writer.writerows([_csv_cell(name, record.get(name)) for name in columns] for record in records)
     return buffer.getvalue()
 
 

@@ -50,10 +50,21 @@ def plot_frontiers(
 ) -> Axes:
     """Draw each Nature's frontier: a line where it is exact, and a band between its bounds.
 
-    `x` is "tau" or "delta", by default as the levels were given. `nature` keeps only some
-    Natures. The ends of `runs` and the models of `audits` are marked, as are a report's own runs
-    and a check's target. `preset` sets the page; without one, new axes are for NeurIPS and those
-    given keep their style.
+    Parameters
+    ----------
+    result : Frontier, Comparison, Report, Check or Audit
+    x : {"tau", "delta"}, optional
+        The horizontal axis. By default, as the levels were given.
+    nature : str or list of str, optional
+        Draw only these Natures.
+    runs : Simulation or list, optional
+        Mark where these runs ended. A report's own runs are marked anyway.
+    audits : Audit or list, optional
+        Mark these models.
+    ax : matplotlib Axes, optional
+        Where to draw. They keep your style, unless you give a `preset` too.
+    preset : {"neurips", "icml", "slides"}, optional
+        The page. New axes are for NeurIPS by default.
     """
     comparison = only_natures(comparison_in(result, "frontiers"), nature)
     simulations = _listed(runs, Simulation, "runs")

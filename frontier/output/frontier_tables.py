@@ -8,22 +8,22 @@ from frontier.analysis.frontiers import Comparison, Frontier, as_comparison, cro
 from frontier.analysis.study import REACHED, Report
 from frontier.output import phrases
 from frontier.output.formats import Table, spread
-from frontier.output.phrases import number
+from frontier.output.phrases import bounds, number
 
 BRIEF_LEVELS = 5
 
 
-def comparison_tables(comparison: Comparison, brief: bool, outward: bool) -> list[Table]:
+def comparison_tables(comparison: Comparison, brief: bool) -> list[Table]:
     if brief:
         levels = phrases.ordered_levels(phrases.first_of(comparison))
-        return [_main(comparison, spread(levels, BRIEF_LEVELS), outward)]
+        return [_main(comparison, spread(levels, BRIEF_LEVELS))]
     further = cross_check_tables(comparison) + run_tables(comparison)
-    return main_tables(comparison, outward) + further
+    return main_tables(comparison) + further
 
 
-def main_tables(comparison: Comparison, outward: bool = False) -> list[Table]:
+def main_tables(comparison: Comparison) -> list[Table]:
     every_level = range(len(phrases.first_of(comparison).points))
-    return [_main(comparison, every_level, outward), *_sampling(comparison)]
+    return [_main(comparison, every_level), *_sampling(comparison)]
 
 
 def cross_check_tables(comparison: Comparison) -> list[Table]:
@@ -34,11 +34,13 @@ def check_tables(check: Check) -> list[Table]:
     comparison, point = as_comparison(check.frontier), check.point
     levels = _levels(check.frontier, 0)
     row = [check.frontier.nature, *levels.values(), f"{check.epsilon:.10g}"]
+    # The frontier must not look equal to a target that it just misses.
+    digits = 6 if number(point.upper) == number(check.epsilon) else 4
     return [
         Table(
             f"Can {check.frontier.minimize} ≤ ε be guaranteed{_given(check.frontier)}?",
             ["Nature", *levels, "ε", "frontier", "verdict"],
-            [[*row, phrases.outward_bounds(point.lower, point.upper), check.verdict]],
+            [[*row, bounds(point.lower, point.upper, digits), check.verdict]],
             [line for line in check.reason.split("\n") if line] + phrases.scope(comparison),
         )
     ]
@@ -55,8 +57,7 @@ def _levels(frontier: Frontier, at: int) -> dict[str, str]:
     return {name: number(level) for name, level in levels.items() if level is not None}
 
 
-def _main(comparison: Comparison, positions: Sequence[int], outward: bool) -> Table:
-    bounds = phrases.outward_bounds if outward else phrases.bounds
+def _main(comparison: Comparison, positions: Sequence[int]) -> Table:
     first, gains = phrases.first_of(comparison), comparison.aware_minus_unaware
     rows = []
     for at in positions:
@@ -67,6 +68,8 @@ def _main(comparison: Comparison, positions: Sequence[int], outward: bool) -> Ta
             row[phrases.nature_name(frontier)] = bounds(point.lower, point.upper) + mark
         if gains is not None:
             low, high = gains[at]
+            if all(comparison[n].points[at].status == "exact" for n in ("aware", "unaware")):
+                low = high = (low + high) / 2
             row["aware − unaware"] = (
                 "" if math.isnan(low) else "∞" if low == math.inf else bounds(low, high)
             )

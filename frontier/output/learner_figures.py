@@ -41,6 +41,14 @@ def plot_convergence(
 
     A report's runs are pooled by Nature and by aim. A distance of 0 has no place on a log axis,
     so it is marked on the bottom edge.
+
+    Parameters
+    ----------
+    result : Simulation or Report
+    ax : matplotlib Axes, optional
+        Where to draw. They keep your style, unless you give a `preset` too.
+    preset : {"neurips", "icml", "slides"}, optional
+        The page. New axes are for NeurIPS by default.
     """
     pools: dict[tuple[str, str], list[Simulation]] = {}
     if isinstance(result, Simulation):
@@ -135,7 +143,20 @@ def plot_path(
 ) -> Axes:
     """Draw the learner's violations in the (δ, ε) plane, on their way to the target.
 
-    `nature` and a level pick one of a report's runs. The first rounds of a long run are left out.
+    The first rounds of a long run are left out.
+
+    Parameters
+    ----------
+    result : Simulation or Report
+        `nature` and a level pick one of a report's runs.
+    nature : str, optional
+        By default, the result's first Nature.
+    tau, delta : float, optional
+        The level. By default, the middle one.
+    ax : matplotlib Axes, optional
+        Where to draw. They keep your style, unless you give a `preset` too.
+    preset : {"neurips", "icml", "slides"}, optional
+        The page. New axes are for NeurIPS by default.
     """
     simulation = run_in(result, nature, tau, delta)
     level, epsilon = simulation.target["delta"], simulation.target["epsilon"]

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from frontier.analysis.frontiers import Comparison, Frontier
-from frontier.errors import InputError, one_of
+from frontier.errors import InputError, one_of, option
 from frontier.output import phrases
 from frontier.output.style import (
     inert,
@@ -31,16 +31,17 @@ class LevelAxis:
         if first.points[0].delta is None:
             if x is not None or has_models:
                 raise InputError(
-                    "This result has no constraint, so no axis of τ or δ. Leave out x and audits."
+                    "This result has no constraint, so no axis of τ or δ. "
+                    f"Leave out {option('x')} and {option('audits')}."
                 )
             return cls("nature", comparison)
         needs_delta = has_models or first.held_fixed == "delta"
         name = ("delta" if needs_delta else "tau") if x is None else x
         if one_of(name, ("tau", "delta"), "horizontal axis") == "tau":
             if first.points[0].tau is None:
-                raise InputError("τ is for demographic-parity alone. Draw against delta.")
+                raise InputError(f"τ is for demographic-parity alone. Use {option('x', 'delta')}.")
             if needs_delta and comparison.distribution.tv < EXACT:
-                raise InputError("TV is 0, so τ = δ/TV is undefined. Draw against delta.")
+                raise InputError(f"TV is 0, so τ = δ/TV is undefined. Use {option('x', 'delta')}.")
         return cls(name, comparison)
 
     @property

@@ -60,7 +60,7 @@ def simulation_tables(simulation: Simulation) -> list[Table]:
                 f"Adversary: {simulation.adversary}. The learner knows: {simulation.knows}. "
                 f"Seed: {simulation.seed}." + followed,
                 f"The frontier at {phrases.level_name(target['tau'], target['delta'])} is "
-                f"{phrases.outward_bounds(lower, upper)}.",
+                f"{phrases.bounds(lower, upper)}.",
                 "Violations are those of the actions and outcomes drawn. Steered is the share of "
                 "rounds spent outside the target.",
                 f"The root-mean-square distance to the target is {spread:.6f}; {theory}.",

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from frontier.analysis.formulas import FormulaCheck
 from frontier.analysis.frontiers import Comparison, Frontier
 from frontier.analysis.points import Point
+from frontier.data.distribution import Distribution
 from frontier.printing import rounded_down, rounded_up
 from frontier.solver.bracketing import EXACT
 
@@ -25,22 +26,17 @@ def number(value: float | None, digits: int = 4) -> str:
     return "" if value is None else f"{value:z.{digits}f}".replace("-", "−")
 
 
-def interval(lower: float, upper: float) -> str:
-    return f"[{rounded_down(lower)}, {rounded_up(upper)}]"
+def interval(lower: float, upper: float, digits: int = 4) -> str:
+    return f"[{rounded_down(lower, digits)}, {rounded_up(upper, digits)}]"
 
 
-def bounds(lower: float, upper: float) -> str:
-    """For the screen: where the bounds meet, their value to the nearest digit."""
-    if lower < math.inf and upper - lower <= EXACT:
-        return number(upper)
-    return outward_bounds(lower, upper)
-
-
-def outward_bounds(lower: float, upper: float) -> str:
-    """For publication: one number only if it is both bounds, rounded outwards."""
+def bounds(lower: float, upper: float, digits: int = 4) -> str:
+    """An exact value to the nearest digit, and any other bounds rounded outwards."""
     if lower == math.inf:
         return "infeasible"
-    return rounded_up(upper) if rounded_down(lower) == rounded_up(upper) else interval(lower, upper)
+    if upper - lower <= EXACT:
+        return number(upper, digits)
+    return interval(lower, upper, digits)
 
 
 def counted(count: int, noun: str) -> str:
@@ -102,14 +98,18 @@ def scope(comparison: Comparison) -> list[str]:
     return [sentence for sentence, holds in applies.items() if holds]
 
 
-def sampling_error(comparison: Comparison) -> str | None:
-    Q = comparison.distribution
+def sampled_tv(Q: Distribution) -> str | None:
     if Q.tv_interval is None:
         return None
-    sentence = (
+    return (
         f"TV is estimated as {Q.tv:.4f} from {counted(Q.rows or 0, 'row')}, with the 95% interval "
         f"{interval(*Q.tv_interval)} for these contexts."
     )
+
+
+def sampling_error(comparison: Comparison) -> str | None:
+    if (sentence := sampled_tv(comparison.distribution)) is None:
+        return None
     if not any(point.sampling_interval for point in points_of(comparison)):
         return f"{sentence} The frontiers take the sample as Q: their bounds omit sampling error."
     moves = "τ is held fixed, so δ = τ·TV moves with TV"

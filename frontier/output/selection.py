@@ -8,7 +8,7 @@ from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
 from frontier.analysis.points import Point
 from frontier.analysis.simulation import Simulation
 from frontier.analysis.study import Confirmation, Report
-from frontier.errors import InputError, number_within, one_of
+from frontier.errors import InputError, number_within, one_of, option
 from frontier.output import phrases
 
 
@@ -17,7 +17,8 @@ def comparison_in(result: object, figure: str) -> Comparison:
         if result.frontier is None:
             raise InputError(
                 f"The {figure} figure needs a frontier, and this audit has none. Audit again "
-                "with --features, or add it to another result's frontiers with --audit."
+                f"with {option('features')}, or add it to another result's frontiers with "
+                f"{option('audits')}."
             )
         result = result.frontier
     if isinstance(result, Check):
@@ -74,7 +75,8 @@ def run_in(
 
 def _refuse_choice(what: str, *choices: object) -> None:
     if any(choice is not None for choice in choices):
-        raise InputError(f"A {what} has one Nature and one level. Leave out nature, tau and delta.")
+        options = phrases.joined(map(option, ("nature", "tau", "delta")))
+        raise InputError(f"A {what} has one Nature and one level. Leave out {options}.")
 
 
 def _nature(nature: str | None, known: list[str]) -> str:
@@ -90,12 +92,12 @@ def _position(
     if tau is None and delta is None:
         return len(levels) // 2
     if tau is not None and delta is not None:
-        raise InputError("Give either tau or delta, not both.")
+        raise InputError(f"Give either {option('tau')} or {option('delta')}, not both.")
     name, side, asked = ("delta", 1, delta) if tau is None else ("tau", 0, tau)
     wanted = number_within(asked, name)
     known = {at: level for at, pair in enumerate(levels) if (level := pair[side]) is not None}
     if not known:
-        raise InputError(f"This result has no levels of {name}. Leave that option out.")
+        raise InputError(f"This result has no levels of {name}. Leave out {option(name)}.")
     nearest = min(known, key=lambda at: abs(known[at] - wanted))
     if abs(known[nearest] - wanted) > 5.1e-5:  # a level copied from a table has four decimals
         raise InputError(

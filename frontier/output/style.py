@@ -2,22 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.legend import Legend
 from matplotlib.transforms import ScaledTranslation
 
 from frontier.errors import InputError, one_of
-from frontier.output.escaping import shortened
-from frontier.printing import printable
+from frontier.output.fonts import families
+from frontier.output.fonts import inert as inert
+from frontier.output.fonts import told_apart as told_apart
 
 Entry = tuple[Any, str]  # a legend's handle and its text
 
 INK, GREY, PALE = "#1a1a1a", "#767676", "#d9d9d9"
+MOST_COLUMNS = 4  # of a legend
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,6 @@ NATURE_LOOKS = dict(zip(("aware", "unaware", "observed"), LOOKS, strict=False))
 
 # Labels are neither TeX nor mathtext, whatever the caller has set.
 _PLAIN_TEXT: dict[Any, Any] = {"text.usetex": False, "text.parse_math": True}
-# matplotlib ships no font for Chinese, Japanese or Korean, so use the system's if it has one.
-_FALLBACKS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "WenQuanYi Zen Hei")
 
 
 def preset_named(name: str) -> Preset:
@@ -66,11 +67,9 @@ def preset_named(name: str) -> Preset:
 
 
 def settings(preset: Preset) -> dict[Any, Any]:
-    installed = {font.name for font in fontManager.ttflist}
-    fonts = ["STIXGeneral", "DejaVu Sans"] if preset.serif else ["DejaVu Sans"]
     scale = preset.font_size / 9
     return _PLAIN_TEXT | {
-        "font.family": fonts + [name for name in _FALLBACKS if name in installed],
+        "font.family": families(preset.serif),
         "font.size": preset.font_size,
         "mathtext.fontset": "stix" if preset.serif else "dejavusans",
         "axes.labelsize": "medium",
@@ -98,7 +97,7 @@ def drawing(ax: Axes | None, preset: str | None) -> Iterator[Axes]:
     if ax is not None:
         with mpl.rc_context(_PLAIN_TEXT if preset is None else settings(preset_named(preset))):
             if preset is not None:
-                _keep_fonts(ax)
+                keep_fonts(ax)
             yield ax
         return
     from matplotlib import pyplot  # so that the figure shows, as any other would
@@ -120,7 +119,7 @@ def whole_page(figure: Figure, preset: Preset) -> Iterator[Axes]:
     # About where the layout will put them, so that the legend and ticks know their room.
     em = preset.font_size / 72 / preset.width
     ax = figure.add_subplot(figure.add_gridspec(left=4 * em, right=1 - em, top=0.98)[0])
-    _keep_fonts(ax)
+    keep_fonts(ax)
     yield ax
     legend = ax.get_legend()
     lowest = legend.get_window_extent() if legend else ax.xaxis.get_tightbbox()
@@ -129,7 +128,7 @@ def whole_page(figure: Figure, preset: Preset) -> Iterator[Axes]:
     figure.set_layout_engine("constrained")
 
 
-def _keep_fonts(ax: Axes) -> None:
+def keep_fonts(ax: Axes) -> None:
     """Ticks are made when the figure is shown, by which time the settings are the caller's."""
     size, family = mpl.rcParams["font.size"], mpl.rcParams["font.family"]
     ax.tick_params(which="both", labelsize=size, labelfontfamily=family)
@@ -150,61 +149,55 @@ def em_width(ax: Axes) -> float:
     return ax.bbox.width * 72 / ax.figure.dpi / mpl.rcParams["font.size"]
 
 
-def inert(text: str, most: int = 36) -> str:
-    """A user's label, short enough to fit, and with no $ that would start mathtext.
-
-    A character that no font has is spelt out, since empty boxes would all look alike.
-    """
-    text = printable(text)
-    if not text.isascii():
-        fonts = [get_font(findfont(FontProperties([name]))) for name in mpl.rcParams["font.family"]]
-        text = "".join(
-            c if any(font.get_char_index(ord(c)) for font in fonts) else ascii(c)[1:-1]
-            for c in text
-        )
-    return shortened(text, most).replace("$", r"\$")
-
-
-def told_apart(texts: Sequence[str], lengths: Sequence[int]) -> list[str]:
-    """Inert labels, cut to the first of these lengths at which they differ, or else numbered."""
-    for most in lengths:
-        names = [inert(text, most) for text in texts]
-        if len(set(names)) == len(names):
-            return names
-    return [f"{inert(text, lengths[0])} ({number})" for number, text in enumerate(texts, start=1)]
-
-
 def label_axes(ax: Axes, horizontal: str, vertical: str) -> None:
     ax.set_xlabel(horizontal, usetex=False)
     ax.set_ylabel(vertical, usetex=False)
 
 
+# While panels are drawn, their legends are gathered here and not drawn.
+gathered_legends: ContextVar[dict[Axes, tuple[Sequence[Entry], str | None]] | None] = ContextVar(
+    "gathered_legends", default=None
+)
+
+
 def legend_below(ax: Axes, entries: Sequence[Entry], title: str | None = None) -> None:
-    """Under the axes, where it hides no data, in as many columns as fit. Repeats are dropped."""
-    handles = {text: handle for handle, text in reversed(entries)}
-    texts = list(dict.fromkeys(text for _, text in entries))
+    """Under the axes, where it hides no data."""
+    if (gathered := gathered_legends.get()) is not None:
+        gathered[ax] = (entries, title)
+        return
     labels = ax.xaxis.get_tightbbox()
     drop = (ax.bbox.y0 - labels.y0) / ax.figure.dpi if labels else 0.0
     # Slanted labels that hang off the page will narrow the axes by as much.
     room = 1.04 * (ax.bbox.width + (min(labels.x0, 0) if labels else 0))
-    for rows in range(-(-len(texts) // 4), len(texts) + 1):
-        legend = ax.legend(
+    under = ax.transAxes + ScaledTranslation(0, -drop, ax.figure.dpi_scale_trans)
+    place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under}
+    fitted_legend(ax, entries, room, title=title, **place)
+
+
+def fitted_legend(
+    owner: Axes | Figure, entries: Sequence[Entry], room: float, **place: Any
+) -> Legend:
+    """A legend in as many columns as fit in `room` pixels. Repeats are dropped."""
+    handles = {text: handle for handle, text in reversed(entries)}
+    texts = list(dict.fromkeys(text for _, text in entries))
+    rows = -(-len(texts) // MOST_COLUMNS)
+    while True:
+        legend = owner.legend(
             [handles[text] for text in texts],
             [" "] * len(texts),
-            title=title,
-            ncols=-(-len(texts) // rows),
-            loc="upper center",
-            bbox_to_anchor=(0.5, 0),
-            bbox_transform=ax.transAxes + ScaledTranslation(0, -drop, ax.figure.dpi_scale_trans),
+            ncols=-(-len(texts) // max(rows, 1)) or 1,
             frameon=False,
             borderpad=0,
             columnspacing=1.2,
             handlelength=2.2,
             handletextpad=0.5,
             labelspacing=0.3,
+            **place,
         )
         # Set afterwards, because legend() may drop a text that starts with an underscore.
         for slot, text in zip(legend.get_texts(), texts, strict=True):
             slot.set_text(text)
-        if legend.get_window_extent().width <= room:
-            return
+        if rows >= len(texts) or legend.get_window_extent().width <= room:
+            return legend
+        legend.remove()
+        rows += 1

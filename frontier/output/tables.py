@@ -1,16 +1,22 @@
 """Any result as tables, and those as text, HTML, Markdown, LaTeX or CSV."""
 
+from typing import Any
+
 from frontier.analysis.auditing import Audit
 from frontier.analysis.checking import Check
 from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
 from frontier.analysis.replaying import Replay
 from frontier.analysis.simulation import Simulation
-from frontier.errors import InputError, one_of
+from frontier.errors import InputError, one_of, option
 from frontier.online.corrector.correction import Correction
 from frontier.output.corrector_tables import correction_tables
-from frontier.output.formats import Table, as_csv, as_html, as_latex, as_markdown, as_text
+from frontier.output.formats import Table, as_csv, as_html, as_markdown, as_text
 from frontier.output.frontier_tables import check_tables, comparison_tables
+from frontier.output.latex import as_latex
 from frontier.output.measured_tables import audit_tables, replay_tables, simulation_tables
+from frontier.output.phrases import joined
+from frontier.output.several import Several, named
+from frontier.output.several_tables import attributed, frontiers_table, simulations_table, stacked
 from frontier.result import Result
 
 __all__ = ["FORMATS", "Table", "tables_of", "to_table"]
@@ -19,14 +25,11 @@ FORMATS = ("text", "html", "markdown", "latex", "csv")
 MAIN_ROWS, FURTHER_ROWS = 25, 12  # on a screen
 
 
-def tables_of(result: Result, *, brief: bool = False, outward: bool = False) -> list[Table]:
-    """The main table, then the further ones.
-
-    Brief frontiers are the main one at a few levels. `outward` rounds exact values both ways too.
-    """
+def tables_of(result: Result, *, brief: bool = False) -> list[Table]:
+    """The main table, then the further ones. Brief frontiers are the main one at a few levels."""
     match result:
         case Frontier() | Comparison():
-            return comparison_tables(as_comparison(result), brief, outward)
+            return comparison_tables(as_comparison(result), brief)
         case Check():
             return check_tables(result)
         case Simulation():
@@ -40,23 +43,72 @@ def tables_of(result: Result, *, brief: bool = False, outward: bool = False) -> 
     raise _no_table(result)
 
 
-def to_table(result: Result, format: str = "text") -> str:
-    """A result as "text", "html", "markdown", "latex" (booktabs) or "csv".
+def to_table(
+    result: Result | Several[Result], format: str = "text", *, label: str | None = None
+) -> str:
+    """A result's tables as a string, with the notices of its data.
 
-    Lower bounds are rounded down and upper bounds up. Text and HTML are for the screen, so they
-    show an exact value as one number, and a long table at evenly spaced rows.
+    An exact value is one number. Other lower bounds are rounded down, and upper bounds up.
+
+    Parameters
+    ----------
+    result : a result, or a dict or list of results of one kind
+        Several results go in one table, under the dict's keys.
+    format : {"text", "html", "markdown", "latex", "csv"}, default "text"
+        Text and HTML are for the screen, so they show a long table at evenly spaced rows.
+    label : str, optional
+        For LaTeX: the first table is ``tab:label``, the second ``tab:label-2``, and so on. By
+        default, labels are made from the contents, so that no two tables share one.
     """
     one_of(format, FORMATS, "table format")
-    if not isinstance(result, Result):
-        raise _no_table(result)
+    if label is not None and format != "latex":
+        raise InputError(f"Only a LaTeX table has a label. Leave out {option('label')}.")
+    several = named(result)
+    results: dict[str, Any] = several or {"": result}
+    for one in results.values():
+        if not isinstance(one, Result):
+            raise _no_table(one)
+    if len({"solve" if one.kind == "report" else one.kind for one in results.values()}) > 1:
+        kinds = joined(dict.fromkeys(type(one).__name__ for one in results.values()))
+        raise InputError(f"One table takes results of one kind, not {kinds}.")
     if format == "csv":
-        return as_csv(result.to_records())
-    if format in ("markdown", "latex"):
-        tables = tables_of(result, outward=True)
-        return "\n\n".join(map(as_markdown if format == "markdown" else as_latex, tables)) + "\n"
-    main, *further = tables_of(result)
-    shown = [main.thinned(MAIN_ROWS), *(table.thinned(FURTHER_ROWS) for table in further)]
+        return as_csv([row for name, one in results.items() for row in _records(one, name)])
+    main, *further = _together(several) if several else tables_of(results[""])
+    main = main.noting([note for note in _notices(results) if note not in main.notes])
+    if format == "latex":
+        return as_latex([main, *further], label) + "\n"
+    if format == "markdown":
+        return "\n\n".join(map(as_markdown, [main, *further])) + "\n"
+    shown = [main.thinned(MAIN_ROWS * len(results))]
+    shown += [table.thinned(FURTHER_ROWS * len(results)) for table in further]
     return "\n\n".join(map(as_text if format == "text" else as_html, shown))
+
+
+def _together(results: dict[str, Any]) -> list[Table]:
+    match next(iter(results.values())):
+        case Frontier() | Comparison():
+            return [frontiers_table({name: as_comparison(one) for name, one in results.items()})]
+        case Simulation():
+            return [simulations_table(results)]
+    return stacked({name: tables_of(one) for name, one in results.items()})
+
+
+def notices_of(result: object) -> tuple[str, ...]:
+    """What the user was told of the data behind a result."""
+    holders = (getattr(result, name, None) for name in ("distribution", "frontier"))
+    inherited = (notice for holder in holders if holder for notice in notices_of(holder))
+    return tuple(dict.fromkeys([*getattr(result, "notices", ()), *inherited]))
+
+
+def _notices(results: dict[str, Any]) -> list[str]:
+    return attributed({name: notices_of(one) for name, one in results.items()})
+
+
+def _records(result: Result, name: str) -> list[dict[str, Any]]:
+    """CSV has no place for a note, so the notices go in a column, if there are any."""
+    notices = " ".join(notices_of(result))
+    before, after = {"result": name} if name else {}, {"notices": notices} if notices else {}
+    return [before | row | after for row in result.to_records()]
 
 
 def _no_table(result: object) -> InputError:

@@ -8,7 +8,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 import frontier as fr
-from frontier.output.figures import FIGURES, PRESETS
+from frontier.output.figures import PRESETS
 from frontier.output.style import settings, whole_page
 
 
@@ -166,7 +166,7 @@ def test_strategy_shows_both_sides(report, ax):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("figure", FIGURES)
+@pytest.mark.parametrize("figure", ["frontiers", "convergence", "path", "laws", "strategy"])
 def test_labels_stay_text(figure, awkward, tmp_path):
     fr.save_figure(awkward, tmp_path / "f.svg", figure=figure)  # bad mathtext would raise
     svg = (tmp_path / "f.svg").read_text(encoding="utf-8")
@@ -222,14 +222,14 @@ def test_what_cannot_be_drawn_is_refused_and_leaves_no_file(report, runs, audit,
     refusals = [
         (report, {"figure": "law"}, "Did you mean 'laws'"),
         (report, {"preset": "nips"}, "Unknown preset"),
-        (report, {"figure": "laws", "x": "tau"}, "no option 'x'"),
+        (report, {"figure": "laws", "x": "tau"}, "no option x="),
         (report, {"figure": "strategy", "tau": 0.33}, "nearest is 0.35"),
         (report, {"figure": "path", "nature": "observed"}, "aware and unaware"),
         (report, {"audits": ["a.json"]}, "takes Audit results"),
         (report["aware"], {"figure": "convergence"}, "needs runs"),
         (runs, {"figure": "frontiers"}, "needs a frontier"),
         (runs, {"figure": "path", "tau": 0.5}, "one level"),
-        (replace(audit, frontier=None), {}, "--features"),
+        (replace(audit, frontier=None), {}, "with features="),
         (uneven, {"runs": runs}, "frontier's criteria"),
     ]
     for result, options, message in refusals:

@@ -55,10 +55,10 @@ def test_csv_bounds_are_still_bounds(report):
 
 
 @pytest.mark.parametrize("format", ["markdown", "latex"])
-def test_an_exact_value_is_rounded_both_ways_for_publication(format):
+def test_an_exact_value_is_one_number(format):
     curve = fr.solve(fr.example("compas"), nature="unaware", actions=11, delta=0)  # TV = 0.245107…
     assert tables_of(curve)[0].rows[0][-1] == "0.2451"
-    assert "0.2451, 0.2452" in fr.to_table(curve, format)
+    assert "0.2451" in fr.to_table(curve, format) and "0.2452" not in fr.to_table(curve, format)
 
 
 def test_repr_is_short_and_narrow_while_files_are_whole(Q, report):
