@@ -52,6 +52,7 @@ class Table:
     weight: Column | None
     name: str = ""
     notices: list[str] = field(default_factory=list)
+    other_forecasts: list[Column] = field(default_factory=list)
 
 
 def renumber(codes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:

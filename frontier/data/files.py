@@ -38,7 +38,8 @@ def table_from_file(path: PathLike, options: TableOptions) -> Table:
         refuse_closing_total(column)
     singles = (options.outcome, options.forecast, options.count, options.weight)
     outcome, forecast, count, weight = (read[name] if name else None for name in singles)
-    return Table(group, features, outcome, forecast, count, weight, file.name, notices)
+    others = [read[name] for name in options.other_forecasts]
+    return Table(group, features, outcome, forecast, count, weight, file.name, notices, others)
 
 
 def _read_columns(path: Path, options: TableOptions, notices: list[str]) -> Read:

@@ -22,6 +22,7 @@ class TableOptions:
     features: Names | None = None
     outcome: str | None = None
     forecast: str | None = None
+    other_forecasts: Sequence[str] = ()  # of models that are compared with the first
     count: str | None = None
     weight: str | None = None
 
@@ -35,6 +36,7 @@ class TableOptions:
     learn_contexts: int | None = None
     estimator: Any = None
     seed: int = 0
+    has_threshold: bool = False  # numbers are then scores, even if the outcomes have the same ones
 
     # From a file to columns.
     columns: Names | None = None
@@ -52,7 +54,7 @@ class TableOptions:
         """The columns to read from a file, with the groups' first."""
         singles = (self.outcome, self.forecast, self.count, self.weight)
         named = [name for name in singles if name is not None]
-        return [*as_list(self.group), *as_list(self.features), *named]
+        return [*as_list(self.group), *as_list(self.features), *named, *self.other_forecasts]
 
 
 def table_options(arguments: Mapping[str, Any], *, of_file: bool = False) -> TableOptions:

@@ -86,7 +86,7 @@ def _labelled_forecasts(
     if not np.isnan(read_numbers(column)[0]).all():
         # Numbers are labels only if the outcomes have the same ones, and no chances could.
         named = {_TRUTH.get(label_key(x), label_number(x)) for x in classes if not _is_unknown(x)}
-        if outcomes is None or is_new.any() or named <= {0, 1}:
+        if outcomes is None or is_new.any() or named <= {0, 1} or options.has_threshold:
             return None
     elif is_new.any() and (len({*classes, *found}) > 2 or any(map(_is_unknown, found))):
         raise InputError(

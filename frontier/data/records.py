@@ -4,9 +4,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from frontier.data.distribution import Distribution, distribution_of, from_atoms
+from frontier.data.files import table_from_file
 from frontier.data.options import TableOptions
-from frontier.data.sample import Sample, row_masses, sample_from_data, sample_from_file
+from frontier.data.outcomes import read_forecasts
+from frontier.data.sample import Sample, row_masses, sample_from_data, sample_from_file, sample_of
+from frontier.errors import notify
 from frontier.storage.files import PathLike
 
 
@@ -25,6 +30,20 @@ class Records(Sample):
 
 def records_from_file(path: PathLike, options: TableOptions) -> Records:
     return _with_law(sample_from_file(path, options))
+
+
+def records_of_models(path: PathLike, options: TableOptions) -> list[Records]:
+    """The same rows and Q with each column of forecasts, from one reading of the file."""
+    table = table_from_file(path, options)
+    models = [first := _with_law(sample_of(table, options))]
+    for column in table.other_forecasts:
+        notices, kept = list(first.notices), column.take(np.isin(column.lines, first.line))
+        forecast, is_label = read_forecasts(kept, table.outcome, options, notices)
+        for notice in set(notices) - set(first.notices):
+            notify(notice)
+        read: dict[str, Any] = {"forecast_dtype": column.precision, "forecast_is_label": is_label}
+        models.append(replace(first, forecast=forecast, notices=(*dict.fromkeys(notices),), **read))
+    return models
 
 
 def records_from_data(
