@@ -1,5 +1,6 @@
-from .analysis.auditing import Audit as Audit
 from .analysis.auditing import audit as audit
+from .analysis.audits import Audit as Audit
+from .analysis.audits import Audits as Audits
 from .analysis.checking import Check as Check
 from .analysis.checking import check as check
 from .analysis.correcting import correct as correct

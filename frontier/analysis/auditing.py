@@ -1,78 +1,34 @@
 """audit: where an existing model stands."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from frontier.analysis.frontiers import Frontier
+from frontier.analysis import calibration, gaps
+from frontier.analysis.audits import Audit, Figures
+from frontier.analysis.calibration import CALIBRATIONS, CalibrationBins, Edges
+from frontier.analysis.scores import (
+    Scored,
+    UndefinedError,
+    checked_forecasts,
+    checked_threshold,
+    decisions,
+)
 from frontier.analysis.solving import EVEN_STEPS, solve
-from frontier.analysis.violations import PREDICTIVE_PARITY, Tally, UndefinedError
-from frontier.data.labels import label_from_json, label_to_json
+from frontier.analysis.violations import Tally, own_violation
+from frontier.data.distribution import Distribution
 from frontier.data.options import Bins, table_options
 from frontier.data.records import Records, records_from_data
-from frontier.errors import InputError, number_within, one_of, option, whole_number
-from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY
+from frontier.errors import InputError, notify, one_of, option
+from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY, Criterion
 from frontier.game.options import documented
-from frontier.game.rules import Actions
-from frontier.result import Result
-from frontier.storage.codec import StoredAs, finite_or_null
+from frontier.game.rules import Actions, CriterionLike, Rules
+from frontier.storage.codec import finite_or_null
 
-DEFAULT_BINS = 10
-FEW_FORECASTS = 20
-
-Figures = dict[str, float | None]
-_AS_ROWS = StoredAs(
-    list[dict[str, Any]],
-    lambda groups: [{"group": label_to_json(s)} | row for s, row in groups.items()],
-    lambda rows: {label_from_json(row.pop("group")): row for row in rows},
-)
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Audit(Result, kind="audit"):
-    """A model's violations. A figure that is undefined is None, and `undefined` says why.
-
-    Attributes
-    ----------
-    violations : dict
-        Each criterion's, and predictive parity's.
-    by_group : dict
-        For each group, its share and the figures that the criteria compare.
-    perfect_calibration : dict
-        The calibration errors that a forecaster who knew each row's true chance would show on
-        these rows, on average.
-    calibration_bins : int or None
-        How many equal-width bins calibration used, if any.
-    frontier : Frontier or None
-        The observed frontier of a Player who sees the features, if any were given.
-    placement : dict or None
-        The model's "epsilon" and "delta", and the "frontier" at that δ.
-    """
-
-    name: str
-    rows: int | None
-    threshold: float | None
-    violations: Figures
-    by_group: Annotated[dict[Any, Figures], _AS_ROWS]
-    perfect_calibration: Figures
-    undefined: dict[str, str]
-    calibration_bins: int | None
-    frontier: Frontier | None
-    placement: Figures | None
-
-    def to_records(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "criterion": name,
-                "violation": violation,
-                "perfect_forecaster": self.perfect_calibration.get(name),
-                "undefined_because": self.undefined.get(name),
-            }
-            for name, violation in self.violations.items()
-        ]
+T = TypeVar("T")
 
 
 @documented
@@ -83,9 +39,9 @@ def audit(
     y_true: Any = None,
     features: Any = None,
     threshold: float | None = None,
-    calibration_bins: int | None = None,
-    minimize: str = GROUP_CALIBRATION,
-    subject_to: str = PARITY,
+    calibration_bins: CalibrationBins = None,
+    minimize: CriterionLike = GROUP_CALIBRATION,
+    subject_to: CriterionLike = PARITY,
     actions: Actions | None = None,
     name: str = "model",
     sample_weight: Any = None,
@@ -105,25 +61,28 @@ def audit(
     Parameters
     ----------
     forecasts : array-like
-        One chance in [0, 1] for each row, or any score if there is a `threshold`.
+        For each row, the chance of the positive outcome, or a prediction written like the
+        outcomes, or any score if there is a `threshold`.
     sensitive_features : array-like or table
-        Each row's group. Several columns give their intersections.
+        Each row's group. Several columns give their intersections, unless they `overlap`.
     y_true : array-like, optional
         The outcomes.
     features : array-like or table, optional
         What the model saw. With them, it is placed against the observed frontier.
     threshold : float, optional
         Measure the decisions forecast ≥ threshold.
-    calibration_bins : int, optional
-        How many equal-width bins calibration uses.
-    minimize, subject_to : str
-        The frontier's criteria: by default group-calibration against demographic parity.
+    calibration_bins : int, "quantile", "values" or list of float, default 10
+        Calibration's bins: so many of equal width, ten of about equal mass, one for each distinct
+        forecast, or those between these edges.
+    minimize, subject_to : str or Criterion
+        The frontier's criteria: by default group-calibration against demographic parity. One of
+        your own is measured with the others, even if there are no features.
     actions : int or list, optional
         The frontier's actions: by default 101, or 2 for decisions.
     name : str, default "model"
         The model's name in tables and figures.
     sample_weight : array-like, optional
-        Each row's mass.
+        Each row's mass. The intervals take each row as one draw, as in a survey.
     {table}
     seed : int, default 0
         The seed of every random draw.
@@ -135,7 +94,7 @@ def audit(
     """
     if forecasts is None:
         raise InputError("Give the model's forecasts, one for each row.")
-    options = table_options(locals())
+    options = replace(table_options(locals()), has_threshold=threshold is not None)
     records = records_from_data(
         features,
         sensitive_features=sensitive_features,
@@ -145,131 +104,169 @@ def audit(
         counts=counts,
         options=options,
     )
-    return audit_records(
-        records,
+    (result,) = audit_models(
+        [Model(str(name), records, threshold)],
         place=features is not None,
-        threshold=threshold,
         calibration_bins=calibration_bins,
         minimize=minimize,
         subject_to=subject_to,
         actions=actions,
-        name=name,
     )
+    return result
 
 
-def audit_records(
-    records: Records,
+@dataclass(frozen=True)
+class Model:
+    name: str
+    records: Records
+    threshold: float | None
+
+    @property
+    def decides(self) -> bool:
+        return self.threshold is not None or self.records.forecast_is_label
+
+    def rows(self) -> Scored:
+        if self.threshold is not None:
+            return Scored.of(self.records, decisions(self.records, self.threshold))
+        remedy = f", or give {option('threshold')}"
+        return Scored.of(self.records, checked_forecasts(self.records, remedy))
+
+
+def audit_models(
+    models: Sequence[Model],
     *,
     place: bool,
-    threshold: float | None,
-    calibration_bins: int | None,
-    minimize: str,
-    subject_to: str,
+    calibration_bins: CalibrationBins,
+    minimize: CriterionLike,
+    subject_to: CriterionLike,
     actions: Actions | None,
-    name: str,
-) -> Audit:
-    Q, grid = records.whole, 101 if threshold is None else 2
+) -> list[Audit]:
+    """Audit models of the same rows, with one set of bins and against one frontier."""
     for criterion in (minimize, subject_to):
-        one_of(criterion, BUILT_IN, "criterion")
-    if threshold is None:
-        forecasts = checked_forecasts(records, f", or give {option('threshold')}")
-    else:
-        threshold = number_within(threshold, "The threshold", -np.inf)
-        forecasts = np.greater_equal(records.forecast, threshold).astype(float)  # type: ignore[arg-type]
-    bins = _bin_count(forecasts, calibration_bins)
-    tally = Tally.of(records, forecasts, np.arange(grid) / (grid - 1), bins)
-    undefined: dict[str, str] = {}
+        if not isinstance(criterion, Criterion):
+            one_of(criterion, BUILT_IN, "criterion")
+    if actions is None:
+        actions = 2 if all(model.decides for model in models) else 101
+    rules = Rules.checked(
+        nature="observed", actions=actions, minimize=minimize, subject_to=subject_to
+    )
+    scored = [model.rows() for model in models]
+    edges = calibration.chosen_edges(calibration_bins, scored)
+    audits = [_audit(*pair, edges, rules) for pair in zip(models, scored, strict=True)]
+    return _placed(audits, models[0].records, rules) if place else audits
 
-    def measured(key: str, figure: Callable[[], Any]) -> float | None:
+
+class _Reasons(dict[str, str]):
+    """Why each figure that is None is undefined."""
+
+    def measured(self, key: str, figure: Callable[..., T], *arguments: Any) -> T | None:
         try:
-            return float(figure())
+            return figure(*arguments)
         except UndefinedError as reason:
-            undefined[key] = str(reason)
+            self[key] = str(reason)
             return None
 
-    violations = {
-        c: measured(c, partial(tally.violation, c)) for c in (*BUILT_IN, PREDICTIVE_PARITY)
-    }
-    perfect = {
-        c: measured(
-            f"perfect {c}", partial(tally.chance_calibration, Q.rows, by_group=c != "calibration")
-        )
-        for c in ("calibration", GROUP_CALIBRATION)
-    }
-    by_group = {
-        group: {"share": float(Q.shares[s])}
-        | {key: measured(f"{key} of {group}", f) for key, f in _figures(tally.of_group(s)).items()}
-        for s, group in enumerate(Q.groups)
-    }
-    frontier = placement = None
-    if place:
-        epsilon, delta = violations[minimize], violations[subject_to]
-        if epsilon is None or delta is None:
-            missing = minimize if epsilon is None else subject_to
-            raise InputError(
-                f"Cannot place the model, as {missing} is undefined: {undefined[missing]}."
-            )
-        reach = max(delta, Q.tv) if subject_to == PARITY else 1.25 * delta
-        frontier = solve(
-            records.distribution,
-            nature="observed",
-            minimize=minimize,
-            subject_to=subject_to,
-            actions=grid if actions is None else actions,
-            delta=sorted({delta, *(reach * step for step in EVEN_STEPS)}),
-        )
-        least = finite_or_null(frontier.at(delta=delta).lower)
-        placement = {"epsilon": epsilon, "delta": delta, "frontier": least}
+
+def _audit(model: Model, rows: Scored, edges: Edges, rules: Rules) -> Audit:
+    Q, reasons = model.records.whole, _Reasons()
+    grid = np.arange(2.0) if model.decides else np.arange(101) / 100
+    tally, built_in = Tally.of(rows, edges, grid), (*BUILT_IN, gaps.PREDICTIVE_PARITY)
+    names = [name for name in built_in if name not in rules.custom]
+    violations = {name: reasons.measured(name, tally.violation, name) for name in names}
+    for name, own in rules.custom.items():
+        violations[name] = reasons.measured(name, own_violation, own, rows, model.records)
+
+    intervals: dict[str, tuple[float, float] | None] = {n: None for n in gaps.GAPS if n in names}
+    ratios: Figures = dict.fromkeys(intervals)
+    for name in (name for name in intervals if violations[name] is not None):
+        parts = gaps.GAPS[name](rows.by_group)
+        intervals[name] = gaps.interval(parts, rows.atom_groups)
+        ratios[name] = reasons.measured(f"ratio of {name}", gaps.ratio, parts)
+
+    binned, actions = [name for name in CALIBRATIONS if name in names], np.sort(rules.forecasts)
+    on_actions = Tally.of(rows, calibration.edges_around(actions), grid)
+    diagrams = reasons.measured("reliability", calibration.reliability, rows, edges)
     return Audit(
-        name=name,
+        name=model.name,
         rows=Q.rows,
-        threshold=threshold,
+        threshold=None if model.threshold is None else checked_threshold(model.threshold),
         violations=violations,
-        by_group=by_group,
-        perfect_calibration=perfect,
-        undefined=undefined,
-        calibration_bins=bins,
-        frontier=frontier,
-        placement=placement,
+        intervals=intervals,
+        ratios=ratios,
+        by_group=_by_group(tally, Q, reasons),
+        reliability=dict(zip(Q.groups, diagrams or (), strict=False)),
+        perfect_calibration=_perfect(rows, edges, binned, reasons),
+        calibration_bins=None if edges is None else len(edges) - 1,
+        bin_edges=edges,
+        actions=tuple(actions.tolist()),
+        calibration_on_actions={n: reasons.measured(n, on_actions.violation, n) for n in binned},
+        frontier=None,
+        placement=None,
+        undefined=dict(reasons),
+        notices=model.records.notices + _bin_notices(model.name, rows, edges),
     )
 
 
-def checked_forecasts(records: Records, other_remedy: str = "") -> np.ndarray:
-    forecasts = records.forecast
-    assert forecasts is not None
-    for row in np.flatnonzero((forecasts < 0) | (forecasts > 1)):
-        raise InputError(
-            f"The forecast {forecasts[row]:g} (line or position {records.line[row]}) is outside "
-            f"[0, 1]. Rescale the scores to chances{other_remedy}."
-        )
-    return forecasts
+def _perfect(rows: Scored, edges: Edges, names: list[str], reasons: _Reasons) -> Figures:
+    try:
+        errors = calibration.perfect_calibration(rows, edges)
+    except UndefinedError as reason:
+        reasons.update({f"perfect {name}": str(reason) for name in names})
+        errors = {}
+    return {name: errors.get(name) for name in names}
 
 
-def _bin_count(forecasts: np.ndarray, asked: int | None) -> int | None:
-    """Forecasts count as continuous unless they are few, or all whole percentages."""
-    if asked is not None:
-        return whole_number(asked, "The number of calibration bins", 1, 10**6)
-    distinct = np.unique(forecasts)
-    are_percentages = np.abs(distinct * 100 - np.rint(distinct * 100)).max() < 1e-9
-    return None if len(distinct) <= FEW_FORECASTS or are_percentages else DEFAULT_BINS
+def _by_group(tally: Tally, Q: Distribution, reasons: _Reasons) -> dict[Any, Figures]:
+    def figures(s: int) -> Figures:
+        group = tally.of_group(s)
+        each: dict[str, Callable[[], float]] = {
+            "share": lambda: Q.shares[s],
+            "outcome_rate": group.outcome_rate,
+            "mean_forecast": group.forecasts.sum,
+            **{name: partial(group.violation, name) for name in ("calibration", "regret", "loss")},
+            "forecast_given_0": partial(group.forecast_given, 0),
+            "forecast_given_1": partial(group.forecast_given, 1),
+            "precision": group.precision,
+        }
+        return {
+            key: finite_or_null(reasons.measured(f"{key} of {Q.groups[s]}", figure))
+            for key, figure in each.items()
+        }
+
+    return {group: figures(s) for s, group in enumerate(Q.groups)}
 
 
-def _figures(group: Tally) -> dict[str, Callable[[], Any]]:
-    def outcome_rate() -> float:
-        group.require_outcomes()
-        return group.masses[0, 1].sum()
+def _bin_notices(name: str, rows: Scored, edges: Edges) -> tuple[str, ...]:
+    if (hidden := calibration.hidden_error(rows, edges)) is None:
+        return ()
+    notify(notice := f"Audit of {name}: {hidden}")
+    return (notice,)
 
-    def forecast_given(outcome: int) -> float:
-        group.require_outcomes()
-        if group.is_fractional or not group.masses[0, outcome].any():
-            raise UndefinedError(f"it needs rows whose outcome is {outcome}, and none fractional")
-        return np.average(group.actions, weights=group.masses[0, outcome])
 
-    return {
-        "outcome_rate": outcome_rate,
-        "mean_forecast": lambda: group.mean(BUILT_IN[PARITY])[0],
-        **{name: partial(group.violation, name) for name in ("calibration", "regret", "loss")},
-        "forecast_given_0": partial(forecast_given, 0),
-        "forecast_given_1": partial(forecast_given, 1),
-        "precision": lambda: group.precisions()[0],
-    }
+def _placed(audits: list[Audit], records: Records, rules: Rules) -> list[Audit]:
+    places = []
+    for one in audits:
+        for name in (name for name in rules.names if one.violations[name] is None):
+            raise InputError(
+                f"Cannot place the model, as {name} is undefined: {one.undefined[name]}."
+            )
+        figures: dict[str, Any] = one.violations | one.calibration_on_actions
+        places.append([figures[name] for name in rules.names])
+    deltas, Q = [delta for _, delta in places], records.distribution
+    reach = max(*deltas, records.whole.tv) if rules.subject_to == PARITY else 1.25 * max(deltas)
+    frontier = solve(
+        Q,
+        nature="observed",
+        minimize=rules.minimize,
+        subject_to=rules.subject_to,
+        actions=rules.actions,
+        delta=sorted({*deltas, *(reach * step for step in EVEN_STEPS)}),
+    )
+
+    def placed(one: Audit, epsilon: float, delta: float) -> Audit:
+        least = finite_or_null(frontier.at(delta=delta).lower)
+        placement = {"epsilon": epsilon, "delta": delta, "frontier": least}
+        notices = tuple(dict.fromkeys((*Q.notices, *one.notices)))
+        return replace(one, frontier=frontier, placement=placement, notices=notices)
+
+    return [placed(one, *place) for one, place in zip(audits, places, strict=True)]

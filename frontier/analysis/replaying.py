@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from frontier.analysis.auditing import checked_forecasts
+from frontier.analysis.scores import checked_forecasts
 from frontier.data.options import Bins, table_options
 from frontier.data.records import Records, records_from_data
 from frontier.errors import InputError, notify, option, spelled, whole_number

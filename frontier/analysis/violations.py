@@ -1,120 +1,170 @@
 """The criteria, measured on forecasts that were actually made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from frontier.analysis.calibration import Edges, bins_of
+from frontier.analysis.gaps import PREDICTIVE_PARITY
+from frontier.analysis.scores import Scored, UndefinedError
 from frontier.data.atoms import one_family
-from frontier.data.labels import listing
+from frontier.data.labels import Label, listing
 from frontier.data.records import Records
-from frontier.game.criteria import BUILT_IN, OWN, PARITY, Definition, Tables, compares_groups
+from frontier.errors import InputError, option
+from frontier.game.criteria import (
+    BUILT_IN,
+    PARITY,
+    RIVALS,
+    Criterion,
+    Definition,
+    Tables,
+    compares_groups,
+    define,
+)
 from frontier.game.payoffs import Payoffs
+from frontier.limits import MAX_TABLE
 
-PREDICTIVE_PARITY = "predictive-parity"
-
-
-class UndefinedError(Exception):
-    """A figure that these rows do not define. The message is the reason."""
+_OUTCOMES = np.array([[0.0], [1.0]])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tally:
-    """The rows as masses on (groups, outcomes, actions). A fractional outcome is split in two.
+    """The rows' sums, as (atoms, outcomes, bins). A fractional outcome is split in two.
 
-    The actions are the distinct forecasts, and the constants that regret compares them with.
+    Payoffs are linear in the forecast and the reward. So a bin can play the part of an action,
+    with its rows' means for those, and only calibration depends on the bins.
     """
 
     masses: np.ndarray
-    actions: np.ndarray
-    bins: np.ndarray | None  # each action's bin, for calibration alone
-    groups: tuple
-    has_outcomes: bool
-    is_fractional: bool
+    forecasts: np.ndarray
+    rewards: np.ndarray
+    rivals: np.ndarray  # the constant forecasts that regret compares with
+    groups: tuple[Label, ...]
+    atom_groups: np.ndarray
+    rows: Scored
 
     @classmethod
-    def of(
-        cls, records: Records, forecasts: np.ndarray, rivals: np.ndarray, bin_count: int | None
-    ) -> "Tally":
-        Q = records.distribution
-        actions, played = np.unique(np.r_[forecasts, rivals], return_inverse=True)
-        cells = records.group * np.int64(len(actions)) + played[: len(forecasts)]
-        mass = next(
-            (w for w in (records.count, records.weight) if w is not None), np.ones(len(cells))
-        )
-        outcome = np.zeros(len(cells)) if records.outcome is None else records.outcome
-        shape = (len(Q.groups), len(actions))
-        by_outcome = [
-            np.bincount(cells, mass * share, shape[0] * shape[1]).reshape(shape)
-            for share in (1 - outcome, outcome)
-        ]
-        bins = None
-        if bin_count:  # the nudge puts 0.3 in [0.3, 0.4), whichever way it was rounded
-            bins = np.minimum((actions * bin_count + 1e-9).astype(int), bin_count - 1)
-        masses = np.stack(by_outcome, axis=1) / mass.sum()
-        return cls(
-            masses, actions, bins, Q.groups, records.outcome is not None, Q.fractional_outcomes
-        )
+    def of(cls, rows: Scored, edges: Edges, grid: np.ndarray) -> "Tally":
+        bins, (families, atoms) = bins_of(rows.forecast, edges), rows.atom_groups.shape
+        width = int(bins.max()) + 1
+        if 4 * families * atoms * width > MAX_TABLE:
+            raise InputError(
+                f"The forecasts fill {width:,} calibration bins, which is too many for so many "
+                f"groups. Ask for fewer with {option('calibration_bins')}."
+            )
+        outcome = np.zeros(len(bins)) if rows.outcome is None else rows.outcome
+        masses = rows.mass / rows.mass.sum() * np.array([1 - outcome, outcome])
+        cells = ((rows.atom * 2 + np.array([[0], [1]])) * width + bins).ravel()
+
+        def total(values: np.ndarray | float) -> np.ndarray:
+            sums = np.bincount(cells, (masses * values).ravel(), atoms * 2 * width)
+            return sums.reshape(atoms, 2, width)
+
+        sums = total(1.0), total(rows.forecast), total(-((rows.forecast - _OUTCOMES) ** 2))
+        return cls(*sums, _rivals(rows, grid), rows.groups, rows.atom_groups, rows)
 
     def of_group(self, s: int) -> "Tally":
-        masses = self.masses[s : s + 1] / self.masses[s].sum()
-        groups = self.groups[s : s + 1]
-        return Tally(masses, self.actions, self.bins, groups, self.has_outcomes, self.is_fractional)
+        members = (self.atom_groups == s).any(axis=0)
+        share = self.masses[members].sum()
+        sums = {
+            name: getattr(self, name)[members].sum(axis=0, keepdims=True) / share
+            for name in ("masses", "forecasts", "rewards")
+        }
+        return replace(self, **sums, groups=self.groups[s : s + 1], atom_groups=one_family(1))
 
     def violation(self, name: str) -> float:
-        if len(self.groups) < 2 and (name == PREDICTIVE_PARITY or compares_groups(name)):
-            raise UndefinedError("it compares groups, and there is only one")
+        if name == PREDICTIVE_PARITY or compares_groups(name):
+            _require_two(self.groups)
         if name == PREDICTIVE_PARITY:
-            return float(np.ptp(self.precisions()))
-        return BUILT_IN[name].measure_for(len(self.groups)).violation(self.mean(BUILT_IN[name]))
+            return float(np.ptp([self.of_group(s).precision() for s in range(len(self.groups))]))
+        return BUILT_IN[name].measure_for(len(self.groups)).violation(self._mean(BUILT_IN[name]))
 
-    def mean(self, criterion: Definition) -> np.ndarray:
+    def _mean(self, criterion: Definition) -> np.ndarray:
         if criterion.name != PARITY:
-            self.require_outcomes()
-        if self.is_fractional and not criterion.affine:
-            raise UndefinedError("it needs outcomes that are 0 or 1, and these are fractional")
-        outcomes = np.array([[0.0], [1.0]])
-        reward = -((self.actions - outcomes) ** 2)
-        tables = Tables(
-            one_family(len(self.groups)), len(self.actions), self.actions, outcomes, reward
-        )
-        payoffs, shares = Payoffs([criterion], tables, kinds=1, outcomes=2), self.masses.sum(axis=2)
-        divisors = payoffs.conditioning_masses(shares.sum(axis=1), shares)
-        for empty in np.flatnonzero(divisors == 0):
+            self.rows.outcomes(whole=not criterion.affine)
+        # The rivals are further actions, which nobody played.
+        masses = self._with_rivals(self.masses, 0.0)
+        divisors = np.where(self.masses > 0, self.masses, 1.0)
+        forecasts = self._with_rivals(self.forecasts / divisors, self.rivals)
+        rewards = self._with_rivals(self.rewards / divisors, -((self.rivals - _OUTCOMES) ** 2))
+        tables = Tables(self.atom_groups, masses.shape[2], forecasts, _OUTCOMES, rewards)
+        payoffs, shares = Payoffs([criterion], tables, kinds=1, outcomes=2), masses.sum(axis=2)
+        given = payoffs.conditioning_masses(shares.sum(axis=1), shares)
+        for empty in np.flatnonzero(given == 0):
             group, outcome = self.groups[payoffs.given_group[empty]], payoffs.given_outcome[empty]
             raise UndefinedError(f"group {listing([group])} has no row with outcome {outcome}")
-        mean = payoffs.total(self.masses[None]) / divisors
-        if self.bins is not None and (payoffs.terms.forms == OWN).all():
-            return np.concatenate(
-                [np.bincount(self.bins, row) for row in mean.reshape(-1, len(self.bins))]
-            )
+        mean = payoffs.total(masses[None]) / given
+        if RIVALS in payoffs.terms.forms:
+            return mean.reshape(-1, tables.actions)[:, -len(self.rivals) :].ravel()
         return mean
 
-    def precisions(self) -> np.ndarray:
-        """P(Y = 1 | decision 1, S = s), where a forecast is the chance of decision 1."""
-        self.require_outcomes()
-        decided = self.masses @ self.actions
-        for s in np.flatnonzero(decided.sum(axis=1) == 0):
-            raise UndefinedError(f"group {listing([self.groups[s]])} never gets decision 1")
-        return decided[:, 1] / decided.sum(axis=1)
+    def _with_rivals(self, table: np.ndarray, values: np.ndarray | float) -> np.ndarray:
+        shape = (*table.shape[:2], len(self.rivals))
+        return np.concatenate([table, np.broadcast_to(values, shape)], axis=2)
 
-    def require_outcomes(self) -> None:
-        if not self.has_outcomes:
-            raise UndefinedError("it needs outcomes, and none were given")
+    def outcome_rate(self) -> float:
+        self.rows.outcomes()
+        return self.masses[:, 1].sum()
 
-    def chance_calibration(self, rows: int | None, *, by_group: bool) -> float:
-        """The mean calibration error if each outcome were drawn from its own forecast."""
-        if rows is None:
-            raise UndefinedError("weights give no sample size")
-        if self.is_fractional:
-            raise UndefinedError("it assumes outcomes that are 0 or 1, and these are fractional")
-        counts = np.rint(self.masses.sum(axis=1) * rows).astype(np.int64)
-        counts = counts if by_group else counts.sum(axis=0, keepdims=True)
-        bins = np.arange(len(self.actions)) if self.bins is None else self.bins
-        groups, actions = np.nonzero(counts)
-        sizes, chances = counts[groups, actions], self.actions[actions]
-        cells, totals = groups * (bins.max() + 1) + bins[actions], counts.sum(axis=1)[groups]
-        rng, errors = np.random.default_rng(0), []
-        for _ in range(int(np.clip(2e7 / len(sizes), 20, 1000))):
-            residuals = (sizes * chances - rng.binomial(sizes, chances)) / totals
-            errors.append(np.abs(np.bincount(cells, residuals)).sum())
-        return float(np.mean(errors))
+    def forecast_given(self, outcome: int) -> float:
+        self.rows.outcomes()
+        if self.rows.is_fractional or not self.masses[:, outcome].any():
+            raise UndefinedError(f"it needs rows whose outcome is {outcome}, and none fractional")
+        return self.forecasts[:, outcome].sum() / self.masses[:, outcome].sum()
+
+    def precision(self) -> float:
+        """P(Y = 1 | decision 1), where a forecast is the chance of decision 1."""
+        self.rows.outcomes()
+        if not self.forecasts.any():
+            raise UndefinedError(f"group {listing(self.groups)} never gets decision 1")
+        return self.forecasts[:, 1].sum() / self.forecasts.sum()
+
+
+def _rivals(rows: Scored, grid: np.ndarray) -> np.ndarray:
+    """Of the grid and the forecasts made, those beside an outcome rate: no other can be best."""
+    if rows.outcome is None:
+        return grid[:1]
+    each, candidates = rows.by_group, np.union1d(rows.forecast, grid)
+    rates = np.bincount(each.atom, each.mass * each.outcomes()) / np.bincount(each.atom, each.mass)
+    above = np.searchsorted(candidates, [*rates, np.average(rows.outcome, weights=rows.mass)])
+    return np.unique(candidates.take([above - 1, above], mode="clip"))
+
+
+def _require_two(groups: tuple[Label, ...]) -> None:
+    if len(groups) < 2:
+        raise UndefinedError("it compares groups, and there is only one")
+
+
+def own_violation(criterion: Criterion, rows: Scored, records: Records) -> float:
+    """The violation of a user's criterion. Its payoff is called once for each distinct row."""
+    if compares_groups(criterion):
+        _require_two(rows.groups)
+    columns = np.column_stack([rows.forecast, rows.outcomes(whole=True), rows.context, rows.atom])
+    distinct, alike = np.unique(columns, axis=0, return_inverse=True)
+    contexts, atoms = records.encoder.contexts, records.grouping.atoms
+    values = [
+        criterion.payoff(a, int(y), contexts[int(x)], atoms[int(s)])
+        for a, y, x, s in distinct.tolist()
+    ]
+    payoffs = _checked_payoffs(values, criterion)
+    masses, atom = np.bincount(alike.ravel(), rows.mass), distinct[:, 3].astype(np.int64)
+    members = [np.ones(len(atom), dtype=bool)]
+    if criterion.by_group:
+        members = [(rows.atom_groups == s).any(axis=0)[atom] for s in range(len(rows.groups))]
+    means = np.column_stack([np.average(payoffs[m], axis=0, weights=masses[m]) for m in members])
+    unused = np.zeros(1)
+    tables = Tables(rows.atom_groups, 1, unused, unused, unused, {criterion.name: means})
+    return define(criterion, tables).measure.violation(means.ravel())
+
+
+def _checked_payoffs(values: list, criterion: Criterion) -> np.ndarray:
+    what = f"The payoff of {criterion.name!r}"
+    try:
+        payoffs = np.array(values, dtype=float).reshape(len(values), -1)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{what} must give numbers, as many at every call.") from error
+    if not payoffs.size or not np.isfinite(payoffs).all():
+        raise InputError(f"{what} must give finite numbers.")
+    if criterion.measure == "range" and not criterion.by_group and payoffs.shape[1] == 1:
+        raise InputError(f"{what} is one number, whose range is always 0. Add by_group=True.")
+    return payoffs

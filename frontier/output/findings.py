@@ -10,7 +10,7 @@ from frontier.analysis.simulation import Simulation
 from frontier.analysis.study import REACHED, Confirmation, Report
 from frontier.errors import option
 from frontier.output import phrases
-from frontier.output.measured_tables import audit_method
+from frontier.output.audit_tables import audit_method
 from frontier.output.phrases import counted
 from frontier.printing import printable, rounded_down, rounded_up
 from frontier.result import Result

@@ -43,21 +43,21 @@ def mark_run(ax: Axes, axis: LevelAxis, simulation: Simulation, inside: bool) ->
 
 
 def mark_model(ax: Axes, axis: LevelAxis, audit: Audit, marker: str) -> list[Entry]:
-    names = axis.first.rules.names[:2]
-    for name in names:
-        if audit.violations.get(name) is None:
-            reason = audit.undefined.get(name, "an audit measures built-in criteria only")
-            raise InputError(f"Cannot place {audit.name!r}, which has no {name}: {reason}.")
+    epsilon, delta = audit.place_on(axis.first)
     audited, groups = list(audit.by_group), axis.comparison.distribution.groups
     if set(map(label_text, audited)) != set(map(label_text, groups)):
         notify(
             f"The audit of {audit.name!r} has the groups {listing(audited)}, and the frontier "
             f"{listing(groups)}. Its place means little unless both are of the same data."
         )
-    epsilon, delta = (np.array([audit.violations[name]], float) for name in names)
-    place, size = axis.places("observed", delta, None), 2.0 if marker == "*" else 1.4
+    place, size = axis.places("observed", np.array([delta]), None), 2.0 if marker == "*" else 1.4
     name = f"{inert(audit.name, 28)} (audit)"
-    return [(marks_at(ax, place, epsilon, marker, "#F0E442", size, name), name)]
+    entries = [(marks_at(ax, place, [epsilon], marker, "#F0E442", size, name), name)]
+    if ends := audit.intervals.get(axis.first.subject_to):
+        reach = axis.places("observed", np.array(ends), None)
+        (bar,) = ax.plot(reach, [epsilon] * 2, "|-", color=INK, linewidth=stroke(0.4), zorder=4)
+        entries.append((bar, "95% interval of a model's δ"))
+    return entries
 
 
 def marks_at(

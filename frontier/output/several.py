@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
+from frontier.analysis.audits import Audits
 from frontier.data.labels import label_text
 from frontier.errors import InputError
 from frontier.result import Result
@@ -14,6 +15,8 @@ Several = Mapping[Any, T] | Sequence[T]
 
 def named(given: object) -> dict[str, Any] | None:
     """A dict's results by their keys, or a list's by what differs. One result gives None."""
+    if isinstance(given, Audits):
+        return dict(given)
     if isinstance(given, Result | str | bytes):  # a Comparison is a mapping too
         return None
     if isinstance(given, Mapping):

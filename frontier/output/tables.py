@@ -2,18 +2,19 @@
 
 from typing import Any
 
-from frontier.analysis.auditing import Audit
+from frontier.analysis.audits import Audit, Audits
 from frontier.analysis.checking import Check
 from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
 from frontier.analysis.replaying import Replay
 from frontier.analysis.simulation import Simulation
 from frontier.errors import InputError, one_of, option
 from frontier.online.corrector.correction import Correction
+from frontier.output.audit_tables import audit_tables, audits_tables
 from frontier.output.corrector_tables import correction_tables
 from frontier.output.formats import Table, as_csv, as_html, as_markdown, as_text
 from frontier.output.frontier_tables import check_tables, comparison_tables
 from frontier.output.latex import as_latex
-from frontier.output.measured_tables import audit_tables, replay_tables, simulation_tables
+from frontier.output.measured_tables import replay_tables, simulation_tables
 from frontier.output.phrases import joined
 from frontier.output.several import Several, named
 from frontier.output.several_tables import attributed, frontiers_table, simulations_table, stacked
@@ -36,6 +37,8 @@ def tables_of(result: Result, *, brief: bool = False) -> list[Table]:
             return simulation_tables(result)
         case Audit():
             return audit_tables(result)
+        case Audits():
+            return audits_tables(result)
         case Replay():
             return replay_tables(result)
         case Correction():
@@ -80,7 +83,8 @@ def to_table(
     if format == "markdown":
         return "\n\n".join(map(as_markdown, [main, *further])) + "\n"
     shown = [main.thinned(MAIN_ROWS * len(results))]
-    shown += [table.thinned(FURTHER_ROWS * len(results)) for table in further]
+    most = MAIN_ROWS if isinstance(next(iter(results.values())), Audit) else FURTHER_ROWS
+    shown += [table.thinned(most * len(results)) for table in further]
     return "\n\n".join(map(as_text if format == "text" else as_html, shown))
 
 
@@ -90,6 +94,8 @@ def _together(results: dict[str, Any]) -> list[Table]:
             return [frontiers_table({name: as_comparison(one) for name, one in results.items()})]
         case Simulation():
             return [simulations_table(results)]
+        case Audit():
+            return audits_tables(results)
     return stacked({name: tables_of(one) for name, one in results.items()})
 
 

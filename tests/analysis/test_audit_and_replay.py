@@ -35,7 +35,7 @@ def test_a_forecast_is_measured_and_placed():
     audit = audit_of(
         TWO_GROUPS, (TWO_GROUPS.decile_score - 0.5) / 10, features=TWO_GROUPS.decile_score
     )
-    assert (audit.rows, audit.calibration_bins) == (5278, None)
+    assert (audit.rows, audit.calibration_bins) == (5278, 10)
     assert audit.placement == pytest.approx(
         {"epsilon": 0.207012345, "delta": 0.164156746, "frontier": 0.0227912}, abs=1e-7
     )
@@ -51,7 +51,9 @@ def test_every_criterion_matches_its_definition(name):
     mean = oracle.payoff(name, grid, np.bincount(groups) / 500)[groups, outcomes, played].mean(
         axis=0
     )
-    audit = fr.audit(grid[played], y_true=outcomes, sensitive_features=groups)
+    audit = fr.audit(
+        grid[played], y_true=outcomes, sensitive_features=groups, calibration_bins="values"
+    )
     assert audit.violations[name] == pytest.approx(oracle.violation(name, mean))
 
 
@@ -101,7 +103,7 @@ def test_a_replay_reports_what_an_audit_of_its_forecasts_finds():
         (rows.decile_score - 0.5) / 10,
     )
     replay = fr.replay(rows.decile_score, **columns, forecasts=model, tau=0.5)
-    measured = fr.audit(replay.forecasts, **columns).violations
+    measured = fr.audit(replay.forecasts, **columns, calibration_bins="values").violations
     assert [replay.epsilon, replay.delta, replay.loss] == pytest.approx(
         [measured["group-calibration"], measured["demographic-parity"], measured["loss"]]
     )
