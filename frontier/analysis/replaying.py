@@ -16,10 +16,11 @@ from frontier.game.levels import one_level
 from frontier.game.options import documented, game_options
 from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
 from frontier.limits import MAX_REPLAY
+from frontier.online.learner import ABOUT_SUGGESTIONS
 from frontier.online.player import Knowledge, Player
 from frontier.online.rounds import NO_SUGGESTION
 from frontier.online.rows import Rows, play_rows
-from frontier.online.targets import Estimates, checked_knowledge, target_of
+from frontier.online.targets import Estimates, aimed
 from frontier.result import Result
 from frontier.storage.codec import Floats, Integers, derived
 from frontier.storage.files import PathLike, replacing
@@ -52,6 +53,7 @@ class Replay(Result, kind="replay"):
     guarantee: str
     forecasts: Floats
     lines: Integers
+    notices: tuple[str, ...] = ()
 
     @derived
     @property
@@ -149,8 +151,11 @@ def replay_records(
     rows, lines = _rows_of(records)
     tau, delta = one_level(rules, tau, delta)
     built = Game(records.distribution, rules)
-    estimates = checked_knowledge(knows, rules, built.groups, tau, epsilon, targets)
-    target = target_of(built, tau, delta, epsilon, estimates)
+    target, estimates = aimed(built, knows, tau, delta, epsilon, targets)
+    notices = records.distribution.notices
+    if records.forecast is not None:
+        notices += (ABOUT_SUGGESTIONS,)
+        notify(ABOUT_SUGGESTIONS)
     player = Player.in_game(built, Knowledge.about(built, knows, target, estimates))
     forecasts = rules.forecasts[play_rows(player, rows, rng)]
     violations = built.payoffs.violations(player.memory.sums * built.scale / len(lines)).tolist()
@@ -176,6 +181,7 @@ def replay_records(
         guarantee=guarantee,
         forecasts=forecasts,
         lines=lines,
+        notices=notices,
     )
 
 

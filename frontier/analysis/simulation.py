@@ -1,4 +1,4 @@
-"""simulate: the Blackwell strategy on draws from Q, against an adversary."""
+"""simulate: the Blackwell strategy, or a baseline, on draws from Q, against an adversary."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import model_validator
 
 from frontier.data.distribution import Distribution
-from frontier.errors import whole_number
+from frontier.errors import InputError, notify, option, whole_number
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY
 from frontier.game.game import Game
 from frontier.game.levels import one_level
@@ -17,8 +17,9 @@ from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
 from frontier.game.stored import StoredRules
 from frontier.limits import MAX_ROUNDS, MAX_RUNS
 from frontier.online.adversaries import Adversary, OwnAdversary
+from frontier.online.forecasters import Forecaster
 from frontier.online.runs import Plan, Run, run_all
-from frontier.online.targets import Estimates, checked_knowledge, target_of
+from frontier.online.targets import Estimates, aimed
 from frontier.result import Result
 from frontier.storage.codec import Floats, Integers, Unstored, decode, derived, finite_or_null, key
 
@@ -31,12 +32,14 @@ class SimulatedGame(StoredRules):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Simulation(Result, kind="simulate"):
-    """Runs of the learner. Violations are those of the actions and outcomes actually drawn.
+    """Runs of a forecaster. Violations are those of the actions and outcomes actually drawn.
 
     Attributes
     ----------
     nature, adversary, knows, seed
         As they were given.
+    forecaster : str
+        Its name, or that of your object's class.
     target : dict
         The "epsilon" and "delta" aimed at, and "tau".
     targets : list or None
@@ -55,6 +58,8 @@ class Simulation(Result, kind="simulate"):
         For each run, the share of rounds spent outside the target.
     bound : ndarray or None
         Theory's bound on the root mean square of `distance`, where one holds.
+    notices : tuple of str
+        Q's, and any about the runs.
     """
 
     nature: str
@@ -71,6 +76,8 @@ class Simulation(Result, kind="simulate"):
     violations: Unstored[np.ndarray]
     distance: Unstored[np.ndarray]
     steered: Unstored[np.ndarray]
+    forecaster: str = "blackwell"
+    notices: tuple[str, ...] = ()
 
     @property
     def epsilon(self) -> np.ndarray:
@@ -134,6 +141,7 @@ def simulate(
     seed: int = 0,
     jobs: int | None = None,
     adversary: str | OwnAdversary = "worst",
+    forecaster: Any = "blackwell",
     knows: str = "all",
     targets: Estimates = None,
     nature: str = "aware",
@@ -145,7 +153,7 @@ def simulate(
     reward: Reward | None = None,
     outcomes: Iterable[Any] | None = None,
 ) -> Simulation:
-    """Run the Blackwell strategy on draws from Q, at one level, against an adversary.
+    """Run the Blackwell strategy, or another forecaster, on draws from Q against an adversary.
 
     Parameters
     ----------
@@ -160,9 +168,15 @@ def simulate(
         Runs at once, on threads or on a joblib backend such as Dask's. The default is every core,
         and it changes no result.
     adversary : str or callable, default "worst"
-        One of "worst", "greedy", "switching", "random" and "observed". Or a function of (round,
-        context, group, the learner's chances of each action) that gives the chance of outcome 1;
-        its group is None if Nature is unaware.
+        One of "worst", "greedy", "lookahead", "switching", "random" and "observed". Or a function
+        of (round, context, group, the forecaster's chances of each action) that gives the chance
+        of outcome 1; its group is None if Nature is unaware.
+    forecaster : str or object, default "blackwell"
+        "blackwell", "constant" (the action nearest ½), or "running-mean" (the context's mean
+        outcome so far). Or an object with ``predict(context)`` and ``update(outcome=, group=)``,
+        of which each run takes a copy; or a function that makes one. If it has
+        ``action_chances(context)``, the adversary is shown those, and otherwise it guesses. All
+        are measured against the same target, on the same arrivals.
     {nature}
     {game}
     """
@@ -172,13 +186,19 @@ def simulate(
     seeds = np.random.SeedSequence(seed).spawn(
         whole_number(runs, "The number of runs", 1, MAX_RUNS)
     )
-    if jobs is None and callable(adversary):
-        jobs = 1  # a user's function may keep state, which threads would share
+    chosen = Forecaster.named(forecaster)
+    if not chosen.steers and (knows != "all" or targets is not None):
+        raise InputError(
+            f"{option('knows')} and {option('targets')} say what the Blackwell strategy is told, "
+            f"and mean nothing to the forecaster {chosen.name}. Leave them out."
+        )
+    if jobs is None and (callable(adversary) or chosen.own is not None):
+        jobs = 1  # a user's code may keep state, which threads would share
     jobs = checked_jobs(jobs)
     built = Game(Q, rules)
-    estimates = checked_knowledge(knows, rules, built.groups, tau, epsilon, targets)
-    target = target_of(built, tau, delta, epsilon, estimates)
-    plan = Plan(built, target, knows, estimates, Adversary.named(adversary, built, target), rounds)
+    target, estimates = aimed(built, knows, tau, delta, epsilon, targets)
+    opponent = Adversary.named(adversary, built, target)
+    plan = Plan(built, target, knows, estimates, opponent, rounds, chosen)
     return simulation_of(plan, run_all([(plan, one) for one in seeds], jobs), seed)
 
 
@@ -192,6 +212,9 @@ def checked_jobs(jobs: int | None) -> int | None:
 
 def simulation_of(plan: Plan, runs: list[Run], seed: int) -> Simulation:
     rules, target = plan.game.rules, plan.target
+    notices = _about_own_forecaster(plan, runs)
+    for notice in notices:
+        notify(notice)
     return Simulation(
         nature=rules.nature.value,
         adversary=plan.adversary.name,
@@ -209,4 +232,21 @@ def simulation_of(plan: Plan, runs: list[Run], seed: int) -> Simulation:
         violations=np.array([run.violations for run in runs]),
         distance=np.array([run.distances for run in runs]),
         steered=np.array([run.steered for run in runs]),
+        forecaster=plan.forecaster.name,
+        notices=(*plan.game.distribution.notices, *notices),
     )
+
+
+def _about_own_forecaster(plan: Plan, runs: list[Run]) -> list[str]:
+    notices = []
+    if rounded := sum(run.rounded for run in runs):
+        notices.append(
+            f"{rounded:,} of the forecaster's {plan.rounds * len(runs):,} forecasts were not among "
+            f"the {plan.game.actions:,} actions, and were rounded to the nearest."
+        )
+    if runs[0].is_guessed:
+        notices.append(
+            "The adversary guessed the forecaster's next action from its past ones, so an informed "
+            "one could do more harm. To inform it, give the forecaster action_chances(context)."
+        )
+    return notices

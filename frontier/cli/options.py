@@ -10,6 +10,7 @@ from frontier.errors import InputError, notify
 
 if TYPE_CHECKING:
     from frontier.data.distribution import Distribution
+    from frontier.data.options import TableOptions
     from frontier.data.records import Records
 
 Text = str | None
@@ -51,7 +52,10 @@ Rounds = Annotated[float, _learner("Rounds in each run; 1e6 will do.", "T")]
 Runs = Annotated[int, _learner("Independent runs.", "R")]
 Seed = Annotated[int, _learner("The seed of all random draws.", "S")]
 Jobs = Annotated[int | None, _learner("Runs at once. Default: every core.", "J")]
-Adversary = Annotated[str, _learner("worst, greedy, switching, random or observed.", "NAME")]
+Adversary = Annotated[
+    str, _learner("worst, greedy, lookahead, switching, random or observed.", "NAME")
+]
+Forecaster = Annotated[str, _learner("blackwell, or a baseline: constant, running-mean.", "NAME")]
 Knows = Annotated[
     str, _learner("all (Q and the target), target (and γ), or nothing but τ.", "WHAT")
 ]
@@ -91,13 +95,17 @@ class Table:
     decimal: Annotated[Text, _table("The decimal mark.", "CHAR")] = None
     sheet: Annotated[Text, _table("The Excel sheet.", "NAME")] = None
 
-    def records(self, file: Path, forecast: str | None = None) -> "Records":
+    def options(self, forecast: str | None = None) -> "TableOptions":
         from frontier.data.options import TableOptions
-        from frontier.data.records import records_from_file
 
         names = {key: _names(getattr(self, key)) for key in ("group", "features", "columns")}
         options: dict[str, Any] = asdict(self) | names | {"bins": _bins(self.bins)}
-        return records_from_file(file, TableOptions(forecast=forecast, **options))
+        return TableOptions(forecast=forecast, **options)
+
+    def records(self, file: Path, forecast: str | None = None) -> "Records":
+        from frontier.data.records import records_from_file
+
+        return records_from_file(file, self.options(forecast))
 
 
 @dataclass(frozen=True)

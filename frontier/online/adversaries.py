@@ -9,23 +9,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from frontier.errors import InputError, one_of, option
-from frontier.game.compiled import kernel
 from frontier.game.game import Game
 from frontier.game.nature import NatureKind
-from frontier.game.payoffs import fill_costs
-from frontier.online.projection import subtract_projection
-from frontier.online.rounds import Aim, Memory
+from frontier.online.forecasters import law_over
 from frontier.online.targets import Target
 from frontier.solver.bracketing import EXACT, Goal
 from frontier.solver.brackets import bracket_at
 from frontier.solver.deadline import Deadline
 
-ADVERSARIES = ("worst", "greedy", "switching", "random", "observed")
+ADVERSARIES = ("worst", "greedy", "lookahead", "switching", "random", "observed")
 # Each spell must outweigh all before it, or the mirror images would only cancel out.
 FIRST_SPELL, SPELL_GROWTH = 50, 10
 FOREVER = 2**62
 
-# (round, context, group or None, the learner's chances of each action) → the outcomes' chances
+# (round, context, group or None, the forecaster's chances of each action) → the outcomes' chances
 OwnAdversary = Callable[[int, Any, Any, np.ndarray], ArrayLike]
 
 
@@ -41,7 +38,7 @@ class Adversary:
         if callable(choice):
             return cls("custom", [worst], choice)
         name = one_of(choice, ADVERSARIES, "adversary")
-        if name in ("worst", "greedy") and target.lower <= EXACT and target.delta:
+        if name in ("worst", "greedy", "lookahead") and target.lower <= EXACT and target.delta:
             worst = _worst_at(game, 0.0)  # any strategy proves 0, but this one strains the level
         if name == "observed":
             return cls(name, [_observed(game)])
@@ -62,7 +59,7 @@ def _worst_at(game: Game, delta: float | None) -> np.ndarray:
 
 
 def _observed(game: Game) -> np.ndarray:
-    rates = game.distribution.outcome_rates
+    rates = game.distribution.atoms.outcome_rates
     if not game.rules.nature.sees_group:
         raise InputError(
             "The observed adversary draws from rates that depend on the group, which an unaware "
@@ -94,54 +91,14 @@ def _hard_strategies(game: Game, target: Target) -> list[np.ndarray]:
     return [*distinct.values(), *map(game.nature.mirror, distinct.values())]
 
 
-@kernel
-def price_outwards(memory: Memory, aim: Aim, x: int, origin: np.ndarray, room: np.ndarray) -> None:
-    """Inside the target λ = 0 and all replies tie, so price them against the target of level 0."""
-    for j in range(len(aim.direction)):
-        aim.direction[j] = memory.sums[j] * aim.scale[j]
-    subtract_projection(aim.direction, aim.segments, origin, room)
-    for j in range(len(aim.direction)):
-        aim.direction[j] *= aim.scale[j]
-    fill_costs(memory.terms, memory.kinds[x], aim.direction, aim.costs)
-
-
-@kernel
-def greedy_choice(aim: Aim, masses: np.ndarray, first: int, last: int) -> int:
-    """The outcome that most raises ⟨λ, m⟩ against the learner's p, or −1 if all tie.
-
-    Nature knows that the group is one of `first` to `last`.
-    """
-    player, best, highest, lowest, size = aim.stage.player, 0, 0.0, 0.0, 0.0
-    for y in range(aim.costs.shape[1]):
-        gain = 0.0
-        for s in range(first, last + 1):
-            costs = aim.costs[s, y]
-            for a in range(len(player)):
-                gain += masses[s] * player[a] * costs[a]
-                size += masses[s] * player[a] * abs(costs[a])
-        if y == 0 or gain > highest:
-            best, highest = y, gain
-        if y == 0 or gain < lowest:
-            lowest = gain
-    return best if highest - lowest > 1e-9 * size else -1
-
-
 def own_chances(
     function: OwnAdversary, game: Game, t: int, x: int, s: int, p: np.ndarray
 ) -> np.ndarray:
     """Ask a user's adversary, and hold it to Nature's limits."""
     Q, nature = game.distribution, game.nature
-    group = Q.groups[s] if game.rules.nature.sees_group else None
+    group = Q.atoms.labels[s] if game.rules.nature.sees_group else None
     answer = function(t, Q.contexts[x], group, p.copy())
-    try:
-        chances = np.array(answer, dtype=float)
-    except (TypeError, ValueError):
-        chances = np.empty(0)
-    if chances.shape == () and nature.outcomes == 2:
-        chances = np.array([1 - chances, chances])
-    if not (
-        chances.shape == (nature.outcomes,) and chances.min() >= 0 and abs(chances.sum() - 1) < 1e-9
-    ):
+    if (chances := law_over(answer, nature.outcomes)) is None:
         raise InputError(
             f"In round {t} the adversary gave {answer!r}. It must give the chance of outcome 1, "
             "or a chance for each outcome."

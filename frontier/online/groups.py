@@ -3,6 +3,9 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
+from frontier.data.atoms import one_family
 from frontier.data.labels import Label, LabelFinder, label_text, listing
 from frontier.errors import InputError, whole_number
 from frontier.limits import MAX_GROUPS
@@ -13,7 +16,7 @@ class Groups:
     """The groups' labels, numbered in their order, and matched as `context_of` matches."""
 
     def __init__(self, labels: Sequence[Label], keep_case: bool = False) -> None:
-        self.labels = tuple(labels)
+        self.labels, self.keep_case = tuple(labels), keep_case
         self._numbers = {label: s for s, label in enumerate(labels)}
         self._finder = LabelFinder(self.labels, keep_case)
 
@@ -49,3 +52,33 @@ class Groups:
         if is_tuple_of_groups or isinstance(group, set | frozenset | list):
             return sorted({self.number(one) for one in group})
         return [self.number(group)]
+
+
+class Membership:
+    """Finds a person's atom: the group itself or, if groups overlap, their intersection."""
+
+    def __init__(self, groups: Groups, labels: Sequence[Label], atom_groups: np.ndarray) -> None:
+        self.labels, self.atom_groups = tuple(labels), atom_groups
+        self.groups, self._atoms = groups, Groups(labels, groups.keep_case)
+        self._by_members: dict[frozenset, int] = {
+            frozenset(members): s for s, members in enumerate(atom_groups.T.tolist())
+        }
+
+    @classmethod
+    def disjoint(cls, groups: Groups) -> "Membership":
+        return cls(groups, groups.labels, one_family(len(groups.labels)))
+
+    def atom(self, group: Any) -> int:
+        """From the atom's label, a tuple of each column's value, or the set of its groups."""
+        if len(self.atom_groups) == 1:
+            return self.groups.number(group)
+        s = self._atoms.get(group)
+        if s is None and isinstance(group, set | frozenset | list | tuple):
+            s = self._by_members.get(frozenset(map(self.groups.get, group)))
+        if s is None:
+            example = {self.groups.labels[member] for member in self.atom_groups[:, 0]}
+            raise InputError(
+                f"{group!r} is none of the intersections that Q has: {listing(self.labels)}. Give "
+                f"a tuple with each sensitive column's value, or a set such as {example}."
+            )
+        return s

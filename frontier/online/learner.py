@@ -1,7 +1,7 @@
 """The Blackwell strategy for a caller's own loop."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,19 +18,22 @@ from frontier.game.nature import Nature
 from frontier.game.options import documented, game_options
 from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
 from frontier.online.contexts import Contexts
-from frontier.online.groups import Groups
+from frontier.online.direct import Direct
+from frontier.online.groups import Groups, Membership
 from frontier.online.live import Live, Pending, Ticket, chance
 from frontier.online.player import Knowledge, Player
-from frontier.online.rounds import NO_SUGGESTION, choose, record
-from frontier.online.saved import Matching, SavedLearner
-from frontier.online.targets import Estimates, checked_knowledge, target_of
+from frontier.online.rounds import NO_SUGGESTION, STEERED, choose, record
+from frontier.online.saved import Matching, SavedAtoms, SavedGenerator, SavedLearner
+from frontier.online.targets import Estimates, aimed, checked_knowledge
 from frontier.storage.codec import decode, encode, supplying
 from frontier.storage.files import Document, PathLike, new_document, read_document, reading
 
-_ABOUT_SUGGESTIONS = (
+_choose, _record = Direct(choose), Direct(record)
+ABOUT_SUGGESTIONS = (
     "The learner guards against the worst Nature, and drops a suggestion whenever that helps. Its "
     "forecasts can be less accurate than a constant, and need not keep your model's order. To "
-    "narrow a model's parity gap and keep its accuracy, use frontier.Corrector."
+    "narrow a model's parity gap and keep its accuracy, use the corrector: frontier.Corrector in "
+    "Python, or the command frontier correct."
 )
 
 
@@ -100,38 +103,35 @@ class Learner(Live):
         adds = one_of(new_contexts, ("refuse", "add"), "value of new_contexts") == "add"
         self._rng = np.random.default_rng(whole_number(seed, "The seed", 0))
         if Q is None:
-            named = Groups.checked(groups)
-            knowledge = _without_q(rules, len(named.labels), knows, tau, delta, epsilon, targets)
+            membership = Membership.disjoint(Groups.checked(groups))
+            count = len(membership.labels)
+            knowledge = _without_q(rules, count, knows, tau, delta, epsilon, targets)
             if not adds:
                 raise InputError("A learner with no Q knows no context, so it must add new ones.")
             contexts = Contexts([], Encoder(range(0), keep_case=False), adds)
-            limits = Nature.free(rules.nature.cells(len(named.labels)), 2).limits
+            limits = Nature.free(rules.nature.cells(count), 2).limits
         else:
-            built, knows = Game(Q, rules), knows or "all"
-            estimates = checked_knowledge(knows, rules, built.groups, tau, epsilon, targets)
-            target = target_of(built, tau, delta, epsilon, estimates)
-            knowledge, limits = (
-                Knowledge.about(built, knows, target, estimates),
-                built.nature.limits,
-            )
+            game, knows = Game(Q, rules), knows or "all"
+            target, estimates = aimed(game, knows, tau, delta, epsilon, targets)
+            knowledge, limits = Knowledge.about(game, knows, target, estimates), game.nature.limits
             # A model that learned the contexts could not be saved, so only its labels are matched.
             encoder = Q.encoder if type(Q.encoder) is Encoder else Encoder(Q.contexts)
-            named, contexts = (
-                Groups(Q.groups, Q.encoder.keep_case),
-                Contexts(Q.contexts, encoder, adds),
-            )
-        self._start(rules, named, contexts, limits, knowledge)
+            encoder = replace(encoder, keep_case=Q.encoder.keep_case)
+            named = Groups(Q.groups, encoder.keep_case)
+            membership = Membership(named, Q.atoms.labels, Q.atoms.groups)
+            contexts = Contexts(Q.contexts, encoder, adds)
+        self._start(rules, membership, contexts, limits, knowledge)
 
     def _start(
         self,
         rules: Rules,
-        groups: Groups,
+        membership: Membership,
         contexts: Contexts,
         limits: np.ndarray,
         knowledge: Knowledge,
     ) -> None:
-        self._rules, self._groups, self._contexts = rules, groups, contexts
-        self._kinds = Kinds(rules, groups.labels)
+        self._rules, self._membership, self._contexts = rules, membership, contexts
+        self._kinds = Kinds(rules, membership.labels, membership.atom_groups)
         self._outcomes = {label: float(y) for y, label in enumerate(rules.outcomes)}
         self._pending: Pending[_Choice] = Pending("outcome")
         self._is_warned = not rules.is_forecasting
@@ -157,11 +157,26 @@ class Learner(Live):
             key = self._pending.free_key(key)
             if suggestion is not None and not self._is_warned:
                 self._is_warned = True
-                notify(_ABOUT_SUGGESTIONS)
+                notify(ABOUT_SUGGESTIONS)
             context, player = self._context(x), self._player
-            action = choose(player.memory, player.aim, context, wish, self._rng.random())
+            action = _choose.call(player.memory, player.aim, context, wish, self._rng.random())
             self._pending.add(_Choice(key, context, action))
         return self._rules.actions[action]
+
+    def action_chances(self, x: Any) -> np.ndarray:
+        """The chance of each action, were it asked to predict now with no suggestion.
+
+        Parameters
+        ----------
+        x : label
+            The context.
+        """
+        with self._lock:
+            context, player = self._context(x), self._player
+            steered = player.memory.clock[STEERED]
+            _choose.call(player.memory, player.aim, context, NO_SUGGESTION, 0.0)
+            player.memory.clock[STEERED] = steered  # no choice was made
+            return player.aim.stage.player.copy()
 
     def update(self, outcome: Any, group: Any, key: Hashable = None) -> None:
         """Learn the outcome and the group of a forecast.
@@ -170,16 +185,17 @@ class Learner(Live):
         ----------
         outcome : number or label
         group : label
-            Matched as `Q.context_of` matches, so 1 finds "1". A tuple names an intersection.
+            Matched as `Q.context_of` matches, so 1 finds "1". A tuple names an intersection. If
+            groups overlap, give the person's intersection, or the set of their groups.
         key : optional
             The forecast's key. With none, it is the oldest forecast without a key.
         """
-        s, y = self._groups.number(group), self._outcome(outcome)
+        s, y = self._membership.atom(group), self._outcome(outcome)
         with self._lock:
             choice, player = self._pending.find(key), self._player
             self._pending.discard(choice)
             phase_end = player.phase_end
-            record(player.memory, choice.context, s, choice.action, y)
+            _record.call(player.memory, choice.context, s, choice.action, y)
             if player.rounds == phase_end:
                 player.begin_phase()
 
@@ -197,7 +213,7 @@ class Learner(Live):
     @property
     def groups(self) -> tuple[Hashable, ...]:
         """The groups' labels."""
-        return self._groups.labels
+        return self._membership.groups.labels
 
     @property
     def rounds(self) -> int:
@@ -257,28 +273,29 @@ class Learner(Live):
             saved = decode(SavedLearner, document)
             saved.check()
             rules, encoder = saved.rules(saved.nature, saved.radius), saved.encoder()
+            membership = saved.membership(encoder.keep_case)
             self._start(
                 rules,
-                Groups(saved.groups, encoder.keep_case),
+                membership,
                 Contexts(saved.contexts, encoder, saved.adds_contexts),
-                saved.limits.reshape(-1, rules.nature.cells(len(saved.groups)), 2),
+                saved.limits.reshape(-1, rules.nature.cells(len(membership.labels)), 2),
                 Knowledge(None, saved.known_scale, saved.targets, saved.tau),
             )
             self._player.restore(saved.state)
             for choice in (*((None, *pair) for pair in saved.unkeyed), *saved.keyed):
                 self._pending.add(_Choice(*choice))
-            self._rng = np.random.default_rng(0)
-            generator = {name: int(text) for name, text in saved.generator.items()}
-            self._rng.bit_generator.state = {**self._rng.bit_generator.state, "state": generator}
+            self._rng = saved.generator.resumed()
         return self
 
     def _document(self) -> Document:
         rules, player, pending = self._rules, self._player, list(self._pending)
+        atoms = SavedAtoms(self._membership.labels, self._membership.atom_groups)
         saved = SavedLearner(
             **SavedLearner.fields_of(rules),
             nature=rules.nature.value,
             radius=rules.radius,
             groups=self.groups,
+            atoms=atoms if len(atoms.groups) > 1 else None,
             contexts=tuple(self._contexts.numbers),
             adds_contexts=self._contexts.adds,
             matching=Matching.of(self._contexts.encoder),
@@ -289,14 +306,14 @@ class Learner(Live):
             state=player.state(),
             unkeyed=[(one.context, one.action) for one in pending if one.key is None],
             keyed=[(one.key, one.context, one.action) for one in pending if one.key is not None],
-            generator={k: str(v) for k, v in self._rng.bit_generator.state["state"].items()},
+            generator=SavedGenerator.of(self._rng),
         )
         return new_document("learner", encode(saved))
 
     def _constants(self) -> list[object]:
         rules = self._rules
         functions = [rules.reward, *(criterion.payoff for criterion in rules.custom.values())]
-        return [rules, self._groups, self._contexts.encoder, *functions]
+        return [rules, self._membership, self._contexts.encoder, *functions]
 
     def _position(self, suggestion: Any) -> float:
         rules = self._rules
@@ -348,5 +365,5 @@ def _without_q(
         if epsilon is None or tau is not None:
             raise InputError("With no Q, give tau alone, or both epsilon and delta.")
         targets = [(epsilon, delta or 0.0)]
-    estimates = checked_knowledge(knows or "nothing", rules, groups, tau, epsilon, targets)
+    estimates = checked_knowledge(knows or "nothing", rules, groups == 2, tau, epsilon, targets)
     return Knowledge(targets=estimates, tau=tau)

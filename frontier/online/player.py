@@ -1,10 +1,11 @@
 """The Player's state. It is built from what the Player may know, and never sees Q itself."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
+from frontier.data.atoms import by_group
 from frontier.errors import InputError, option
 from frontier.game.game import Game
 from frontier.game.nature import Nature
@@ -14,13 +15,14 @@ from frontier.game.stage import new_stage
 from frontier.online.projection import segments_of
 from frontier.online.rounds import KNOWN, OUTCOME_SUM, ROUNDS, VISITS, Aim, Memory
 from frontier.online.targets import Target, estimate
+from frontier.storage.codec import Floats, Integers, key
 
 
 @dataclass(frozen=True)
 class Knowledge:
     """What the Player is told. What is None, it estimates."""
 
-    posteriors: np.ndarray | None = None  # (contexts, groups), proportional to P(s|x)
+    posteriors: np.ndarray | None = None  # (contexts, atoms), proportional to P(s|x)
     scale: np.ndarray | None = None  # what turns undivided payoffs into means; it holds γ
     targets: list[list[float]] | None = None  # (ε, δ) for each phase; the last one stays
     tau: float | None = None
@@ -40,6 +42,19 @@ class Knowledge:
         return cls(game.masses if knows == "all" else None, game.scale, targets)
 
 
+@dataclass(frozen=True)
+class PlayerState:
+    """The arrays of `Memory` and `Aim` that play changes."""
+
+    sums: Floats
+    clock: Integers
+    arrivals: Integers
+    tallies: Annotated[Floats, key("notes")]
+    scale: Floats
+    levels: Floats
+    thresholds: Floats
+
+
 class Player:
     def __init__(
         self,
@@ -49,7 +64,7 @@ class Player:
         limits: np.ndarray,
         knowledge: Knowledge,
     ) -> None:
-        _, groups, outcomes, actions = payoffs.shape
+        _, atoms, outcomes, actions = payoffs.shape
         self.rules, self.payoffs, self.knowledge = rules, payoffs, knowledge
         self.contexts = len(kinds)
         values = rules.outcomes if rules.is_forecasting else np.linspace(0, 1, outcomes)
@@ -57,9 +72,9 @@ class Player:
             terms=payoffs.terms,
             sums=np.zeros(payoffs.size),
             clock=np.zeros(3, dtype=np.int64),
-            arrivals=np.zeros(groups, dtype=np.int64),
+            arrivals=np.zeros(atoms, dtype=np.int64),
             kinds=kinds.copy(),
-            tallies=_blank_tallies(len(kinds), groups),
+            tallies=_blank_tallies(len(kinds), atoms),
             outcome_values=np.array(values, dtype=float),
         )
         segments = segments_of(payoffs)
@@ -68,17 +83,17 @@ class Player:
             levels=np.zeros(len(rules.criteria)),
             segments=segments,
             thresholds=np.zeros(len(segments)),
-            limits=limits,
+            limits=np.array(limits, order="C"),
             forecasts=rules.forecasts,
             direction=np.zeros(payoffs.size),
-            costs=np.zeros((groups, outcomes, actions)),
+            costs=np.zeros((atoms, outcomes, actions)),
             stage=new_stage(limits.shape[1], outcomes, actions),
         )
         if knowledge.posteriors is not None:
             totals = knowledge.posteriors.sum(axis=1, keepdims=True)
             self.memory.clock[KNOWN] = known = len(totals)
-            group_weights = self.memory.tallies[:known, :groups]
-            np.divide(knowledge.posteriors, totals, out=group_weights, where=totals > 0)
+            atom_weights = self.memory.tallies[:known, :atoms]
+            np.divide(knowledge.posteriors, totals, out=atom_weights, where=totals > 0)
         self.begin_phase()
 
     @classmethod
@@ -113,28 +128,28 @@ class Player:
         """From γ if that is known, else from the frequencies, once every group has appeared."""
         if self.knowledge.scale is not None:
             return self.knowledge.scale
-        if not self.memory.arrivals.all():
+        if not by_group(self.memory.arrivals[None], self.payoffs.atom_groups).all():
             return None
         return 1 / self.payoffs.conditioning_masses(self.memory.arrivals / self.rounds)
 
-    def state(self) -> dict[str, np.ndarray]:
-        """The arrays that play changes, by their keys in a file."""
+    def state(self) -> PlayerState:
+        """Its own arrays, and no copies."""
         memory, aim = self.memory, self.aim
-        return {
-            "sums": memory.sums,
-            "clock": memory.clock,
-            "arrivals": memory.arrivals,
-            "notes": memory.tallies[: self.contexts],
-            "scale": aim.scale,
-            "levels": aim.levels,
-            "thresholds": aim.thresholds,
-        }
+        return PlayerState(
+            sums=memory.sums,
+            clock=memory.clock,
+            arrivals=memory.arrivals,
+            tallies=memory.tallies[: self.contexts],
+            scale=aim.scale,
+            levels=aim.levels,
+            thresholds=aim.thresholds,
+        )
 
-    def restore(self, stored: dict[str, Any]) -> None:
-        """Take up a saved `state`. Compiled code trusts these numbers, so they are checked."""
-        for name, array in self.state().items():
-            array[:] = np.array(stored[name], dtype=array.dtype).reshape(array.shape)
-            if not np.isfinite(array).all() or (name != "sums" and (array < 0).any()):
+    def restore(self, stored: PlayerState) -> None:
+        """Take up a saved state. Compiled code trusts these numbers, so they are checked."""
+        for name, array in vars(self.state()).items():
+            array[:] = getattr(stored, name).reshape(array.shape)
+            if name != "sums" and (array < 0).any():
                 raise ValueError(f"its {name} are out of range")
         if not self.rounds == self.memory.arrivals.sum() == self.memory.tallies[:, VISITS].sum():
             raise ValueError("its counts of rounds disagree")
@@ -165,5 +180,5 @@ class Player:
         return x
 
 
-def _blank_tallies(contexts: int, groups: int) -> np.ndarray:
-    return np.tile([1.0] * groups + [0.0, 0.0], (contexts, 1))
+def _blank_tallies(contexts: int, atoms: int) -> np.ndarray:
+    return np.tile([1.0] * atoms + [0.0, 0.0], (contexts, 1))

@@ -45,6 +45,23 @@ def subtract_projection(
 
 
 @kernel
+def violation(sums: np.ndarray, scale: np.ndarray, segments: np.ndarray, criterion: int) -> float:
+    """A criterion's violation at sums × scale: the least level at which that is in the target."""
+    worst = 0.0
+    for row in range(len(segments)):
+        if segments[row, 3] == criterion:
+            start, stop, measure = segments[row, 0], segments[row, 1], segments[row, 2]
+            size, low, high = 0.0, 1e300, -1e300
+            for j in range(start, stop):
+                v = sums[j] * scale[j]
+                size, low, high = size + abs(v), min(low, v), max(high, v)
+            worst = max(
+                worst, size if measure == _L1 else high - low if measure == _RANGE else -low
+            )
+    return worst
+
+
+@kernel
 def _beyond_ball(v: np.ndarray, level: float, threshold: float) -> float:
     """For Σ|v| ≤ level, Π shrinks each coordinate by the θ ≥ 0 at which Σ(|v| − θ)₊ = level.
 

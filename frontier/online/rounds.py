@@ -16,7 +16,7 @@ ROUNDS = 0  # outcomes recorded
 STEERED = 1  # choices made outside the target, with λ ≠ 0
 KNOWN = 2  # P(s|x) is given for the contexts numbered below this, and counted for the others
 
-# The last columns of Memory.tallies. Before them are the groups' weights, proportional to P(s|x).
+# The last columns of Memory.tallies. Before them are the atoms' weights, proportional to P(s|x).
 OUTCOME_SUM = -2
 VISITS = -1
 
@@ -27,9 +27,9 @@ class Memory(NamedTuple):
     terms: Terms
     sums: np.ndarray  # of the undivided payoffs
     clock: np.ndarray
-    arrivals: np.ndarray  # (groups,)
+    arrivals: np.ndarray  # (atoms,), which are the groups unless those overlap
     kinds: np.ndarray  # (contexts,)
-    tallies: np.ndarray  # (contexts, groups + 2), in one array so that a round reads one row
+    tallies: np.ndarray  # (contexts, atoms + 2), in one array so that a round reads one row
     outcome_values: np.ndarray
 
 
@@ -53,22 +53,32 @@ def _kind(memory: Memory, x: int) -> int:
 
 
 @kernel
-def decide(memory: Memory, aim: Aim, x: int, suggestion: float) -> bool:
-    """Put this round's p in `aim.stage.player`, and say whether λ ≠ 0."""
-    direction, tally, player = aim.direction, memory.tallies[x], aim.stage.player
-    per_round = 1.0 / max(memory.clock[ROUNDS], 1)
+def _price(memory: Memory, aim: Aim, x: int) -> bool:
+    """Say whether λ ≠ 0, and if so put ⟨λ, m⟩ at context x in `aim.costs`."""
+    direction, per_round = aim.direction, 1.0 / max(memory.clock[ROUNDS], 1)
     for j in range(len(direction)):
         direction[j] = memory.sums[j] * aim.scale[j] * per_round
-    if subtract_projection(direction, aim.segments, aim.levels, aim.thresholds):
-        for j in range(len(direction)):
-            direction[j] *= aim.scale[j]
-        fill_costs(memory.terms, _kind(memory, x), direction, aim.costs)
-        fill_games(aim.costs, tally, aim.limits[min(x, len(aim.limits) - 1)], aim.stage.games)
-        solve_stage(aim.stage)
-        memory.clock[STEERED] += 1
-        return True
+    if not subtract_projection(direction, aim.segments, aim.levels, aim.thresholds):
+        return False
+    for j in range(len(direction)):
+        direction[j] *= aim.scale[j]
+    fill_costs(memory.terms, _kind(memory, x), direction, aim.costs)
+    memory.clock[STEERED] += 1
+    return True
 
-    # Inside the target every action is safe, so play the most useful one.
+
+@kernel
+def _steer(memory: Memory, aim: Aim, x: int) -> None:
+    """Play the optimal p of the stage game of those costs."""
+    limits = aim.limits[min(x, len(aim.limits) - 1)]
+    fill_games(aim.costs, memory.tallies[x], limits, aim.stage.games)
+    solve_stage(aim.stage)
+
+
+@kernel
+def _follow(memory: Memory, aim: Aim, x: int, suggestion: float) -> None:
+    """Play the action nearest the suggestion, or else the context's mean outcome so far."""
+    tally, player = memory.tallies[x], aim.stage.player
     if suggestion == NO_SUGGESTION:
         suggestion = tally[OUTCOME_SUM] / tally[VISITS] if tally[VISITS] else 0.5
     nearest, distance = 0, 2.0
@@ -77,7 +87,21 @@ def decide(memory: Memory, aim: Aim, x: int, suggestion: float) -> bool:
         if abs(aim.forecasts[a] - suggestion) < distance:
             nearest, distance = a, abs(aim.forecasts[a] - suggestion)
     player[nearest] = 1.0
-    return False
+
+
+@kernel
+def decide(memory: Memory, aim: Aim, x: int, suggestion: float, steers: bool) -> bool:
+    """Put this round's p in `aim.stage.player`, and say whether λ ≠ 0.
+
+    Inside the target every action is safe, so it follows the suggestion. A baseline never steers,
+    and λ is then found only for its adversary.
+    """
+    is_outside = _price(memory, aim, x)
+    if is_outside and steers:
+        _steer(memory, aim, x)
+    else:
+        _follow(memory, aim, x, suggestion)
+    return is_outside
 
 
 @kernel
@@ -94,7 +118,7 @@ def draw(chances: np.ndarray, uniform: float) -> int:
 
 @kernel
 def choose(memory: Memory, aim: Aim, x: int, suggestion: float, uniform: float) -> int:
-    decide(memory, aim, x, suggestion)
+    decide(memory, aim, x, suggestion, True)
     return draw(aim.stage.player, uniform)
 
 
@@ -108,8 +132,8 @@ def record(memory: Memory, x: int, s: int, a: int, outcome: float) -> None:
         add_payoff(memory.terms, _kind(memory, x), s, y + 1, a, beyond, memory.sums)
     if x >= memory.clock[KNOWN]:
         if tally[VISITS] == 0.0:  # the first count replaces the even guess
-            for group in range(len(memory.arrivals)):
-                tally[group] = 0.0
+            for atom in range(len(memory.arrivals)):
+                tally[atom] = 0.0
         tally[s] += 1.0
     tally[OUTCOME_SUM] += memory.outcome_values[y] + beyond
     tally[VISITS] += 1.0

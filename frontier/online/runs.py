@@ -1,8 +1,8 @@
-"""Runs of the learner on draws from Q, in compiled chunks and in parallel."""
+"""Runs of a forecaster on draws from Q, in compiled chunks and in parallel."""
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,21 +10,20 @@ import numpy as np
 from frontier import progress
 from frontier.game.compiled import kernel
 from frontier.game.game import Game
-from frontier.online.adversaries import (
-    Adversary,
-    OwnAdversary,
-    greedy_choice,
-    own_chances,
-    price_outwards,
-)
+from frontier.online.adversaries import Adversary, own_chances
+from frontier.online.attacks import Attack, reply
+from frontier.online.direct import Direct
 from frontier.online.draws import Drawer, Draws
+from frontier.online.forecasters import Forecaster, OwnPlay
 from frontier.online.player import Knowledge, Player
 from frontier.online.projection import subtract_projection
-from frontier.online.rounds import NO_SUGGESTION, STEERED, Aim, Memory, choose, decide, draw, record
+from frontier.online.rounds import STEERED, Aim, Memory, decide, draw, record
 from frontier.online.targets import Target
 
 CHUNK = 2**15
 RECORDED = 60  # rounds, evenly spaced on a log scale
+
+_decide, _reply, _record = map(Direct, (decide, reply, record))
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,7 @@ class Plan:
     estimates: list[list[float]] | None
     adversary: Adversary
     rounds: int
+    forecaster: Forecaster = field(default_factory=Forecaster)
 
     @property
     def checkpoints(self) -> np.ndarray:
@@ -42,7 +42,8 @@ class Plan:
 
     def bound(self) -> np.ndarray | None:
         """Theory's bound on the root-mean-square distance at each checkpoint, where it holds."""
-        if self.knows == "nothing" or self.estimates or not self.target.is_approachable:
+        is_aimed = self.forecaster.steers and self.knows != "nothing" and not self.estimates
+        if not (is_aimed and self.target.is_approachable):
             return None
         game = self.game
         norms = np.sqrt(game.table.power(2).sum(axis=1)).reshape(game.payoffs.shape)
@@ -55,6 +56,8 @@ class Run(NamedTuple):
     violations: np.ndarray  # (checkpoints, criteria), with the true γ
     distances: np.ndarray  # (checkpoints,), to the true target
     steered: float  # the share of rounds with λ ≠ 0
+    rounded: int = 0  # the forecasts of a user's own that were not among the actions
+    is_guessed: bool = False  # whether the adversary had to guess that forecaster's chances
 
 
 def run_all(tasks: Sequence[tuple[Plan, np.random.SeedSequence]], jobs: int | None) -> list[Run]:
@@ -78,23 +81,16 @@ def run_all(tasks: Sequence[tuple[Plan, np.random.SeedSequence]], jobs: int | No
 
 
 def run(plan: Plan, seed: np.random.SeedSequence, tick: Callable[[int], None] | None = None) -> Run:
-    game, adversary = plan.game, plan.adversary
-    player = Player.in_game(game, Knowledge.about(game, plan.knows, plan.target, plan.estimates))
-    rng = np.random.default_rng(seed)
-    drawer, spells, spell_end = Drawer(game.masses, rng), adversary.spells(game, rng), 0
-    violations, distances, levels = [], [], plan.target.levels(game.rules)
-    is_greedy, zeros = adversary.name == "greedy", np.zeros((2, len(player.aim.segments)))
+    game, match, rng = plan.game, _Match(plan), np.random.default_rng(seed)
+    drawer, spells, spell_end = Drawer(game.masses, rng), plan.adversary.spells(game, rng), 0
+    player, violations, distances, levels = match.player, [], [], plan.target.levels(game.rules)
     for checkpoint in plan.checkpoints:
         while player.rounds < checkpoint:
             if player.rounds == spell_end:
                 spell_end, strategy = next(spells)
             phase_end = player.phase_end
             count = min(checkpoint, spell_end, phase_end, player.rounds + CHUNK) - player.rounds
-            draws = drawer.next(count, strategy)
-            if adversary.function:
-                _play_own(player, game, adversary.function, draws)
-            else:
-                play(player.memory, player.aim, draws, game.masses, is_greedy, zeros)
+            match.play(drawer.next(count, strategy))
             if player.rounds == phase_end:
                 player.begin_phase()
             if tick:
@@ -104,38 +100,71 @@ def run(plan: Plan, seed: np.random.SeedSequence, tick: Callable[[int], None] | 
         subtract_projection(mean, player.aim.segments, levels, player.aim.thresholds.copy())
         distances.append(np.linalg.norm(mean))
     steered = float(player.memory.clock[STEERED] / plan.rounds)
-    return Run(np.array(violations), np.array(distances), steered)
+    about_own = (match.own.rounded, match.own.is_guessed) if match.own else ()
+    return Run(np.array(violations), np.array(distances), steered, *about_own)
+
+
+class _Match:
+    """A forecaster against an adversary. Whoever forecasts, a Player keeps the score."""
+
+    def __init__(self, plan: Plan) -> None:
+        game, forecaster, name = plan.game, plan.forecaster, plan.adversary.name
+        knowledge = Knowledge.about(game, plan.knows, plan.target, plan.estimates)
+        self.plan, self.player = plan, Player.in_game(game, knowledge)
+        self.attack, self.own = None, None
+        if name in ("greedy", "lookahead"):
+            # λ says nothing of an action not yet played, and a baseline could hide in those.
+            looks_ahead = name == "lookahead" or not forecaster.steers
+            self.attack = Attack.on(self.player.aim, game.masses, name == "greedy", looks_ahead)
+        if forecaster.own is not None:
+            is_watched = bool(self.attack or plan.adversary.function)
+            self.own = OwnPlay(forecaster.fresh(), game, is_watched)
+
+    def play(self, draws: Draws) -> None:
+        memory, aim, forecaster = self.player.memory, self.player.aim, self.plan.forecaster
+        if self.own or self.plan.adversary.function:
+            for one in zip(*(array.tolist() for array in draws), strict=True):
+                self._play_in_python(*one)
+        elif self.attack:
+            play_attack(memory, aim, draws, forecaster.steers, forecaster.suggestion, self.attack)
+        else:
+            play(memory, aim, draws, forecaster.steers, forecaster.suggestion)
+
+    def _play_in_python(
+        self, x: int, s: int, y: int, for_action: float, for_outcome: float
+    ) -> None:
+        plan, own, memory, aim = self.plan, self.own, self.player.memory, self.player.aim
+        function, t, p = plan.adversary.function, self.player.rounds + 1, aim.stage.player
+        is_outside = _decide.call(
+            memory, aim, x, plan.forecaster.suggestion, plan.forecaster.steers
+        )
+        if own and (function or self.attack):
+            p[:] = own.chances(x)
+        if function:
+            y = draw(own_chances(function, plan.game, t, x, s, p), for_outcome)
+        elif self.attack:
+            y = _reply.call(memory, aim, self.attack, is_outside, x, s, y, for_outcome)
+        a = own.act(t, x) if own else draw(p, for_action)
+        _record.call(memory, x, s, a, float(y))
+        if own:
+            own.learn(x, s, a, y)
 
 
 @kernel
-def play(
-    memory: Memory, aim: Aim, draws: Draws, masses: np.ndarray, is_greedy: bool, zeros: np.ndarray
-) -> None:
-    """Where every reply is a best one, the greedy adversary follows the draws.
-
-    `zeros` is two rows of work space for it, since a kernel cannot allocate.
-    """
-    groups, outcomes, _ = aim.costs.shape
-    cells = aim.limits.shape[1]
+def play(memory: Memory, aim: Aim, draws: Draws, steers: bool, suggestion: float) -> None:
     for t in range(len(draws.contexts)):
         x, s, y = draws.contexts[t], draws.groups[t], draws.outcomes[t]
-        is_steered = decide(memory, aim, x, NO_SUGGESTION)
-        if is_greedy:
-            if not is_steered:
-                price_outwards(memory, aim, x, zeros[0], zeros[1])
-            cell = min(s, cells - 1)
-            choice = greedy_choice(aim, masses[x], cell, s if cells == groups else groups - 1)
-            if choice >= 0 and outcomes == 2:
-                rate = aim.limits[min(x, len(aim.limits) - 1), cell, choice]
-                y = int(draws.for_outcomes[t] < rate)
-            elif choice >= 0:
-                y = choice
+        decide(memory, aim, x, suggestion, steers)
         record(memory, x, s, draw(aim.stage.player, draws.for_actions[t]), float(y))
 
 
-def _play_own(player: Player, game: Game, function: OwnAdversary, draws: Draws) -> None:
-    for x, s, _, for_action, for_outcome in zip(*(array.tolist() for array in draws), strict=True):
-        a = choose(player.memory, player.aim, x, NO_SUGGESTION, for_action)
-        mixed = player.aim.stage.player  # the adversary is shown p, and not a
-        chances = own_chances(function, game, player.rounds + 1, x, s, mixed)
-        record(player.memory, x, s, a, float(draw(chances, for_outcome)))
+@kernel
+def play_attack(
+    memory: Memory, aim: Aim, draws: Draws, steers: bool, suggestion: float, attack: Attack
+) -> None:
+    """Apart from `play`, so that the usual simulation does not wait for the attacks to compile."""
+    for t in range(len(draws.contexts)):
+        x, s, y = draws.contexts[t], draws.groups[t], draws.outcomes[t]
+        is_outside = decide(memory, aim, x, suggestion, steers)
+        y = reply(memory, aim, attack, is_outside, x, s, y, draws.for_outcomes[t])
+        record(memory, x, s, draw(aim.stage.player, draws.for_actions[t]), float(y))

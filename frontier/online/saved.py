@@ -1,13 +1,20 @@
 """What a saved learner's file holds."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated
+
+import numpy as np
 
 from frontier.data.checks import bin_edges
 from frontier.data.encoder import Encoder
 from frontier.data.stored import StoredLabel
 from frontier.game.stored import StoredRules
-from frontier.storage.codec import Floats
+from frontier.online.groups import Groups, Membership
+from frontier.online.player import PlayerState
+from frontier.storage.codec import Floats, Integers, StoredAs, key
+
+# As text, since many JSON readers would round a number of 128 bits.
+_Long = Annotated[int, StoredAs(str, str, int)]
 
 
 @dataclass(frozen=True)
@@ -26,11 +33,36 @@ class Matching:
         return cls(count, encoder.features, encoder.edges, encoder.keep_case)
 
 
+@dataclass(frozen=True)
+class SavedAtoms:
+    labels: tuple[StoredLabel, ...]
+    groups: Integers
+
+
+@dataclass(frozen=True)
+class SavedGenerator:
+    """The two numbers of NumPy's PCG64."""
+
+    state: _Long
+    increment: Annotated[_Long, key("inc")]
+
+    @classmethod
+    def of(cls, rng: np.random.Generator) -> "SavedGenerator":
+        numbers = rng.bit_generator.state["state"]
+        return cls(numbers["state"], numbers["inc"])
+
+    def resumed(self) -> np.random.Generator:
+        bits = np.random.PCG64(0)
+        bits.state = {**bits.state, "state": {"state": self.state, "inc": self.increment}}
+        return np.random.Generator(bits)
+
+
 @dataclass(frozen=True, kw_only=True)
 class SavedLearner(StoredRules):
     nature: str
     radius: float
     groups: tuple[StoredLabel, ...]
+    atoms: SavedAtoms | None = None  # if the groups overlap
     contexts: tuple[StoredLabel, ...]
     adds_contexts: bool
     matching: Matching | None = None
@@ -38,10 +70,10 @@ class SavedLearner(StoredRules):
     known_scale: Floats | None
     targets: list[list[float]] | None
     tau: float | None
-    state: dict[str, Any]
+    state: PlayerState
     unkeyed: list[tuple[int, int]]  # a context's number and an action's
     keyed: list[tuple[StoredLabel, int, int]]
-    generator: dict[str, str]  # as text, since many JSON readers would round 128-bit numbers
+    generator: SavedGenerator
 
     def check(self) -> None:
         """Compiled code trusts these numbers."""
@@ -54,6 +86,15 @@ class SavedLearner(StoredRules):
         for x, a in (*self.unkeyed, *((x, a) for _, x, a in self.keyed)):
             if not (0 <= x < len(self.contexts) and 0 <= a < len(self.actions)):
                 raise ValueError("a pending forecast does not fit its contexts and actions")
+
+    def membership(self, keep_case: bool) -> Membership:
+        groups, atoms = Groups(self.groups, keep_case), self.atoms
+        if atoms is None:
+            return Membership.disjoint(groups)
+        is_whole = set(atoms.groups.flat) == set(range(len(self.groups)))
+        if not is_whole or atoms.groups.shape[1:] != (len(atoms.labels),):
+            raise ValueError("its atoms do not fit its groups")
+        return Membership(groups, atoms.labels, atoms.groups)
 
     def encoder(self) -> Encoder:
         """A file of release 1.0 does not say which contexts are Q's, unless all are."""

@@ -78,10 +78,24 @@ def target_of(
     return Target(epsilon, delta, tau, ends.lower, ends.upper, ends.line.strategy)
 
 
+def aimed(
+    game: Game,
+    knows: str,
+    tau: float | None,
+    delta: float | None,
+    epsilon: float | None,
+    targets: Estimates,
+) -> tuple[Target, list[list[float]] | None]:
+    """The target, and the user's estimates of it, for a learner that knows this much."""
+    is_a_pair = game.groups == game.atoms == 2
+    estimates = checked_knowledge(knows, game.rules, is_a_pair, tau, epsilon, targets)
+    return target_of(game, tau, delta, epsilon, estimates), estimates
+
+
 def checked_knowledge(
     knows: str,
     rules: Rules,
-    groups: int,
+    is_a_pair: bool,
     tau: float | None,
     epsilon: float | None,
     targets: Estimates,
@@ -92,9 +106,7 @@ def checked_knowledge(
         return _checked_estimates(targets)
     if knows != "nothing":
         return None
-    if not (
-        groups == 2 and rules.has_default_criteria and rules.grid_step and rules.nature.is_free
-    ):
+    if not (is_a_pair and rules.has_default_criteria and rules.grid_step and rules.nature.is_free):
         raise InputError(
             "A learner that knows nothing estimates its target from the closed forms, which need "
             "two groups, the default criteria, the even grid, and an aware or unaware Nature. "

@@ -2,7 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from frontier.errors import InputError, one_of, option
 from frontier.online.corrector.correction import Correction
@@ -128,5 +128,5 @@ def _shield(ax: Axes, paths: dict[str, np.ndarray]) -> None:
     top = max(1.1 * shares.max(), 0.011)
     ax.set_ylim(-0.1 * top, top)
     ax.yaxis.set(major_locator=MaxNLocator(2, steps=[1, 2, 5, 10]))
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=None if top < 0.02 else 0))
+    ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     label_axes(ax, "", "shield")

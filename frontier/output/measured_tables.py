@@ -29,19 +29,22 @@ def simulation_tables(simulation: Simulation) -> list[Table]:
     if simulation.targets:
         last = ", ".join(map(number, simulation.targets[-1]))
         followed = f" It followed your estimates of the target, which end at ({last})."
+    who, knows = "The learner", f" The learner knows: {simulation.knows}."
     spread = np.sqrt(np.mean(simulation.distance[:, -1] ** 2))
     theory = "theory gives no bound for this target and knowledge"
+    if simulation.forecaster != "blackwell":
+        who, knows = f"The forecaster {simulation.forecaster}", ""
+        theory = "theory's bound is for the Blackwell strategy alone"
     if simulation.bound is not None:
         theory = f"over many runs, theory's bound is {rounded_up(simulation.bound[-1], 6)}"
     return [
         Table(
-            f"The learner after {counted(int(simulation.rounds[-1]), 'round')} against the "
+            f"{who} after {counted(int(simulation.rounds[-1]), 'round')} against the "
             f"{simulation.nature} Nature",
             ["run", *simulation.criteria, "distance", "steered"],
             rows,
             [
-                f"Adversary: {simulation.adversary}. The learner knows: {simulation.knows}. "
-                f"Seed: {simulation.seed}." + followed,
+                f"Adversary: {simulation.adversary}.{knows} Seed: {simulation.seed}.{followed}",
                 f"The frontier at {phrases.level_name(target['tau'], target['delta'])} is "
                 f"{phrases.bounds(lower, upper)}.",
                 "Violations are those of the actions and outcomes drawn. Steered is the share of "

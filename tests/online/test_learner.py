@@ -3,6 +3,7 @@ import subprocess
 import sys
 import uuid
 from datetime import datetime
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -203,3 +204,38 @@ def test_a_learner_that_met_large_payoffs_opens_again(small, tmp_path):
     learner.save(tmp_path / "learner.json")
     loaded = fr.Learner.load(tmp_path / "learner.json", criteria=[stake])
     assert loaded.violations == learner.violations
+
+
+def test_a_learner_of_release_1_0_resumes_as_that_release_did():
+    """The figures are those that release 1.0.0 gives from the same file."""
+    learner = fr.Learner.load(Path(__file__).parents[1] / "fixtures" / "format-1" / "learner.json")
+    forecasts = []
+    for t in range(1000):
+        forecasts.append(learner.predict(("old", t % 2), key=t))
+        learner.update(outcome=t % 2, group="ab"[t % 2], key=t)
+    assert forecasts.count(0.5) == 35 and np.arange(1000) @ forecasts == 255257.5
+    assert learner.violations["group-calibration"] == pytest.approx(0.17648381294964027)
+
+
+@pytest.mark.parametrize(("columns", "group"), [("g", 1), ("g", 1.0), (["g", "h"], (1, "y"))])
+def test_a_group_from_a_file_is_matched_as_a_context_is(tmp_path, columns, group):
+    (tmp_path / "t.csv").write_text("g,h,x\n" + "0,X,0\n1,Y,0\n1,Y,1\n1,Y,1\n" * 50)
+    Q = fr.Distribution.from_file(tmp_path / "t.csv", group=columns, features="x")
+    learner = fr.Learner(Q, actions=3, tau=0.5)
+    learner.predict(1)
+    learner.update(outcome=1, group=group)
+    assert learner.violations["demographic-parity"] == pytest.approx(0.5 / 0.75)
+
+
+def test_suggestions_draw_one_notice_that_names_the_corrector(small):
+    with pytest.warns(fr.Notice, match="frontier.Corrector") as notices:
+        drive(fr.Learner(small, actions=3, tau=0.5), 0, rounds=5)
+    assert len(notices) == 1
+
+
+def test_a_replay_says_the_same_and_why_it_takes_no_weights():
+    rows = {"sensitive_features": list("ab") * 50, "y_true": [0, 1] * 50, "actions": 3, "tau": 1}
+    with pytest.warns(fr.Notice, match="frontier correct"):
+        assert "corrector" in fr.replay([0] * 100, forecasts=[0.5] * 100, **rows).notices[-1]
+    with pytest.raises(fr.InputError, match=r"plays each row once.*Drop sample_weight="):
+        fr.replay([0] * 100, sample_weight=[2.5] * 100, **rows)

@@ -71,14 +71,7 @@ def test_the_compiled_loop_and_the_learner_take_the_same_actions(small, knows):
     learner = fr.Learner(small, tau=0.5, seed=7, **options)
     for t in range(rounds):
         phase_end = player.phase_end
-        play(
-            player.memory,
-            player.aim,
-            Draws(*(d[t : t + 1] for d in draws)),
-            small.masses,
-            False,
-            np.zeros((2, 2)),
-        )
+        play(player.memory, player.aim, Draws(*(d[t : t + 1] for d in draws)), True, NO_SUGGESTION)
         action = draw(player.aim.stage.player, draws.for_actions[t])
         if player.rounds == phase_end:
             player.begin_phase()
@@ -113,7 +106,7 @@ def test_a_plain_learner_on_highs_finds_the_same_stage_values(three_groups, natu
         games = costs * (Q.masses[x] / Q.masses[x].sum())[:, None, None]
         games = games if nature == "aware" else games.sum(axis=0, keepdims=True)
 
-        steered += decide(player.memory, player.aim, x, NO_SUGGESTION)
+        steered += decide(player.memory, player.aim, x, NO_SUGGESTION, True)
         p = player.aim.stage.player
         assert (games @ p).max(axis=1).sum() == pytest.approx(oracle.stage_value(games), abs=1e-9)
         a, y = draw(p, rng.random()), int(s == 0 if nature == "aware" else rng.random() < x / 2)

@@ -23,12 +23,13 @@ def simulate(
     seed: o.Seed = 0,
     jobs: o.Jobs = None,
     adversary: o.Adversary = "worst",
+    forecaster: o.Forecaster = "blackwell",
     knows: o.Knows = "all",
     table_format: o.Format = None,
     out: o.Save = None,
     json: o.Json = False,
 ) -> None:
-    """Run the Blackwell strategy on draws from Q, at one --tau or --delta."""
+    """Run the Blackwell strategy, or a baseline, on draws from Q, at one --tau or --delta."""
     terminal.check_format(table_format, json)
     result = fr.simulate(
         source.distribution(table),
@@ -39,6 +40,7 @@ def simulate(
         seed=seed,
         jobs=jobs,
         adversary=adversary,
+        forecaster=forecaster,
         knows=knows,
         **game.arguments(),
     )

@@ -13,6 +13,7 @@ from frontier.online.corrector.rounds import choose, count, learn_group, learn_o
 from frontier.online.corrector.saved import Forecast, Saved
 from frontier.online.corrector.settings import Settings
 from frontier.online.corrector.state import changing, restore
+from frontier.online.direct import Direct
 from frontier.online.groups import Groups
 from frontier.online.live import Live, Pending, chance
 from frontier.storage.codec import decode, encode
@@ -21,6 +22,7 @@ from frontier.storage.files import Document, PathLike, new_document, read_docume
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_choose, _learn_group, _learn_outcome = map(Direct, (choose, learn_group, learn_outcome))
 _NOT_COUNTED = np.empty(0)
 _LATE = (
     "A forecast's group did not arrive before the next forecast, so the corrector counts it by its "
@@ -113,7 +115,7 @@ class Corrector(Live):
                 self._count_by_chances(self._uncounted)
             if self._rounds == self._history.due:
                 self._history.take(self._state)
-            action, base = choose(self._state, suggestion, chances, is_known, prices)
+            action, base = _choose.call(self._state, suggestion, chances, is_known, prices)
             forecast = Forecast(key, self._rounds, suggestion, base, action, chances, prices)
             self._rounds += 1
             self._pending += 1
@@ -266,14 +268,14 @@ class Corrector(Live):
 
     def _learn_group(self, forecast: Forecast, members: np.ndarray) -> None:
         counted = forecast.chances if forecast.is_counted else _NOT_COUNTED
-        learn_group(self._state, forecast.action, forecast.suggestion, members, counted)
+        _learn_group.call(self._state, forecast.action, forecast.suggestion, members, counted)
         forecast.members, forecast.is_counted = members, True
         self._groupless.discard(forecast)
         if forecast is self._uncounted:
             self._uncounted = None
 
     def _learn_outcome(self, forecast: Forecast, members: np.ndarray, outcome: float) -> None:
-        learn_outcome(
+        _learn_outcome.call(
             self._state,
             forecast.action,
             forecast.suggestion,

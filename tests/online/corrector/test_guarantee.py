@@ -92,7 +92,7 @@ def test_a_hostile_stream_reaches_the_bound_and_needs_the_shield(monkeypatch):
         return choose(state._replace(settings=loose), *arguments)
 
     loose = new_state(2, np.linspace(0, 1, 21), 1.0, 0.03, 0).settings
-    monkeypatch.setattr(module, "choose", unshielded)
+    monkeypatch.setattr(module._choose, "call", unshielded)
     assert largest_excess(fr.Corrector([0, 1], delta=0.05), 0.05, split_by_forecast, 0, 1000) > 0.1
 
 
