@@ -4,6 +4,8 @@ from .analysis.audits import Audits as Audits
 from .analysis.checking import Check as Check
 from .analysis.checking import check as check
 from .analysis.correcting import correct as correct
+from .analysis.evaluating import Evaluation as Evaluation
+from .analysis.evaluating import evaluate as evaluate
 from .analysis.exporting import export as export
 from .analysis.formulas import FormulaCheck as FormulaCheck
 from .analysis.formulas import closed_form as closed_form

@@ -91,6 +91,11 @@ class Frontier(Result, kind="solve"):
     def closed_form(self) -> np.ndarray:
         return self._column("closed_form")
 
+    @property
+    def is_scored(self) -> bool:
+        """Whether its policies have been scored on held-out rows."""
+        return any(point.held_out for point in self.points)
+
     def at(self, *, tau: float | None = None, delta: float | None = None) -> Point:
         """The point at one of the levels that were solved."""
         if (tau is None) == (delta is None):
@@ -107,11 +112,19 @@ class Frontier(Result, kind="solve"):
             {"nature": self.nature}
             | {column: getattr(point, column) for column in columns}
             | dict(zip(sampled, point.sampling_interval or (None, None), strict=True))
+            | (held_out_columns(point) if self.distribution.held_out else {})
             for point in self.points
         ]
 
     def _column(self, name: str) -> np.ndarray:
         return np.array([getattr(point, name) for point in self.points], dtype=float)
+
+
+def held_out_columns(point: Point) -> dict[str, float | None]:
+    rules, scores = point.rules, point.held_out or {}
+    main = ["epsilon"] if rules.subject_to is None else ["epsilon", "delta"]
+    columns = zip([*main, *rules.names[len(main) :]], rules.names, strict=True)
+    return {f"held_out_{column}": scores.get(name) for column, name in columns}
 
 
 def _opened(stored: StoredFrontiers) -> tuple[Frontier, ...]:

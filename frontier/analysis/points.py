@@ -58,6 +58,8 @@ class Point:
         Whether a time limit or Ctrl-C cut the work short.
     certificate : Certificate
         The line that proves `lower`.
+    held_out : dict or None
+        Each criterion's violation when `policy` meets Q's held-out rows, for the observed Nature.
     """
 
     tau: float | None
@@ -73,6 +75,7 @@ class Point:
     mixture: Annotated[tuple[WeightedGuarantee, ...], key("responses")] = field(repr=False)
     distribution: Unstored[Distribution] = field(repr=False)
     rules: Unstored[Rules] = field(repr=False)
+    held_out: dict[str, float] | None = field(default=None, repr=False)
 
     @derived(repr=False)
     @property

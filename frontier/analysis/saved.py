@@ -8,6 +8,7 @@ from typing import Any
 
 from frontier import analysis
 from frontier.analysis.checking import Check
+from frontier.analysis.evaluating import Evaluation
 from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
 from frontier.checker import KINDS, Verification, verify_document
 from frontier.errors import InputError
@@ -55,7 +56,7 @@ def _opened(path: PathLike) -> Any:
 
 
 def verify(
-    result: Frontier | Comparison | Check | PathLike,
+    result: Frontier | Comparison | Check | Evaluation | PathLike,
     *,
     criteria: Iterable[Criterion] = (),
     reward: Reward | None = None,
@@ -66,7 +67,7 @@ def verify(
 
     Parameters
     ----------
-    result : Frontier, Comparison, Report, Check or path
+    result : Frontier, Comparison, Report, Check, Evaluation or path
     criteria : list of Criterion, optional
         Your own criteria, if a file used any. Files hold no code.
     reward : callable, optional
@@ -74,10 +75,10 @@ def verify(
     """
     if isinstance(result, str | os.PathLike):
         return verify_document(read_document(result, KINDS), criteria=criteria, reward=reward)
-    if not isinstance(result, Frontier | Comparison | Check):
+    if not isinstance(result, Frontier | Comparison | Check | Evaluation):
         raise InputError(
             f"A {type(result).__name__} holds no certificates. Give a frontier or a path."
         )
-    frontier = result.frontier if isinstance(result, Check) else as_comparison(result).frontiers[0]
-    rules = frontier.rules
+    frontiers = result.frontier if isinstance(result, Check | Evaluation) else result
+    rules = as_comparison(frontiers).frontiers[0].rules
     return verify_document(document_of(result), criteria=rules.custom.values(), reward=rules.reward)

@@ -8,6 +8,7 @@ from typing import Any
 from frontier.analysis import formulas
 from frontier.analysis.frontiers import Comparison, Frontier
 from frontier.analysis.points import Certificate, Point
+from frontier.analysis.scoring import held_out_game, scored
 from frontier.data.distribution import Distribution
 from frontier.errors import InputError, notify, number_within, one_of, option
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY
@@ -106,6 +107,7 @@ def compare(
 def compare_games(
     games: list[Game], held_fixed: str, levels: list[float] | None, goal: Goal, deadline: Deadline
 ) -> Comparison:
+    held_out = [held_out_game(game.distribution, game.rules) for game in games]  # it may refuse
     if games[0].rules.subject_to is None:
         wanted: Sequence[float | None] = [None]
     elif levels is None and held_fixed == "delta":
@@ -115,7 +117,7 @@ def compare_games(
     frontiers = solve_games(games, held_fixed, wanted, goal, deadline)
     for frontier in frontiers:
         _notify_if_wide(frontier, goal)
-    return Comparison(tuple(frontiers))
+    return Comparison(tuple(map(scored, frontiers, held_out)))
 
 
 def _default_levels(games: list[Game], deadline: Deadline) -> list[float]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 
-from frontier.checker import derived
+from frontier.checker import derived, held_out
 from frontier.checker.criteria import Criteria
 from frontier.checker.custom import CustomCriterion, Function, evaluate
 from frontier.checker.entries import TOLERANCE, Flaw, number, require
@@ -16,7 +17,7 @@ from frontier.checker.verification import Verification
 from frontier.errors import InputError
 from frontier.storage.files import Document, reading
 
-KINDS = ("solve", "report", "check")
+KINDS = ("solve", "report", "check", "evaluate")
 SCIP_TOLERANCE = 1e-5
 
 # A key that is in neither of these is listed as not covered, under its own name.
@@ -51,21 +52,27 @@ def verify_document(
                 f"A {document['kind']!r} result holds no certificates. "
                 f"Verify the result of {' or '.join(KINDS)}."
             )
-        game = Game(document)
+        game, new_game = Game(document), held_out.held_out_game(document)
+    criteria = list(criteria)
     evaluations = evaluate(game, criteria, reward)  # an error in her code is not the file's
+    scores: Iterable[derived.Figure] = ()
+    if new_game:
+        scores = held_out.figures(game, new_game, evaluate(new_game, criteria, reward), document)
     with reading("The saved result"):
         claims = _Claims(game, Criteria(game, evaluations))
         claims.check_layout(document)
         for frontier in document["frontiers"]:
             claims.check_frontier(frontier, document)
-        claims.check_figures(document)
+        claims.check_figures(chain(derived.figures(game, document), scores))
         return claims.verification(_not_covered(document))
 
 
 def _not_covered(document: Document) -> tuple[str, ...]:
     others = (key for key, value in document.items() if key not in _COVERED and value)
+    has_held_out = bool(document["distribution"].get("held_out"))
     return (
         "that Q and its labels describe your data",
+        *["that the held-out rows played no part in Q"] * has_held_out,
         "each point's timed_out, and that its policy is a best reply",
         *(_DESCRIBED.get(key, key) for key in others),
     )
@@ -119,10 +126,10 @@ class _Claims:
                 with self._claim(where):
                     self._check_upper(point, where, upper, lower)
 
-    def check_figures(self, document: Document) -> None:
+    def check_figures(self, figures: Iterable[derived.Figure]) -> None:
         with self._claim("The derived figures"):
             try:
-                for place, stored, expected in derived.figures(self._game, document):
+                for place, stored, expected in figures:
                     if not derived.agree(stored, expected):
                         self._problems.append(f"{place} {_difference(stored, expected)}.")
             except (TypeError, ValueError):

@@ -42,6 +42,9 @@ Format = Annotated[
 ]
 Preset = Annotated[str, Option(metavar="NAME", help="The figures' page: neurips, icml or slides.")]
 TableFile = Annotated[Path, Argument(metavar="FILE", help="A CSV, TSV, Parquet or Excel table.")]
+Holdout = Annotated[
+    float | None, _table("Score the observed frontier on this share of the rows.", "SHARE")
+]
 Natures = Annotated[
     Text, _game("Default: aware,unaware, and observed too when there are outcomes.", "LIST")
 ]
@@ -102,10 +105,15 @@ class Table:
         options: dict[str, Any] = asdict(self) | names | {"bins": _bins(self.bins)}
         return TableOptions(forecast=forecast, **options)
 
+    def arguments(self) -> dict[str, Any]:
+        names = {key: _names(getattr(self, key)) for key in ("group", "features", "columns")}
+        return asdict(self) | names | {"bins": _bins(self.bins)}
+
     def records(self, file: Path, forecast: str | None = None) -> "Records":
+        from frontier.data.options import TableOptions
         from frontier.data.records import records_from_file
 
-        return records_from_file(file, self.options(forecast))
+        return records_from_file(file, TableOptions(forecast=forecast, **self.arguments()))
 
 
 @dataclass(frozen=True)
@@ -119,7 +127,9 @@ class Source:
     ] = None
     shares: Annotated[Text, _source("The groups' shares. Default: equal.", "0.6,0.4")] = None
 
-    def distribution(self, table: Table, default_example: str | None = None) -> "Distribution":
+    def distribution(
+        self, table: Table, default_example: str | None = None, holdout: float | None = None
+    ) -> "Distribution":
         from frontier.data.distribution import Distribution
         from frontier.data.examples import example
 
@@ -131,7 +141,7 @@ class Source:
         if self.shares is not None and not self.conditional:
             raise InputError("--shares goes with --conditional. Other sources have their own.")
         if self.file is not None:
-            Q = table.records(self.file).distribution
+            Q = Distribution.from_file(self.file, holdout=holdout, **table.arguments())
             if not Q.features:
                 notify("With no --features the Player sees nothing, so TV is 0.")
             return Q
@@ -140,9 +150,12 @@ class Source:
                 continue
             raise InputError(f"--{name.replace('_', '-')} is for a table file, and none was given.")
         if self.conditional:
+            if holdout is not None:
+                raise InputError("--holdout needs rows, and --conditional gives none.")
             laws = [numbers(law, "--conditional") for law in self.conditional]
             return Distribution.from_conditionals(laws, shares=numbers(self.shares, "--shares"))
-        return example(self.example if self.example is not None else str(default_example))
+        name = self.example if self.example is not None else str(default_example)
+        return example(name, holdout=holdout, seed=table.seed)
 
 
 @dataclass(frozen=True)
@@ -179,6 +192,11 @@ class Effort:
 
     def arguments(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+def check_holdout(holdout: float | None, natures: str | None) -> None:
+    if holdout is not None and natures is not None and "observed" not in natures:
+        raise InputError("--holdout scores the observed frontier. Add observed to --nature.")
 
 
 def numbers(text: str | None, option: str) -> list[float] | None:

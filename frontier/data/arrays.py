@@ -1,6 +1,5 @@
 """Columns from data in memory: dataframes, arrays, lists and dicts."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,11 +11,22 @@ from frontier.data.columns import Column, Table, positions_of, require_columns
 from frontier.data.labels import clean_label, listing
 from frontier.errors import InputError
 
+Named = list[tuple[str, Any]]  # columns as they were given
+
 
 def table_from_data(
-    X: Any, sensitive_features: Any, y_true: Any, forecasts: Any, counts: Any, sample_weight: Any
+    X: Any,
+    sensitive_features: Any,
+    y_true: Any,
+    forecasts: Any,
+    counts: Any,
+    sample_weight: Any,
+    known: Mapping[str, Sequence[str]] | None = None,
 ) -> Table:
-    """Pair the arguments' rows by position. All but `sensitive_features` may be None."""
+    """Pair the arguments' rows by position. All but `sensitive_features` may be None.
+
+    For new rows, `known` gives the columns that an argument had when Q was built.
+    """
     if sensitive_features is None:
         raise InputError("Give each row's group in sensitive_features.")
     given = {
@@ -28,6 +38,8 @@ def table_from_data(
         "sample_weight": sample_weight,
     }
     parts = {name: _split(data, name) for name, data in given.items() if data is not None}
+    for argument, names in (known or {}).items():
+        parts[argument] = _matched(parts.get(argument, []), names, argument)
     lines = np.arange(_common_length(parts))
 
     def several(argument: str) -> list[Column]:
@@ -53,19 +65,23 @@ def table_from_data(
 
 
 def feature_columns(X: Any, features: Sequence[str]) -> list[Column]:
-    """The columns of new rows: by name, or by position if they or the features have no names."""
-    named = _split(X, "X")
-    header = [name for name, _ in named]
-    if not (_are_unnamed(header) or _are_unnamed(features)) or set(features) <= set(header):
-        require_columns(features, header, "New rows need the features that Q was built from.")
-        named = [named[positions_of(feature, header)[0]] for feature in features]
-    if len(named) != len(features):
-        raise InputError(
-            f"X has {len(named)} columns, but Q was built from {len(features)}: "
-            f"{listing(features)}."
-        )
+    named = _matched(_split(X, "X"), features, "X")
     lines = np.arange(_common_length({"X": named}))
-    return [column_of(name, cells, lines) for name, (_, cells) in zip(features, named, strict=True)]
+    return [column_of(name, cells, lines) for name, cells in named]
+
+
+def _matched(named: Named, names: Sequence[str], argument: str) -> Named:
+    """New rows' columns under Q's names: by name, or by position if either side has no names."""
+    header = [name for name, _ in named]
+    if not (_are_unnamed(header) or _are_unnamed(names)) or set(names) <= set(header):
+        require_columns(names, header, f"{argument} needs the columns that Q was built from.")
+        named = [named[positions_of(name, header)[0]] for name in names]
+    if len(named) != len(names):
+        raise InputError(
+            f"{argument} has {len(named)} columns, but Q was built from {len(names)}: "
+            f"{listing(names)}."
+        )
+    return [(name, cells) for name, (_, cells) in zip(names, named, strict=True)]
 
 
 def column_of(name: str, cells: Any, lines: np.ndarray, unit: str = "position") -> Column:
@@ -93,7 +109,11 @@ def column_of(name: str, cells: Any, lines: np.ndarray, unit: str = "position") 
 
 
 def _are_unnamed(names: Sequence[str]) -> bool:
-    return all(re.fullmatch(r"x?\d*", name) for name in names)
+    """Whether they are just the names that pandas or `_split` gives to columns with none."""
+    return any(
+        list(names) in ([stem], [f"{stem}{at}" for at in range(len(names))])
+        for stem in ("", "x", "sensitive_features")
+    )
 
 
 def _precision(series: pd.Series) -> np.dtype:
@@ -119,7 +139,7 @@ def _values(distinct: pd.Index, precision: np.dtype) -> np.ndarray:
     return np.fromiter(widened, object, len(distinct))
 
 
-def _split(data: Any, argument: str) -> list[tuple[str, Any]]:
+def _split(data: Any, argument: str) -> Named:
     """An argument's columns, with their names. Unnamed features are x0, x1, …"""
     stem = "x" if argument == "X" else argument
     name, data = getattr(data, "name", None), _familiar(data, argument)
@@ -195,7 +215,7 @@ def _vector(cells: Any, argument: str) -> Any:
     return vector
 
 
-def _common_length(parts: dict[str, list[tuple[str, Any]]]) -> int:
+def _common_length(parts: dict[str, Named]) -> int:
     vectors = [(argument, cells) for argument, named in parts.items() for _, cells in named]
     first, length = vectors[0][0], len(vectors[0][1])
     for argument, cells in vectors:

@@ -87,12 +87,9 @@ def into_bins(numbers: np.ndarray, edges: Edges) -> Labelled:
     return Labelled(labels, positions).take()
 
 
-def binned(
-    numbers: np.ndarray, mass: np.ndarray | None, bins: int | Edges
-) -> tuple[Labelled, Edges]:
-    if isinstance(bins, int):
-        bins = quantile_edges(numbers, np.ones(len(numbers)) if mass is None else mass, bins)
-    return into_bins(numbers, bins), bins
+def binned(numbers: np.ndarray, mass: np.ndarray, bins: int | Edges) -> tuple[Labelled, Edges]:
+    edges = quantile_edges(numbers, mass, bins) if isinstance(bins, int) else bins
+    return into_bins(numbers, edges), edges
 
 
 def named_bins(bins: Any, column: Column) -> int | Edges | None:

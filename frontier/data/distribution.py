@@ -1,33 +1,33 @@
-"""Q: the joint law of the context that the Player sees and the sensitive group."""
+"""The ways to build Q: from masses, counts, laws, rows in memory or a file."""
 
-import html
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from frontier.data import checks
-from frontier.data.atoms import Atoms, by_group, mean_outcomes, one_family
+from frontier.data.atoms import Atoms, by_group, mean_outcomes
 from frontier.data.binning import bin_labels, density_edges
+from frontier.data.columns import Table
 from frontier.data.encoder import Encoder
-from frontier.data.labels import Label, label_text, listing
-from frontier.data.options import Bins, Names, table_options
-from frontier.data.sample import Sample, sample_from_data, sample_from_file
+from frontier.data.files import table_from_file
+from frontier.data.held_out import placed, split
+from frontier.data.labels import label_text
+from frontier.data.law import Law, encoded_by
+from frontier.data.options import Bins, Names, TableOptions, table_options
+from frontier.data.sample import AS_ARGUMENTS, Sample, sample_of
 from frontier.data.sampling import (
     effective_counts,
     is_survey,
-    largest_tv,
     sample_notices,
-    tv_bounds,
 )
-from frontier.errors import InputError, notify, option
+from frontier.errors import InputError, notify, option, spelled
 from frontier.storage.files import PathLike
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Distribution:
+class Distribution(Law):
     """The joint law Q of contexts and groups. Build one with a ``from_…`` method.
 
     Attributes
@@ -35,8 +35,10 @@ class Distribution:
     masses : ndarray of shape (contexts, groups)
         Q(x, s), the chance of context x and group s. They sum to 1, or if the groups overlap,
         to 1 within each family.
-    groups : tuple
-        The groups' labels.
+    contexts, groups : sequence
+        The labels of the two axes.
+    features : tuple of str
+        The names of the values that make up a context.
     outcome_rates : ndarray of shape (contexts, groups), or None
         The mean outcome of each cell, and 0 where it has no mass.
     counts : ndarray of shape (contexts, groups), or None
@@ -47,33 +49,15 @@ class Distribution:
         What turns a row of features into a context.
     overlapping_atoms : Atoms or None
         The `atoms`, if the groups overlap.
+    coding : Coding or None
+        How a table's groups and outcomes were read, so that new rows can be read alike.
+    held_out : Distribution or None
+        The law of the rows that were held out. Its contexts are Q's, and then any new ones.
     name : str
         A short description, possibly empty.
     notices : tuple of str
         Every notice raised when Q was built.
     """
-
-    masses: np.ndarray
-    groups: tuple[Label, ...]
-    encoder: Encoder
-    outcome_rates: np.ndarray | None = None
-    counts: np.ndarray | None = None
-    fractional_outcomes: bool = False
-    overlapping_atoms: Atoms | None = None
-    name: str = ""
-    notices: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        for array in (*vars(self).values(), *vars(self.atoms).values()):
-            if isinstance(array, np.ndarray):
-                _read_only(array)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
-        self.__post_init__()  # unpickled arrays come back writable
 
     @classmethod
     def from_joint(
@@ -188,7 +172,7 @@ class Distribution:
             for group, law in laws.items()
         }
         encoder = Encoder(bin_labels(edges), ("x",), (edges,))
-        return replace(cls.from_conditionals(binned, shares), encoder=encoder)
+        return replace(cls.from_conditionals(binned, shares), **encoded_by(encoder))
 
     @classmethod
     def from_data(
@@ -208,6 +192,7 @@ class Distribution:
         seed: int = 0,
         only_group: Any = None,
         overlap: bool = False,
+        holdout: float | None = None,
     ) -> "Distribution":
         """Q from rows in memory: pandas, Polars, NumPy, lists or dicts, paired by position.
 
@@ -242,13 +227,18 @@ class Distribution:
             them. Use it when the features are many.
         estimator : scikit-learn classifier, optional
             What learns the contexts, in place of gradient-boosted trees. It is cloned.
+        holdout : float, optional
+            The share of the rows to keep out of Q, at random. The observed frontier's policies
+            are then scored on them.
         seed : int, default 0
-            The seed of that split and fit.
+            The seed of those splits and that fit.
         """
         options = table_options(locals())
-        return distribution_of(
-            sample_from_data(X, sensitive_features, y_true, None, counts, sample_weight, options)
-        )
+        from frontier.data.arrays import table_from_data  # it imports pandas
+
+        table = table_from_data(X, sensitive_features, y_true, None, counts, sample_weight)
+        with spelled(**AS_ARGUMENTS):
+            return _from_table(table, options)
 
     @classmethod
     def from_file(
@@ -269,6 +259,7 @@ class Distribution:
         keep_case: bool = False,
         learn_contexts: int | None = None,
         estimator: Any = None,
+        holdout: float | None = None,
         seed: int = 0,
         encoding: str | None = None,
         separator: str | None = None,
@@ -311,8 +302,11 @@ class Distribution:
             them. Use it when the features are many.
         estimator : scikit-learn classifier, optional
             What learns the contexts, in place of gradient-boosted trees. It is cloned.
+        holdout : float, optional
+            The share of the rows to keep out of Q, at random. The observed frontier's policies
+            are then scored on them.
         seed : int, default 0
-            The seed of that split and fit.
+            The seed of those splits and that fit.
         columns : list of str, optional
             The names of the columns, for a file with no header.
         encoding : str, default "utf-8"
@@ -324,123 +318,36 @@ class Distribution:
         sheet : str or int, optional
             The Excel sheet, if several have the columns.
         """
-        return distribution_of(sample_from_file(path, table_options(locals(), of_file=True)))
+        options = table_options(locals(), of_file=True)
+        return _from_table(table_from_file(path, options), options)
 
-    @property
-    def contexts(self) -> Sequence[Label]:
-        """The contexts' labels."""
-        return self.encoder.contexts
 
-    @property
-    def features(self) -> tuple[str, ...]:
-        """The names of the values that make up a context."""
-        return self.encoder.features
+def _from_table(table: Table, options: TableOptions) -> Distribution:
+    if options.holdout is None:
+        return distribution_of(sample_of(table, options))
+    sample, held_out = split(table, options)
+    Q = distribution_of(sample)
+    return with_held_out(Q, placed(Q, held_out))
 
-    @property
-    def overlaps(self) -> bool:
-        """Whether a person can be in several groups."""
-        return self.overlapping_atoms is not None
 
-    @property
-    def atoms(self) -> Atoms:
-        """Q by the sets of groups that occur. Groups that do not overlap are their own atoms."""
-        return self.overlapping_atoms or Atoms(
-            labels=self.groups,
-            groups=one_family(len(self.groups)),
-            masses=self.masses,
-            outcome_rates=self.outcome_rates,
-            counts=self.counts,
-        )
-
-    @cached_property
-    def shares(self) -> np.ndarray:
-        """γ_s, the probability of each group."""
-        # Summing along a contiguous axis is pairwise, so it stays accurate over many contexts.
-        return _read_only(np.ascontiguousarray(self.masses.T).sum(axis=1))
-
-    @cached_property
-    def conditionals(self) -> np.ndarray:
-        """Q^s(x), as (contexts, groups). Each column sums to 1."""
-        return _read_only(self.masses / self.shares)
-
-    @cached_property
-    def tv(self) -> float:
-        """The total variation between the groups' laws, the largest over pairs."""
-        return largest_tv(self.conditionals)
-
-    @property
-    def rows(self) -> int | None:
-        """The number of records behind Q, if it comes from an unweighted sample."""
-        return None if self.counts is None else int(self.counts.sum()) // len(self.atoms.groups)
-
-    @cached_property
-    def tv_interval(self) -> tuple[float, float] | None:
-        """A 95% confidence interval for the population's TV, if Q knows its `rows`."""
-        atoms = self.atoms
-        if atoms.counts is None:
-            return None
-        return tv_bounds(atoms.counts, 0.05, np.random.default_rng(0), atoms.groups)
-
-    def context_of(self, row: Any) -> Label:
-        """The context of raw feature values: a scalar, a sequence, a dict or a Series.
-
-        Values are cleaned and binned as the data was. A combination that the data lacks gets
-        the label that it would have had.
-        """
-        return self.encoder.context_of(row)
-
-    def contexts_of(self, X: Any) -> np.ndarray:
-        """The contexts of many rows at once.
-
-        Parameters
-        ----------
-        X : table
-            Rows with Q's features. Columns are found by name, or by position if they have none.
-
-        Returns
-        -------
-        ndarray of int
-            Each row's position in `contexts`, or -1 if Q lacks its combination of features.
-        """
-        from frontier.data.arrays import feature_columns  # it imports pandas
-
-        return self.encoder.positions(feature_columns(X, self.features or ("x",)))
-
-    def _summary(self) -> str:
-        parts = [
-            f"{len(self.contexts):,} {'learned ' * self.encoder.is_learned}contexts",
-            f"TV {self.tv:.4g}",
-        ]
-        if self.rows is not None:
-            parts.append(f"{self.rows:,} rows")
-        if self.outcome_rates is not None:
-            parts.append("with outcomes")
-        return f"Distribution{f' {self.name}' if self.name else ''}: {', '.join(parts)}"
-
-    def __repr__(self) -> str:
-        return f"<{self._summary()}; {'overlapping ' * self.overlaps}groups {listing(self.groups)}>"
-
-    def _repr_html_(self) -> str:
-        rows = "".join(
-            f"<tr><td>{html.escape(label_text(group))}</td><td>{share:.4g}</td></tr>"
-            for group, share in zip(self.groups, self.shares, strict=True)
-        )
-        notices = "".join(f"<p>{html.escape(notice)}</p>" for notice in self.notices)
-        return (
-            f"<p>{html.escape(self._summary())}</p>"
-            f"<table><tr><th>group</th><th>share</th></tr>{rows}</table>{notices}"
-        )
+def with_held_out(Q: Distribution, sample: Sample) -> Distribution:
+    return replace(Q, held_out=_added_up(sample))
 
 
 def distribution_of(sample: Sample) -> Distribution:
     """The Q that a sample's rows add up to."""
-    _raised(sample.notices)
-    Q = from_atoms(sample.added_up(), sample.grouping.groups, sample.encoder)
+    Q = _added_up(sample)
+    return replace(Q, notices=Q.notices + _raised(_sampling_notices(Q, sample)))
+
+
+def _added_up(sample: Sample) -> Distribution:
+    notices = _raised(sample.notices)
     return replace(
-        Q,
+        from_atoms(sample.added_up(), sample.grouping.groups, sample.encoder),
         fractional_outcomes=sample.has_fractional_outcomes(),
+        coding=sample.coding,
         name=sample.name,
-        notices=sample.notices + _raised(_sampling_notices(Q, sample)),
+        notices=notices,
     )
 
 
@@ -469,7 +376,7 @@ def from_atoms(atoms: Atoms, groups: Iterable[Any], encoder: Encoder) -> Distrib
     return Distribution(
         masses=masses,
         groups=names,
-        encoder=encoder,
+        **encoded_by(encoder),
         outcome_rates=rates,
         counts=None if atoms.counts is None else by_group(atoms.counts, atoms.groups),
         overlapping_atoms=atoms if overlaps else None,
@@ -486,7 +393,7 @@ def labelled(
     checks.check_groups_have_mass(masses, names)
     return Distribution(
         masses=masses,
-        encoder=Encoder(checks.distinct_labels(contexts, len(masses), "contexts")),
+        contexts=checks.distinct_labels(contexts, len(masses), "contexts"),
         groups=names,
         outcome_rates=None if outcome_rates is None else checks.rate_table(outcome_rates, masses),
     )
@@ -496,8 +403,3 @@ def _raised(notices: Sequence[str]) -> tuple[str, ...]:
     for notice in notices:
         notify(notice)
     return tuple(notices)
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    array.flags.writeable = False
-    return array

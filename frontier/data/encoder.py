@@ -56,12 +56,18 @@ class Encoder:
 
     def positions(self, columns: list[Column]) -> np.ndarray:
         """Each row's place among the contexts, or -1. There is a column for each feature."""
+        places, _ = self.places(columns)
+        return np.where(places < len(self.contexts), places, -1)
+
+    def places(self, columns: list[Column]) -> tuple[np.ndarray, list[Label]]:
+        """Each row's place among the contexts followed by the new ones, and those new ones."""
         if self.features:
             found = combine([self._labels(at, column) for at, column in enumerate(columns)])
         else:
             found = Labelled(list(map(self.context_of, columns[0].values)), columns[0].codes)
         place = {context: at for at, context in enumerate(self.contexts)}
-        return np.array([place.get(label, -1) for label in found.labels], dtype=int)[found.codes]
+        places = np.array([place.setdefault(label, len(place)) for label in found.labels], int)
+        return places[found.codes], list(place)[len(self.contexts) :]
 
     def _labels(self, position: int, column: Column) -> Labelled:
         if (edges := self.edges[position]) is not None:
@@ -115,14 +121,14 @@ class LearnedEncoder(Encoder):
         ]
         return self.contexts[self.positions(columns)[0]]
 
-    def positions(self, columns: list[Column]) -> np.ndarray:
+    def places(self, columns: list[Column]) -> tuple[np.ndarray, list[Label]]:
         if self.cells is None:
             raise InputError(
                 "This Q was loaded from a file, which keeps its learned cells but not the model "
                 "that puts a row in one. Build Q again from the same table, with the same options "
                 f"and the seed {self.learning.seed}."
             )
-        return self.cells(columns)
+        return self.cells(columns), []
 
 
 def new_numbers(column: Column) -> np.ndarray:

@@ -9,14 +9,15 @@ import numpy as np
 from frontier.data.binning import bin_labels
 from frontier.data.distribution import Distribution
 from frontier.data.encoder import Encoder
-from frontier.errors import one_of
+from frontier.data.law import encoded_by
+from frontier.errors import InputError, one_of, option
 
 EXAMPLES = ("compas", "compas-all", "adult", "gaussian")
 
 _TABLES = Path(__file__).parent / "tables"
 
 
-def example(name: str) -> Distribution:
+def example(name: str, *, holdout: float | None = None, seed: int = 0) -> Distribution:
     """A built-in Q.
 
     Parameters
@@ -26,18 +27,24 @@ def example(name: str) -> Distribution:
         - ``compas-all``: the same for all six groups.
         - ``adult``: women and men of the 1994 US Census, by marital status and occupation.
         - ``gaussian``: N(0,1) and N(1,1) in equal shares, with a bin edge at ½ so that TV is exact.
+    holdout : float, optional
+        The share of the records to keep out of Q, as in `Distribution.from_file`.
+    seed : int, default 0
+        The seed of that split.
     """
     one_of(name, EXAMPLES, "example")
     if name == "gaussian":
+        if holdout is not None:
+            raise InputError(f"The gaussian example has no rows. Leave out {option('holdout')}.")
         Q = _gaussian()
     elif name == "adult":
-        Q = _adult()
+        Q = _adult(holdout, seed)
     else:
-        Q = _compas(["African-American", "Caucasian"] if name == "compas" else None)
+        Q = _compas(["African-American", "Caucasian"] if name == "compas" else None, holdout, seed)
     return replace(Q, name=name)
 
 
-def _adult() -> Distribution:
+def _adult(holdout: float | None, seed: int) -> Distribution:
     return Distribution.from_file(
         _TABLES / "adult-counts.csv",
         group="sex",
@@ -45,10 +52,12 @@ def _adult() -> Distribution:
         outcome="income",
         positive=">50K",
         count="count",
+        holdout=holdout,
+        seed=seed,
     )
 
 
-def _compas(groups: list[str] | None) -> Distribution:
+def _compas(groups: list[str] | None, holdout: float | None, seed: int) -> Distribution:
     Q = Distribution.from_file(
         _TABLES / "compas-counts.csv",
         group="race",
@@ -56,13 +65,20 @@ def _compas(groups: list[str] | None) -> Distribution:
         outcome="two_year_recid",
         count="count",
         only_group=groups,
+        holdout=holdout,
+        seed=seed,
     )
+    return _with_whole_scores(Q)
+
+
+def _with_whole_scores(Q: Distribution) -> Distribution:
     scores = tuple(int(str(score)) for score in Q.contexts)
-    return replace(Q, encoder=replace(Q.encoder, contexts=scores))
+    held_out = Q.held_out and _with_whole_scores(Q.held_out)
+    return replace(Q, contexts=scores, held_out=held_out)
 
 
 def _gaussian() -> Distribution:
     edges = tuple(quarter / 4 for quarter in range(-12, 17))
     laws = {f"N({mean},1)": np.diff([0, *map(NormalDist(mean).cdf, edges), 1]) for mean in (0, 1)}
     encoder = Encoder(bin_labels(edges), ("x",), (edges,))
-    return replace(Distribution.from_conditionals(laws), encoder=encoder)
+    return replace(Distribution.from_conditionals(laws), **encoded_by(encoder))

@@ -58,8 +58,9 @@ def numbers_if_all(column: Column, notices: list[str]) -> np.ndarray | None:
     return None
 
 
-def tell_if_seen(table: Table, notices: list[str]) -> None:
+def seen_notices(table: Table) -> list[str]:
     """Say so if a feature is a sensitive column or the outcome, under any name or coding."""
+    notices = []
     for feature in table.features:
         if any(_is_copy(feature, column) for column in table.group):
             notices.append(
@@ -72,6 +73,7 @@ def tell_if_seen(table: Table, notices: list[str]) -> None:
                 f"The feature {feature.name!r} gives the outcome away, so the Player sees it "
                 "before forecasting. If it should not, leave that feature out."
             )
+    return notices
 
 
 def _is_copy(feature: Column, other: Column) -> bool:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from frontier.data.atoms import one_family
-from frontier.data.binning import binned, named_bins, numbers_to_bin
+from frontier.data.binning import Edges, into_bins, named_bins, numbers_to_bin, quantile_edges
 from frontier.data.checks import too_many_groups
 from frontier.data.cleaning import Labelled, combine, dropped, read_labels
-from frontier.data.columns import Column
+from frontier.data.columns import Column, Table
 from frontier.data.labels import Label, LabelFinder, label_text, listing
 from frontier.data.numbers import read_numbers
 from frontier.data.options import TableOptions, as_list
@@ -26,15 +26,35 @@ class Grouping:
     atom_groups: np.ndarray
 
 
+def group_edges(
+    table: Table, options: TableOptions, used: np.ndarray | None
+) -> tuple[Edges | None, ...]:
+    """A sensitive column is binned only by name, and before any group is left out."""
+
+    def edges(column: Column) -> Edges | None:
+        if not isinstance(bins := named_bins(options.bins, column), int):
+            return bins
+        masses = table.count or table.weight
+        mass = read_numbers(masses)[0] if masses else np.ones(len(column.codes))
+        return quantile_edges(numbers_to_bin(column), mass if used is None else mass * used, bins)
+
+    return tuple(map(edges, table.group))
+
+
 def read_groups(
     columns: list[Column],
+    edges: tuple[Edges | None, ...],
     keep: np.ndarray,
     options: TableOptions,
     notices: list[str],
-    mass: Column | None = None,
 ) -> list[Labelled]:
     """Each column's labels. The rows with no group, or with one not wanted, leave `keep`."""
-    parts = [_labels(column, mass, options, notices) for column in columns]
+    parts = [
+        read_labels(column, options.keep_case, notices)
+        if own is None
+        else into_bins(numbers_to_bin(column), own)
+        for column, own in zip(columns, edges, strict=True)
+    ]
     for column, part in zip(columns, parts, strict=True):
         keep &= ~dropped(keep & part.missing(), column, "group", options, notices)
     is_intersection = isinstance(options.only_group, tuple) and len(parts) > 1
@@ -68,15 +88,6 @@ def group_rows(
         of_atom[atoms.codes] = first + family.codes
         first += len(family.labels)
     return Grouping(groups, tuple(atoms.labels), atom_groups), atoms.codes
-
-
-def _labels(
-    column: Column, mass: Column | None, options: TableOptions, notices: list[str]
-) -> Labelled:
-    """A sensitive column is binned only by name, and before any group is left out."""
-    if (bins := named_bins(options.bins, column)) is None:
-        return read_labels(column, options.keep_case, notices)
-    return binned(numbers_to_bin(column), read_numbers(mass)[0] if mass else None, bins)[0]
 
 
 def _intersections(parts: list[Labelled]) -> Labelled:

@@ -4,17 +4,16 @@ The counted rows play no part in drawing the cells, so they are an honest sample
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
-from frontier.data.atoms import by_group
 from frontier.data.binning import named_bins
 from frontier.data.columns import Column
 from frontier.data.encoder import LearnedEncoder, Learning
-from frontier.data.groups import Grouping
 from frontier.data.labels import label_text
+from frontier.data.observations import Observations
 from frontier.data.options import TableOptions
+from frontier.data.sampling import set_aside
 from frontier.errors import InputError, option, whole_number
 from frontier.limits import MAX_LEARNED_CONTEXTS
 
@@ -23,26 +22,8 @@ SMALLEST_GROUP = 10  # rows
 MOST_FITTED = 200_000  # rows; more would cost time and hardly move the cells
 
 
-@dataclass(frozen=True, eq=False)
-class Rows:
-    features: list[Column]
-    grouping: Grouping
-    atom: np.ndarray
-    outcome: np.ndarray | None
-    mass: np.ndarray  # counts if they are integers, and otherwise weights
-
-    @property
-    def are_weighted(self) -> bool:
-        return self.mass.dtype.kind == "f"
-
-    @property
-    def records(self) -> np.ndarray:
-        """How many each row stands for."""
-        return (self.mass > 0).astype(np.int64) if self.are_weighted else self.mass
-
-
 def learn_contexts(
-    rows: Rows, options: TableOptions, notices: list[str]
+    rows: Observations, options: TableOptions, notices: list[str]
 ) -> tuple[LearnedEncoder, np.ndarray, np.ndarray]:
     """The encoder, each row's cell, and the mass that each row has left for Q."""
     from frontier.data.cells import fit_cells  # it imports scikit-learn
@@ -54,12 +35,13 @@ def learn_contexts(
     _check_features(rows.features, options)
     _check_sizes(rows, most)
     rng = np.random.default_rng(seed)
-    aside = _half(rows, rng)
+    is_weighted, is_disjoint = rows.weight is not None, len(rows.grouping.atom_groups) == 1
+    aside = set_aside(rows.records, rows.group if is_disjoint else None, 0.5, rng)
     fitted = _drawn(aside, rng)
-    targets = [family[rows.atom[fitted]] for family in rows.grouping.atom_groups]
+    targets = [family[rows.group[fitted]] for family in rows.grouping.atom_groups]
     # A fractional outcome is a chance, so a draw from it has the right mean.
     outcomes = None if rows.outcome is None else rng.random(len(fitted)) < rows.outcome[fitted]
-    weights = rows.mass[fitted] / rows.mass[fitted].mean() if rows.are_weighted else None
+    weights = rows.mass[fitted] / rows.mass[fitted].mean() if is_weighted else None
     cells, context = fit_cells(
         rows.features, fitted, targets, outcomes, weights, most, options, rng, notices
     )
@@ -77,7 +59,7 @@ def learn_contexts(
         "hold for a Player who sees only those cells. The raw features' TV can be higher, so of "
         "the TV interval only the lower end holds for them."
     )
-    return encoder, context, rows.mass * (1 - aside) if rows.are_weighted else rows.mass - aside
+    return encoder, context, rows.mass * (1 - aside) if is_weighted else rows.mass - aside
 
 
 def _check_features(features: list[Column], options: TableOptions) -> None:
@@ -94,35 +76,22 @@ def _check_features(features: list[Column], options: TableOptions) -> None:
         )
 
 
-def _check_sizes(rows: Rows, cells: int) -> None:
-    by_atom = np.bincount(rows.atom, rows.records)
-    sizes = by_group(by_atom[np.newaxis], rows.grouping.atom_groups)[0]
+def _check_sizes(rows: Observations, cells: int) -> None:
+    sizes = rows.group_sizes()
     if sizes.min() < SMALLEST_GROUP:
         raise InputError(
             f"The group {label_text(rows.grouping.groups[sizes.argmin()])!r} has "
-            f"{sizes.min():.0f} row(s), too few to split between learning contexts and counting "
+            f"{sizes.min()} row(s), too few to split between learning contexts and counting "
             f"them: each group needs {SMALLEST_GROUP}. Merge it with another, or keep the others "
             f"with {option('only_group')}."
         )
-    if (total := int(by_atom.sum())) < ROWS_PER_CELL * cells:
+    if (total := int(rows.records.sum())) < ROWS_PER_CELL * cells:
         fewer = option("learn_contexts", total // ROWS_PER_CELL)
         remedy = f"Ask for at most {fewer}." if total >= ROWS_PER_CELL else "Give more rows."
         raise InputError(
             f"{total:,} rows are too few to learn {cells:,} contexts, which need "
             f"{ROWS_PER_CELL} each. {remedy}"
         )
-
-
-def _half(rows: Rows, rng: np.random.Generator) -> np.ndarray:
-    """How many of each row's records are set aside: half of each group's."""
-    records = rows.records
-    # Halving each atom would leave overlapping groups' rows dependent, so those toss coins.
-    if len(rows.grouping.atom_groups) > 1 or records.max() > 1:
-        return rng.binomial(records, 0.5)
-    shuffled = rng.permutation(np.flatnonzero(records))
-    aside = np.zeros_like(records)
-    aside[shuffled[np.argsort(rows.atom[shuffled], kind="stable")][1::2]] = 1
-    return aside
 
 
 def _drawn(aside: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -9,7 +9,7 @@ Bins = int | Sequence[float] | Mapping[str, int | Sequence[float]]
 
 _ROW_OPTIONS = (
     "positive", "only_group", "overlap", "bins", "drop_missing", "keep_case", "learn_contexts",
-    "estimator", "seed",
+    "estimator", "holdout", "seed",
 )  # fmt: skip
 
 
@@ -35,6 +35,7 @@ class TableOptions:
     keep_case: bool = False
     learn_contexts: int | None = None
     estimator: Any = None
+    holdout: float | None = None
     seed: int = 0
     has_threshold: bool = False  # numbers are then scores, even if the outcomes have the same ones
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from frontier.data.distribution import Distribution, distribution_of, from_atoms
 from frontier.data.files import table_from_file
+from frontier.data.observations import row_masses
 from frontier.data.options import TableOptions
 from frontier.data.outcomes import read_forecasts
-from frontier.data.sample import Sample, row_masses, sample_from_data, sample_from_file, sample_of
+from frontier.data.sample import Sample, sample_from_data, sample_from_file, sample_of
 from frontier.errors import notify
 from frontier.storage.files import PathLike
 

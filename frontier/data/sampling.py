@@ -17,7 +17,13 @@ NOISY_TV = 0.1  # the TV that chance alone may give before the contexts count as
 def largest_tv(conditionals: np.ndarray) -> float:
     """max over pairs of groups of ½ Σ_x |Q^s(x) − Q^t(x)|, from a (contexts, groups) array."""
     laws = np.ascontiguousarray(conditionals.T)
-    return max((_tv(first, second) for first, second in combinations(laws, 2)), default=0.0)
+    step = max(1, 2**16 // laws.shape[1])  # groups at a time, to stay in the processor's cache
+    distances = (
+        np.abs(laws[start : start + step] - law).sum(axis=1).max()
+        for s, law in enumerate(laws)
+        for start in range(s + 1, len(laws), step)
+    )
+    return min(1.0, float(max(distances, default=0.0)) / 2)
 
 
 def tv_bounds(
@@ -121,6 +127,23 @@ def effective_counts(weights: np.ndarray, squares: np.ndarray) -> np.ndarray:
     totals = weights.sum(axis=0)
     sizes = np.maximum(totals**2 / np.maximum(squares.sum(axis=0), 1e-300), 1).round()
     return weights / totals * sizes
+
+
+def set_aside(
+    records: np.ndarray, groups: np.ndarray | None, share: float, rng: np.random.Generator
+) -> np.ndarray:
+    """How many of each row's records a random split takes: that share of each group's.
+
+    With no `groups`, or with counts, each record tosses a coin. Overlapping groups need that, since
+    a fixed share of each atom would leave their rows dependent.
+    """
+    if groups is None or records.max() > 1:
+        return rng.binomial(records, share)
+    shuffled = rng.permutation(np.flatnonzero(records))
+    by_groups = shuffled[np.argsort(groups[shuffled], kind="stable")]
+    aside = np.zeros_like(records)
+    aside[by_groups] = np.diff(np.floor(np.arange(len(shuffled) + 1) * share + 1e-9))
+    return aside
 
 
 def _tv(first: np.ndarray, second: np.ndarray) -> float:

@@ -11,6 +11,8 @@ from frontier.data.atoms import Atoms
 from frontier.data.distribution import Distribution, from_atoms, labelled
 from frontier.data.encoder import Encoder, LearnedEncoder, Learning
 from frontier.data.labels import Label, label_from_json, label_to_json
+from frontier.data.law import encoded_by
+from frontier.data.observations import Coding
 from frontier.limits import MAX_ATOMS
 from frontier.storage.codec import Floats, Integers, StoredAs
 
@@ -73,6 +75,8 @@ class _Stored(_StoredEncoder):
     fractional_outcomes: bool
     notices: tuple[str, ...]
     atoms: _StoredAtoms | None = None  # if the groups overlap
+    coding: Coding | None = None
+    held_out: "_Stored | None" = None
 
 
 def _write(Q: Distribution) -> _Stored:
@@ -86,6 +90,8 @@ def _write(Q: Distribution) -> _Stored:
         fractional_outcomes=Q.fractional_outcomes,
         notices=Q.notices,
         atoms=_StoredAtoms(**vars(Q.atoms)) if Q.overlaps else None,
+        coding=Q.coding,
+        held_out=Q.held_out and _write(Q.held_out),
     )
 
 
@@ -100,10 +106,15 @@ def _read(stored: _Stored) -> Distribution:
         Q = replace(Q, counts=_checked_counts(stored.counts, masses))
     else:
         Q = _with_atoms(Q, stored.counts, stored.atoms)
+    held_out = stored.held_out and _read(stored.held_out)
+    if held_out and tuple(held_out.contexts[: len(masses)]) != tuple(encoder.contexts):
+        raise ValueError("its held-out rows have other contexts")
     return replace(
         Q,
+        coding=stored.coding,
+        held_out=held_out,
         fractional_outcomes=stored.fractional_outcomes,
-        encoder=encoder,
+        **encoded_by(encoder),
         name=stored.name,
         notices=stored.notices,
     )

@@ -11,6 +11,7 @@ from frontier.analysis.study import REACHED, Confirmation, Report
 from frontier.errors import option
 from frontier.output import phrases
 from frontier.output.audit_tables import audit_method
+from frontier.output.held_out_tables import held_out_findings
 from frontier.output.phrases import counted
 from frontier.printing import printable, rounded_down, rounded_up
 from frontier.result import Result
@@ -32,6 +33,7 @@ def findings(report: Report) -> list[str]:
     checks = report.formula_checks
     sentences = [
         *map(_frontier, report.values()),
+        *held_out_findings(report),
         *_gain(report),
         phrases.formula_verdict(checks) if checks else "No published formula covers this game.",
         _pulp(report),

@@ -11,6 +11,7 @@ from matplotlib.patches import Patch
 
 from frontier.analysis.auditing import Audit
 from frontier.analysis.checking import Check
+from frontier.analysis.evaluating import Evaluation
 from frontier.analysis.formulas import published, sampling_interval, tau_of
 from frontier.analysis.frontiers import Comparison, Frontier
 from frontier.analysis.simulation import Simulation
@@ -18,6 +19,7 @@ from frontier.analysis.study import Report
 from frontier.errors import InputError
 from frontier.output import phrases
 from frontier.output.frontier_marks import mark_model, mark_run, marks_at
+from frontier.output.held_out_marks import mark_held_out
 from frontier.output.level_axis import LevelAxis, frame
 from frontier.output.selection import comparison_in, only_natures
 from frontier.output.style import (
@@ -39,7 +41,7 @@ T = TypeVar("T")
 
 
 def plot_frontiers(
-    result: Frontier | Comparison | Check | Audit,
+    result: Frontier | Comparison | Check | Audit | Evaluation,
     *,
     ax: Axes | None = None,
     x: str | None = None,
@@ -52,7 +54,8 @@ def plot_frontiers(
 
     Parameters
     ----------
-    result : Frontier, Comparison, Report, Check or Audit
+    result : Frontier, Comparison, Report, Check, Audit or Evaluation
+        The observed frontier's held-out points are marked, if it has any.
     x : {"tau", "delta"}, optional
         The horizontal axis. By default, as the levels were given.
     nature : str or list of str, optional
@@ -74,6 +77,8 @@ def plot_frontiers(
         entries = [entry for f in comparison.values() for entry in _frontier(ax, axis, f)]
         for frontier in comparison.values():
             entries += _formula(ax, axis, frontier) + _sampling(ax, axis, frontier)
+            look = NATURE_LOOKS[frontier.nature]
+            entries += mark_held_out(ax, axis, frontier, look, "observed, on held-out rows")
         for one in result.confirmations if isinstance(result, Report) else ():
             if one.simulation.nature in comparison:
                 entries += mark_run(ax, axis, one.simulation, inside=one.aim == "inside")

@@ -8,6 +8,7 @@ from frontier.analysis.frontiers import Comparison, Frontier, as_comparison, cro
 from frontier.analysis.study import REACHED, Report
 from frontier.output import phrases
 from frontier.output.formats import Table, spread
+from frontier.output.held_out_tables import held_out_tables
 from frontier.output.phrases import bounds, number
 
 BRIEF_LEVELS = 5
@@ -15,15 +16,16 @@ BRIEF_LEVELS = 5
 
 def comparison_tables(comparison: Comparison, brief: bool) -> list[Table]:
     if brief:
-        levels = phrases.ordered_levels(phrases.first_of(comparison))
-        return [_main(comparison, spread(levels, BRIEF_LEVELS))]
+        levels = spread(phrases.ordered_levels(phrases.first_of(comparison)), BRIEF_LEVELS)
+        return [_main(comparison, levels), *held_out_tables(comparison, levels)]
     further = cross_check_tables(comparison) + run_tables(comparison)
     return main_tables(comparison) + further
 
 
 def main_tables(comparison: Comparison) -> list[Table]:
     every_level = range(len(phrases.first_of(comparison).points))
-    return [_main(comparison, every_level), *_sampling(comparison)]
+    held_out = held_out_tables(comparison, every_level)
+    return [_main(comparison, every_level), *held_out, *_sampling(comparison)]
 
 
 def cross_check_tables(comparison: Comparison) -> list[Table]:

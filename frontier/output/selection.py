@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from frontier.analysis.auditing import Audit
 from frontier.analysis.checking import Check
+from frontier.analysis.evaluating import Evaluation
 from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
 from frontier.analysis.points import Point
 from frontier.analysis.simulation import Simulation
@@ -21,7 +22,7 @@ def comparison_in(result: object, figure: str) -> Comparison:
                 f"{option('audits')}."
             )
         result = result.frontier
-    if isinstance(result, Check):
+    if isinstance(result, Check | Evaluation):
         result = result.frontier
     if not isinstance(result, Frontier | Comparison):
         raise InputError(

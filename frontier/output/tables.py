@@ -4,6 +4,7 @@ from typing import Any
 
 from frontier.analysis.audits import Audit, Audits
 from frontier.analysis.checking import Check
+from frontier.analysis.evaluating import Evaluation
 from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
 from frontier.analysis.replaying import Replay
 from frontier.analysis.simulation import Simulation
@@ -13,6 +14,7 @@ from frontier.output.audit_tables import audit_tables, audits_tables
 from frontier.output.corrector_tables import correction_tables
 from frontier.output.formats import Table, as_csv, as_html, as_markdown, as_text
 from frontier.output.frontier_tables import check_tables, comparison_tables
+from frontier.output.held_out_tables import evaluation_tables
 from frontier.output.latex import as_latex
 from frontier.output.measured_tables import replay_tables, simulation_tables
 from frontier.output.phrases import joined
@@ -33,6 +35,8 @@ def tables_of(result: Result, *, brief: bool = False) -> list[Table]:
             return comparison_tables(as_comparison(result), brief)
         case Check():
             return check_tables(result)
+        case Evaluation():
+            return evaluation_tables(result)
         case Simulation():
             return simulation_tables(result)
         case Audit():
@@ -101,7 +105,7 @@ def _together(results: dict[str, Any]) -> list[Table]:
 
 def notices_of(result: object) -> tuple[str, ...]:
     """What the user was told of the data behind a result."""
-    holders = (getattr(result, name, None) for name in ("distribution", "frontier"))
+    holders = (getattr(result, name, None) for name in ("distribution", "held_out", "frontier"))
     inherited = (notice for holder in holders if holder for notice in notices_of(holder))
     return tuple(dict.fromkeys([*getattr(result, "notices", ()), *inherited]))
 

@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import pickle
 import subprocess
@@ -216,3 +217,10 @@ def test_html_escapes_labels():
     page = Distribution.from_counts([[1, 1]], groups=["<b>", "a"])._repr_html_()
     assert "<b>" not in page
     assert "&lt;b&gt;" in page
+
+
+def test_q_can_be_made_and_changed_by_its_fields():
+    Q = Distribution(masses=np.eye(2) / 2, contexts=("u", "v"), groups=(0, 1), features=("x",))
+    assert (Q.tv, Q.context_of({"x": "v"})) == (1, "v")
+    renamed = dataclasses.replace(Q, contexts=("left", "right"), name="sides")
+    assert renamed.contexts_of(["right", "v"]).tolist() == [1, -1] and "sides" in repr(renamed)

@@ -97,6 +97,12 @@ def test_columns_that_differ_are_refused(fitted, change, message):
         fitted[2].distribution.contexts_of(change(fitted[0]))
 
 
+def test_columns_named_like_x1_are_not_taken_by_position():
+    Q = Distribution.from_data({"x1": [0, 1], "x2": [0, 1]}, sensitive_features=[0, 1])
+    with pytest.raises(InputError, match="no column 'x1'"):
+        Q.contexts_of({"x2": [0], "x3": [0]})
+
+
 def test_a_file_gives_the_same_cells_and_the_seed_decides_them(tmp_path):
     X, s, _ = people(600)
     X.assign(s=s).to_csv(tmp_path / "t.csv")

@@ -12,7 +12,7 @@ def fixed_policy(setting: Setting, policy: Document) -> Promise:
     """Contexts with the same play and the same payoffs form a piece. Nature pushes a coordinate
     furthest by choosing one corner throughout a piece, for each atom."""
     game, criteria, nature = setting.game, setting.criteria, setting.nature
-    plays, kinds = _plays(game, policy), criteria.kinds
+    plays, kinds = plays_of(game, policy), criteria.kinds
     blocks = np.array([position(block, len(plays), "block") for block in policy["blocks"]])
     require(len(blocks) == len(kinds), "the policy does not give each context one block")
     _, members, pieces = np.unique(
@@ -36,7 +36,7 @@ def fixed_policy(setting: Setting, policy: Document) -> Promise:
     return dict(zip(game.names, bounds, strict=True))
 
 
-def _plays(game: Game, policy: Document) -> np.ndarray:
+def plays_of(game: Game, policy: Document) -> np.ndarray:
     """Each block's probabilities, as (blocks, actions)."""
     plays = np.zeros((len(policy["actions"]), len(game.actions)))
     require(len(policy["probabilities"]) == len(plays), "the policy's lists differ in length")

@@ -20,6 +20,7 @@ def report(
     game: o.GameOptions,
     effort: o.Effort,
     nature: o.Natures = None,
+    holdout: o.Holdout = None,
     rounds: o.Rounds = 10**6,
     seed: o.Seed = 0,
     jobs: o.Jobs = None,
@@ -33,7 +34,8 @@ def report(
     from frontier.output.report import check_destination, write_report
 
     check_destination(out, preset)
-    Q = source.distribution(table, default_example="compas")
+    o.check_holdout(holdout, nature)
+    Q = source.distribution(table, default_example="compas", holdout=holdout)
     typed = shlex.join(["frontier", *map(_without_folders, sys.argv[1:])])
     options = game.arguments() | effort.arguments()
     result = study(Q, typed, nature=nature, rounds=rounds, seed=seed, jobs=jobs, **options)  # type: ignore[arg-type]

@@ -19,6 +19,7 @@ def solve(
     game: o.GameOptions,
     effort: o.Effort,
     nature: o.Natures = None,
+    holdout: o.Holdout = None,
     explain: Annotated[
         bool, Option("--explain", help="Say what Nature does and how the Player answers.")
     ] = False,
@@ -28,7 +29,8 @@ def solve(
 ) -> int:
     """Compute the frontiers, side by side."""
     terminal.check_format(table_format, json)
-    Q = source.distribution(table)
+    o.check_holdout(holdout, nature)
+    Q = source.distribution(table, holdout=holdout)
     result = fr.compare(Q, nature=nature, **game.arguments(), **effort.arguments())
     accounts = [point.explain() for curve in result.values() for point in curve.points if explain]
     terminal.show(result, json=json, table_format=table_format, out=out, after=accounts)
@@ -59,7 +61,9 @@ def check(
 
 @command
 def verify(
-    file: Annotated[Path, Argument(metavar="FILE", help="JSON from solve, report or check.")],
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="JSON from solve, report, check or evaluate.")
+    ],
     json: o.Json = False,
 ) -> int:
     """Recheck the evidence in a saved result. Exits 1 if any claim is unsound."""

@@ -1,0 +1,34 @@
+"""Held-out points among the frontiers, each tied to the point that was claimed."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from frontier.analysis.evaluating import Evaluation
+from frontier.analysis.frontiers import Frontier
+from frontier.output.level_axis import LevelAxis
+from frontier.output.style import Entry, Look, dot, stroke
+
+
+def mark_held_out(
+    ax: Axes, axis: LevelAxis, frontier: Frontier, look: Look, name: str
+) -> list[Entry]:
+    if not frontier.is_scored:
+        return []
+    evaluation = Evaluation(frontier)
+    claimed = axis.places(frontier.nature, frontier.delta, frontier.tau), frontier.upper
+    held_out = axis.places(frontier.nature, evaluation.delta, frontier.tau), evaluation.epsilon
+    ties = np.transpose([claimed, held_out], (2, 0, 1))
+    finite = list(ties[np.isfinite(ties).all(axis=(1, 2))])
+    ax.add_collection(LineCollection(finite, color=look.color, linewidth=stroke(0.3), alpha=0.5))
+    (marks,) = ax.plot(
+        *held_out,
+        linestyle="none",
+        marker=look.marker,
+        color=look.color,
+        markerfacecolor="white",
+        markersize=dot(0.9),
+        label=name,
+        zorder=4,
+    )
+    return [(marks, name)]
