@@ -1,22 +1,24 @@
 """correct: the corrector over a user's own rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from frontier.data.binning import Edges, named_bins
 from frontier.data.checks import snapped
 from frontier.data.columns import Column, Table, name_key
+from frontier.data.files import table_from_file
 from frontier.data.groups import group_rows, read_groups
-from frontier.data.numbers import required_numbers
-from frontier.data.options import TableOptions
-from frontier.data.outcomes import read_outcomes
+from frontier.data.options import Bins, TableOptions, table_options
+from frontier.data.outcomes import read_forecasts, read_outcomes
 from frontier.errors import InputError, notify, option, spelled
 from frontier.online.corrector.chances import Features, learned_chances
 from frontier.online.corrector.correction import Correction
 from frontier.online.corrector.settings import Settings
 from frontier.online.corrector.table import play_rows
+from frontier.storage.files import PathLike
 
 
 def correct(
@@ -31,6 +33,7 @@ def correct(
     calibration_weight: float = 0.03,
     seed: int = 0,
     overlap: bool = False,
+    bins: Bins | None = None,
     positive: Any = None,
     only_group: Any = None,
     drop_missing: bool = False,
@@ -54,6 +57,8 @@ def correct(
         Use each row's own group in place of its chances.
     actions, calibration_weight, seed
         As for `Corrector`.
+    bins : dict, optional
+        The edges at which to cut a sensitive column, such as ``{"age": [25, 45]}``.
     overlap, positive, only_group, drop_missing, keep_case
         As for `Distribution.from_data`. Rows are dropped only for their group.
 
@@ -72,31 +77,37 @@ def correct(
     from frontier.data.arrays import table_from_data  # it imports pandas, which files do without
 
     settings = Settings.checked(delta, actions, calibration_weight, seed)
-    options = TableOptions(
-        overlap=overlap,
-        positive=positive,
-        only_group=only_group,
-        drop_missing=drop_missing,
-        keep_case=keep_case,
-    )
+    options = table_options(locals())
     with spelled(outcome="y_true", features="X", forecast="forecasts"):
         table = table_from_data(X, sensitive_features, y_true, forecasts, None, None)
-        return correct_table(table, options, settings, sees_group)
+        return _correct_table(table, options, settings, sees_group)
 
 
-def correct_table(
+def correct_file(
+    path: PathLike, options: TableOptions, settings: Settings, sees_group: bool
+) -> Correction:
+    for name in ("count", "weight", "learn_contexts"):
+        if getattr(options, name) is not None:
+            raise InputError(
+                "The corrector gives one forecast for each row, and needs no contexts. Leave out "
+                f"{option(name)}."
+            )
+    return _correct_table(table_from_file(path, options), options, settings, sees_group)
+
+
+def _correct_table(
     table: Table, options: TableOptions, settings: Settings, sees_group: bool
 ) -> Correction:
     if table.forecast is None:
         raise InputError(f"Give the model's forecasts in {option('forecast')}.")
     _check_roles(table, options, sees_group)
     notices, keep = list(table.notices), np.ones(len(table.forecast.lines), dtype=bool)
-    labels = read_groups(table.group, keep, options, notices)
+    labels = read_groups(table.group, _group_edges(table, options), keep, options, notices)
     if not keep.any():
         raise InputError("The table has no row with a group.")
     grouping, atoms = group_rows(table.group, labels, keep, options.overlap)
     state, families = settings.start(len(grouping.groups)), grouping.atom_groups[:, atoms]
-    suggestions = _suggestions(table.forecast.take(keep))
+    suggestions = _suggestions(table.forecast.take(keep), table.outcome, options, notices)
     outcomes = _outcomes(table.outcome, options, keep, notices)
     chances = None
     if not sees_group:
@@ -135,14 +146,28 @@ def _check_roles(table: Table, options: TableOptions, sees_group: bool) -> None:
             )
 
 
+def _group_edges(table: Table, options: TableOptions) -> tuple[Edges | None, ...]:
+    named = [named_bins(options.bins, column) for column in table.group]
+    edges = tuple(None if isinstance(one, int) else one for one in named)
+    given = len(options.bins) if isinstance(options.bins, Mapping) else options.bins is not None
+    if sum(one is not None for one in edges) != given:
+        raise InputError(
+            f"Here {option('bins')} takes only the edges of a sensitive column, by its name. "
+            "Quantiles would look at later rows, and features need no bins."
+        )
+    return edges
+
+
 def _is_same(column: Column, other: Column) -> bool:
     return name_key(column.name) == name_key(other.name) and np.array_equal(
         column.codes, other.codes
     )
 
 
-def _suggestions(column: Column) -> np.ndarray:
-    suggestions = snapped(required_numbers(column, "a forecast"))
+def _suggestions(
+    column: Column, outcomes: Column | None, options: TableOptions, notices: list[str]
+) -> np.ndarray:
+    suggestions = snapped(read_forecasts(column, outcomes, options, notices)[0])
     if (outside := (suggestions < 0) | (suggestions > 1)).any():
         raise InputError(
             f"{column.first(outside)}, but a forecast must be a chance between 0 and 1. Rescale "

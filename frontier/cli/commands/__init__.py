@@ -4,5 +4,12 @@ from importlib import import_module
 
 from frontier.cli.app import app as app
 
-for _module in ("report", "solving", "learning", "audit", "plot"):  # in the order of --help
+for _module in (
+    "report",
+    "solving",
+    "learning",
+    "correct",
+    "audit",
+    "plot",
+):  # in the order of --help
     import_module(f"{__name__}.{_module}")
