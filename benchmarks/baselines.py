@@ -7,28 +7,47 @@ from scipy.optimize import linprog
 METHODS = ("highs-ds", "highs-ipm")  # simplex and interior points; the quicker one is the baseline
 
 
-def whole_lp(laws: np.ndarray, rates: np.ndarray, actions: int, delta: float, method: str) -> float:
-    """The least group-calibration with a parity gap of at most δ, for two groups.
+def whole_lp(
+    laws: np.ndarray,
+    rates: np.ndarray,
+    actions: int,
+    delta: float,
+    method: str,
+    seconds: float = np.inf,
+) -> float | None:
+    """The least group-calibration with a parity gap of at most δ, or None if time runs out.
 
-    The variables are p(x, a), then the positive and the negative part of each residual.
+    The variables are p(x, a), the positive and the negative part of each residual, and the
+    groups' lowest mean forecast.
     """
-    contexts, grid, parts = len(laws), np.linspace(0, 1, actions), sparse.eye_array(2 * actions)
+    contexts, groups = laws.shape
+    grid, parts = np.linspace(0, 1, actions), sparse.eye_array(groups * actions)
     residuals = sparse.kron(laws.T, sparse.diags_array(grid)) - sparse.kron(
         (laws * rates).T, sparse.eye_array(actions)
     )
     one_action = sparse.kron(sparse.eye_array(contexts), np.ones((1, actions)))
-    gap = np.r_[np.kron(laws[:, 0] - laws[:, 1], grid), np.zeros(4 * actions)]
+    idle = np.zeros((groups, 2 * groups * actions))
+    above_lowest = np.hstack([np.kron(laws.T, grid), idle, -np.ones((groups, 1))])
+    if groups == 2:
+        gap = above_lowest[0] - above_lowest[1]
+        parity, limits = np.array([gap, -gap]), [delta, delta]
+    else:
+        parity, limits = np.r_[above_lowest, -above_lowest], np.repeat([delta, 0], groups)
+    unused = sparse.csr_array((contexts, 1))
     found = linprog(
-        np.r_[np.zeros(contexts * actions), np.ones(4 * actions)],
-        A_ub=sparse.csr_array([gap, -gap]),
-        b_ub=[delta, delta],
-        A_eq=sparse.block_array([[residuals, -parts, parts], [one_action, None, None]]),
-        b_eq=np.r_[np.zeros(2 * actions), np.ones(contexts)],
+        np.r_[np.zeros(contexts * actions), np.ones(2 * groups * actions), 0],
+        A_ub=sparse.csr_array(parity),
+        b_ub=limits,
+        A_eq=sparse.block_array(
+            [[residuals, -parts, parts, None], [one_action, None, None, unused]]
+        ),
+        b_eq=np.r_[np.zeros(groups * actions), np.ones(contexts)],
         method=method,
+        options={"time_limit": seconds},
     )
-    if not found.success:
+    if found.status not in (0, 1):
         raise RuntimeError(found.message)
-    return found.fun
+    return found.fun if found.success else None
 
 
 def stage_game(games: np.ndarray) -> float:
