@@ -48,3 +48,10 @@ def block_masses(game: Game, blocks: np.ndarray, outcome_masses: np.ndarray) -> 
         (totals(pieces, outcome_masses).ravel(), (np.repeat(owners, width), columns.ravel())),
         shape=(owners.max() + 1, game.payoffs.shape[0] * width),
     )
+
+
+def violations(game: Game, policy: Policy, outcome_masses: np.ndarray) -> np.ndarray:
+    """Each criterion's violation when a policy meets these outcomes."""
+    plays = block_masses(game, policy.blocks, outcome_masses).T @ policy.probabilities
+    mean = game.payoffs.total(plays.toarray().reshape(game.payoffs.shape)) * game.scale
+    return game.payoffs.violations(mean)

@@ -1,0 +1,94 @@
+"""The response LP when the contexts of a block share one p, solved by HiGHS."""
+
+import numpy as np
+from scipy import sparse
+
+from frontier.errors import SolverError
+from frontier.game.game import Game
+from frontier.solver.blocks import block_masses, totals
+from frontier.solver.deadline import Deadline
+from frontier.solver.evidence import Policy
+from frontier.solver.frame import Frame, squared_errors
+from frontier.solver.highs import LinearProgram, OutOfTimeError, Solution
+
+DOUBTFUL = 1e-6  # an excess this small may be the rounding error of a warm start
+TIE_BREAK = 1e-4  # the weight of squared error; if it costs any objective, its reply is dropped
+
+
+class BlockLP:
+    """It keeps its basis from one level to the next."""
+
+    def __init__(self, game: Game, frame: Frame, outcome_masses: np.ndarray) -> None:
+        self._game, self._frame, self._masses = game, frame, outcome_masses
+        self._program = LinearProgram()
+        self.work = 0
+
+    def load(self, blocks: np.ndarray) -> None:
+        """Column b·N + a, after the frame's, is the chance that block b plays action a."""
+        game, frame = self._game, self._frame
+        self.blocks = blocks
+        masses = block_masses(game, blocks, self._masses)
+        count, inequalities = masses.shape[0], len(frame.owner)
+        payoffs = sparse.kron(masses, sparse.eye_array(game.actions), format="csr") @ frame.played
+        columns = payoffs.shape[0]
+        sum_to_one = sparse.csr_array(
+            (np.ones(columns), np.arange(columns) // game.actions, np.arange(columns + 1))
+        )
+        plays = sparse.hstack([payoffs, sparse.csr_array((columns, inequalities)), sum_to_one])
+        matrix = frame.matrix.copy()
+        matrix.resize(plays.shape[1], matrix.shape[1])
+        fixed = np.zeros(frame.equalities)
+        fixed[: game.payoffs.size] = -(masses.sum(axis=0) @ frame.baseline)
+        self._program.load(
+            np.zeros(matrix.shape[1] + columns),
+            sparse.hstack([matrix, plays.T], format="csc"),
+            np.concatenate([fixed, np.full(inequalities, -np.inf), np.ones(count)]),
+            np.concatenate([fixed, np.zeros(inequalities), np.ones(count)]),
+            np.concatenate([frame.column_low, np.zeros(columns)]),
+        )
+
+    def solve(
+        self, levels: np.ndarray, deadline: Deadline, excess_only: bool
+    ) -> tuple[Solution, bool]:
+        """The block LP, or else the least excess; and whether it is the former."""
+        program, owner = self._program, self._frame.owner
+        rows = self._frame.equalities + np.arange(len(owner))
+        program.bound_rows(rows, np.full(len(rows), -np.inf), np.r_[0.0, levels][owner])
+
+        def solve(*, feasible: bool) -> Solution | None:
+            reach = 0 if feasible else np.inf
+            program.change_column(0, cost=feasible, low=0, high=np.inf)
+            program.change_column(1, cost=not feasible, low=-reach, high=reach)
+            if solution := program.solve(deadline.remaining):
+                self.work += (solution.pivots + 20) * (len(solution.columns) + 2_000)
+                self.work += self._masses.size * self._game.actions // 20
+            return solution
+
+        if not excess_only and (solution := solve(feasible=True)):
+            return solution, True
+        excess = solve(feasible=False)
+        if excess is None:
+            raise SolverError("HiGHS found no solution to an LP that always has one.")
+        if not excess_only and excess.value < DOUBTFUL:
+            program.forget_basis()
+            if solution := solve(feasible=True):
+                return solution, True
+        return excess, False
+
+    def policy(self, solution: Solution) -> Policy:
+        chances = solution.columns[self._frame.matrix.shape[1] :].reshape(-1, self._game.actions)
+        chances = np.where(chances > 1e-14, chances, 0.0)
+        chances /= chances.sum(axis=1, keepdims=True)
+        return Policy(self.blocks.astype(np.int32), sparse.csr_array(chances))
+
+    def most_accurate(self, value: float, deadline: Deadline) -> Policy | None:
+        """Among the last solve's optimal policies, which have this value, the most accurate."""
+        program, first = self._program, self._frame.matrix.shape[1]
+        costs = (totals(self.blocks, self._masses).sum(axis=1) @ squared_errors(self._game)).ravel()
+        program.change_costs(first, TIE_BREAK * costs)
+        try:
+            solution = program.solve(deadline.remaining, primal=True)
+        except (OutOfTimeError, SolverError):
+            solution = None
+        program.change_costs(first, np.zeros_like(costs))
+        return self.policy(solution) if solution and solution.columns[0] <= value + 1e-11 else None

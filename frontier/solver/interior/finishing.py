@@ -1,0 +1,180 @@
+"""From rough prices to an optimal policy, by Mehrotra's method on the columns likely to matter.
+
+Every step prices all the columns, and takes in those that it should have had.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from frontier.solver.interior.annealing import Point
+from frontier.solver.interior.columns import Kept
+from frontier.solver.interior.program import Pairs, longest_step
+
+MOST_STEPS = 120
+NEAR, SPENT = 1e-8, 1e-14  # the duality gaps between which answers are worth checking
+WIDER = 10  # the first barrier over annealing's, so that rare actions have room to move
+KEEPS = 1e-10  # the excess over a level that is taken for rounding error
+
+
+class Candidate(NamedTuple):
+    actions: np.ndarray  # (contexts,): what each plays, unless it is among the `mixed`
+    mixed: np.ndarray
+    chances: sparse.csr_array  # (mixed, actions)
+    violations: np.ndarray
+    prices: np.ndarray
+    bound: float  # the dual's value at those prices, on the kept columns
+
+    def keeps(self, levels: np.ndarray) -> bool:
+        return bool((self.violations[1:] <= levels + KEEPS).all())
+
+
+class Step(NamedTuple):
+    values: np.ndarray
+    slacks: np.ndarray
+    prices: np.ndarray
+    primal: float  # how much of it the values can take
+    dual: float
+
+
+class Newton:
+    """The optimality conditions, made linear at one point, with the simplices eliminated."""
+
+    def __init__(
+        self, kept: Kept, target: np.ndarray, values: np.ndarray, slacks: np.ndarray
+    ) -> None:
+        program = kept.program
+        self._kept, self._values, self._slacks = kept, values, slacks
+        self._target = target - kept.fixed_mean
+        self._residual = kept.matrix @ values - self._target
+        self._weights = values / slacks
+        weights = self._weights[: kept.count]
+        self._totals = kept.total(weights)
+        self._shares = weights / self._totals
+        pair_weights = weights[kept.first] * self._shares[kept.second]
+        pairs = Pairs(kept.columns, kept.actions, kept.first, kept.second, pair_weights)
+        self._solve = program.solver(program.curvature(pairs), self._weights[kept.count :])
+
+    def towards(self, change: np.ndarray) -> Step:
+        """The step that meets the equations, and changes each value·slack by this much."""
+        kept, count = self._kept, self._kept.count
+        wanted = change / self._slacks
+        surplus, balanced = kept.total(wanted[:count]), wanted.copy()
+        balanced[:count] -= self._shares * surplus
+        prices = self._solve(self._residual + kept.matrix @ balanced)
+        slacks = kept.transposed @ prices
+        slacks[:count] -= kept.total(self._shares * slacks[:count])
+        values = balanced - self._weights * slacks
+        slacks[:count] += surplus / self._totals
+        lengths = longest_step(self._values, values), longest_step(self._slacks, slacks)
+        return Step(values, slacks, prices, *lengths)
+
+    def corrected(self, direct: Step) -> Step:
+        """Mehrotra's correction of the direct step, then Gondzio's."""
+        values, slacks = self._values, self._slacks
+        products = values * slacks
+        reached = (values + direct.primal * direct.values) @ (slacks + direct.dual * direct.slacks)
+        aim = min((reached / products.sum()) ** 2, 0.2) * products.mean()
+        damping = min(1, 2 * direct.primal * direct.dual)  # after a short step this term misleads
+        change = aim - products - damping * direct.values * direct.slacks
+        step = self.towards(change)
+        for _ in range(2):
+            if min(step.primal, step.dual) > 0.9:
+                break
+            further = (values + min(1, step.primal + 0.3) * step.values) * (
+                slacks + min(1, step.dual + 0.3) * step.slacks
+            )
+            change = change + np.maximum(np.clip(further, aim / 10, aim * 10) - further, -10 * aim)
+            other = self.towards(change)
+            if other.primal + other.dual < step.primal + step.dual:
+                break
+            step = other
+        return step
+
+    def rounded(self, direct: Step) -> np.ndarray:
+        """The values after the direct step, without those that it all but empties.
+
+        What that and rounding error leave of the equations is mended with the same factors.
+        """
+        kept, count = self._kept, self._kept.count
+        values = self._values + direct.values
+        is_played = values > 1e-2 * self._values
+        for _ in range(3):
+            values = np.maximum(values, 0) * is_played
+            values[:count] *= kept.masses / kept.total(values[:count])
+            costs = kept.transposed @ self._solve(kept.matrix @ values - self._target)
+            costs[:count] -= kept.total(self._shares * costs[:count])
+            values -= self._weights * costs
+        return np.maximum(values, 0) * is_played
+
+    def without_errors(self) -> np.ndarray:
+        """How the prices change if squared error stops counting."""
+        kept, pull = self._kept, np.zeros(len(self._values))
+        pull[: kept.count] = kept.errors - kept.total(self._shares * kept.errors)
+        return self._solve(kept.matrix @ (self._weights * pull))
+
+
+def candidates(
+    kept: Kept, target: np.ndarray, start: Point, tolerance: float
+) -> Iterator[Candidate]:
+    """Ever better answers. Columns that would gain less than `tolerance` in all stay out."""
+    program, prices = kept.program, start.prices
+    barrier = WIDER * start.temperature / len(program.masses)
+    values, slacks = _entering(kept, prices, barrier, *np.zeros((2, kept.count)))
+    frame_slacks = np.maximum(program.slacks(prices), 1e-16)
+    values = np.r_[values, np.maximum(start.frame_values, barrier / frame_slacks)]
+    slacks = np.r_[slacks, frame_slacks]
+    for _ in range(MOST_STEPS):
+        newton, gap = Newton(kept, target, values, slacks), values @ slacks
+        direct = newton.towards(-values * slacks)
+        if gap < NEAR:
+            played = newton.rounded(direct)[: kept.count]
+            if (kept.total(played) > 0).all():
+                exact = prices + direct.prices + newton.without_errors()
+                yield _candidate(kept, target, played, exact)
+        if not gap > SPENT:
+            return
+        step, barrier = newton.corrected(direct), gap / len(values)
+        moved = prices + step.dual * step.prices
+        cheapest, missed = kept.missed(moved)
+        after = values + step.primal * step.values, slacks + step.dual * step.slacks
+        is_minor = missed.sum() <= 0.3 * (after[0] @ after[1]) and missed.max() <= 10 * barrier
+        if is_minor or missed.sum() <= tolerance:
+            (values, slacks), prices = after, moved
+            continue
+        # The step is not taken: a column that enters at a negative reduced cost jams the method.
+        wider = kept.widened(moved, cheapest, missed)
+        known = np.zeros((2, wider.count))
+        known[:, wider.keys.searchsorted(kept.keys)] = values[: kept.count], slacks[: kept.count]
+        new_values, new_slacks = _entering(wider, prices, barrier, *known)
+        values = np.r_[new_values, values[kept.count :]]
+        slacks, kept = np.r_[new_slacks, slacks[kept.count :]], wider
+
+
+def _entering(
+    kept: Kept, prices: np.ndarray, barrier: float, values: np.ndarray, slacks: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give the new columns, which have no value yet, one near the central path."""
+    costs, is_old = kept.costs(prices), values > 0
+    room = barrier * kept.total(np.ones(kept.count)) / kept.masses
+    base = kept.least(np.where(is_old, costs - slacks, costs - room))
+    slacks = np.maximum(costs - base[kept.owners], np.where(is_old, slacks, room))
+    values = np.where(is_old, values, barrier / slacks)
+    return values * kept.masses / kept.total(values), slacks
+
+
+def _candidate(kept: Kept, target: np.ndarray, played: np.ndarray, prices: np.ndarray) -> Candidate:
+    program, chances = kept.program, played / kept.total(played)
+    values = np.r_[chances * kept.masses, np.zeros(len(program.cost))]
+    violations = program.violations(kept.fixed_mean + kept.matrix @ values)
+    actions, is_pure = kept.usual.copy(), chances == 1
+    actions[kept.contexts[is_pure]] = kept.actions[is_pure]
+    used = np.flatnonzero((chances > 0) & (kept.total(is_pure) == 0))
+    mixed, rows = np.unique(kept.contexts[used], return_inverse=True)
+    shape = len(mixed), program.actions
+    table = sparse.csr_array((chances[used], (rows, kept.actions[used])), shape=shape)
+    cheapest = kept.least(kept.costs(prices) - kept.errors) @ program.masses[kept.free]
+    bound = cheapest + (kept.fixed_mean - target) @ prices
+    return Candidate(actions, mixed, table, violations, prices, bound)

@@ -1,0 +1,106 @@
+"""The steps of the method, in order."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+from scipy import sparse
+
+from frontier.errors import SolverError
+from frontier.game.game import Game
+from frontier.solver.deadline import Deadline
+from frontier.solver.evidence import Policy
+from frontier.solver.frame import Frame
+from frontier.solver.interior import columns
+from frontier.solver.interior.annealing import LEANING, Annealing, Point, hot_start
+from frontier.solver.interior.finishing import Candidate, candidates
+from frontier.solver.interior.floor import Floor
+from frontier.solver.interior.program import BreakdownError, Program
+
+TIED = 5e-3  # prices still below the floor at this temperature suggest that it is the optimum
+UNDECIDED = 10  # for each row: the undecided contexts that the finish can take on
+WARM = 0.02  # a new level starts from the last one's prices at about this temperature
+# Squared error breaks ties. At the floor these are the blocks for each row, and its weight.
+AT_THE_FLOOR = ((3, 1e-3), (10, 1e-5))
+ACCURACY = 1e-6  # its weight elsewhere
+CLOSE = 1e-9  # how near a candidate must seem to the optimum, to be worth the caller's check
+
+Answer = tuple[Policy | None, np.ndarray]  # and a direction λ
+
+
+class InteriorPoints:
+    """The LP of one q. It keeps its prices from one level to the next."""
+
+    def __init__(self, game: Game, frame: Frame, outcome_masses: np.ndarray) -> None:
+        self._contexts = game.contexts
+        self._program = program = Program(game, frame, outcome_masses)
+        self._annealing, self._floor = Annealing(program), Floor(program)
+        self._start = hot_start(program)
+        self._unbound: Candidate | None = None  # the answer at levels that did not bind
+
+    @property
+    def work(self) -> int:
+        return self._program.effort.work
+
+    def answers(self, levels: np.ndarray, deadline: Deadline) -> Iterator[Answer]:
+        """Answers for the caller to check, until it has one or the method has no more."""
+        program = self._program
+        program.effort.deadline, target = deadline, program.target(levels)
+        if self._unbound and (self._unbound.violations[1:] <= levels).all():
+            yield self._answer(self._unbound)
+        with suppress(BreakdownError, SolverError):
+            floor, prices = self._floor.at(target, deadline.remaining)
+            yield None, program.direction(prices)
+            may_be_tied = True
+            for point in self._cooled(target):
+                may_be_tied = may_be_tied and point.bound < floor
+                if may_be_tied and (point.temperature < TIED or point.is_last):
+                    yield from self._at_the_floor(levels, point, floor)
+                    may_be_tied = False
+                if point.undecided < min(len(program.masses) / 4, UNDECIDED * program.size):
+                    break
+            yield from self._finished(levels, point)
+
+    def _cooled(self, target: np.ndarray) -> Iterator[Point]:
+        for point in self._annealing.cool(target, self._start):
+            if point.temperature >= WARM and not point.is_last:
+                self._start = point
+            yield point
+
+    def _at_the_floor(self, levels: np.ndarray, point: Point, floor: float) -> Iterator[Answer]:
+        """Every action ties there, so that blocks of like contexts are enough to reach it."""
+        program, target = self._program, self._program.target(levels)
+        costs = program.feature_costs(point.prices, LEANING * point.temperature)
+        for per_row, accuracy in AT_THE_FLOOR:
+            blocks = self._annealing.blocks(point, min(per_row * program.size, len(program.masses)))
+            kept = columns.drawn(program.merged(blocks), costs, point.temperature, accuracy)
+            for found in candidates(kept, target, point, tolerance=accuracy / 100):
+                if found.keeps(levels) and found.violations[0] < floor + CLOSE:
+                    yield self._answer(found, blocks)
+                elif found.bound > floor + accuracy:  # too far for squared error to explain
+                    return
+
+    def _finished(self, levels: np.ndarray, point: Point) -> Iterator[Answer]:
+        program, found = self._program, None
+        costs = program.feature_costs(point.prices, LEANING * point.temperature)
+        kept = columns.likely(program, costs, ACCURACY)
+        for found in candidates(kept, program.target(levels), point, tolerance=CLOSE / 10):
+            if found.keeps(levels) and found.violations[0] < found.bound + CLOSE:
+                if (found.violations[1:] < levels - 1e-6).all():
+                    self._unbound = found
+                yield self._answer(found)
+        if found:
+            yield self._answer(found)
+
+    def _answer(self, found: Candidate, blocks: np.ndarray | None = None) -> Answer:
+        """The contexts that always play the same action share a row of the policy."""
+        program, labels = self._program, found.actions.copy()
+        labels[found.mixed] = program.actions + np.arange(len(found.mixed))
+        labels = labels if blocks is None else labels[blocks]
+        everyone = np.full(self._contexts, labels[0])  # those of no mass may play anything
+        everyone[program.contexts] = labels
+        is_used = np.bincount(everyone) > 0
+        rows = sparse.vstack([sparse.eye_array(program.actions), found.chances], format="csr")
+        numbers = (np.cumsum(is_used) - 1).astype(np.int32)
+        policy = Policy(numbers[everyone], sparse.csr_array(rows[np.flatnonzero(is_used)]))
+        return policy, program.direction(found.prices)

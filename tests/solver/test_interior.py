@@ -1,0 +1,173 @@
+"""The interior-point method, against the whole LP and against the refinement alone."""
+
+import math
+from itertools import product
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import frontier as fr
+from frontier.game.game import Game
+from frontier.game.rules import Rules
+from frontier.solver import best_reply
+from frontier.solver.best_reply import ResponseLP
+from frontier.solver.block_lp import BlockLP
+from frontier.solver.deadline import Deadline
+from frontier.solver.frame import Frame
+from frontier.solver.interior import finishing, method
+from tests import oracle
+
+PARITY = "demographic-parity"
+
+
+def random_q(seed, contexts=120, groups=3):
+    """Even seeds have rates that follow the laws, and every third seed has ties and zeros."""
+    rng = np.random.default_rng(seed)
+    masses, rates = rng.random((2, contexts, groups)) ** 2
+    if seed % 2 == 0:
+        rates = np.clip(masses[:, :1] / masses.sum(axis=1, keepdims=True) + rates - 0.3, 0, 1)
+    if seed % 3 == 0:
+        masses, rates = (2 * masses).round(), (2 * rates).round() / 2
+    return fr.Distribution.from_joint(masses, outcome_rates=rates)
+
+
+def observed(Q, **options):
+    return fr.solve(Q, nature="observed", **{"actions": 6, "delta": [0, 0.02, 0.5]} | options)
+
+
+def squared_error(Q, point):
+    forecasts, positives = np.array(point.rules.forecasts), Q.masses * Q.outcome_rates
+    errors = np.outer(positives.sum(axis=1), 1 - 2 * forecasts)
+    errors += np.outer(Q.masses.sum(axis=1), forecasts**2)
+    return (point.policy * errors).sum() + positives.sum()
+
+
+@pytest.fixture
+def unaided(monkeypatch):
+    """HiGHS may solve one block and no more, so every other answer is the method's own."""
+    load = BlockLP.load
+
+    def load_one(self, blocks, *arguments):
+        assert blocks.max() == 0
+        load(self, blocks, *arguments)
+
+    monkeypatch.setattr(BlockLP, "load", load_one)
+    monkeypatch.setattr(best_reply, "HARD", 0)
+    monkeypatch.setattr(ResponseLP.__init__, "__defaults__", (0,))
+    return monkeypatch
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_it_agrees_with_the_whole_lp(seed, unaided):
+    Q = random_q(seed, groups=2 + seed % 4)
+    curve = observed(Q)
+    game = Q.masses, Q.outcome_rates, np.array(curve.actions)
+    for point in curve.points:
+        value = oracle.best_reply(*game, "group-calibration", {PARITY: point.delta})
+        assert [point.lower, point.upper] == pytest.approx([value] * 2, abs=1e-8)
+        played = oracle.violation_of("group-calibration", *game, point.policy)
+        assert played == pytest.approx(value, abs=1e-8)
+        assert oracle.violation_of(PARITY, *game, point.policy) < point.delta + 1e-9
+    assert fr.verify(curve)
+
+
+def overlapping():
+    rng = np.random.default_rng(0)
+    x, sex, age = np.array(list(product(range(120), range(2), range(2)))).T
+    return fr.Distribution.from_data(
+        x,
+        sensitive_features={"sex": sex, "age": age},
+        y_true=rng.random(len(x)) ** (1 + sex),
+        sample_weight=rng.random(len(x)) ** 2,
+        overlap=True,
+    )
+
+
+WORST_BIAS = fr.Criterion("bias", lambda a, y, x, s: [a - y, a * (a - y)], "linf", by_group=True)
+
+
+@pytest.mark.parametrize(
+    ("Q", "options"),
+    [
+        (random_q(2), {"minimize": "worst-group-calibration"}),
+        (random_q(2), {"minimize": "weighted-group-calibration"}),
+        (random_q(4), {"subject_to": "equalized-odds"}),
+        (random_q(4), {"also": {"loss": 0.5, "calibration": 0.5}}),
+        (random_q(1), {"subject_to": WORST_BIAS, "delta": [0.25, 0.5]}),
+        (random_q(2), {"minimize": "loss", "subject_to": "group-calibration", "delta": [0.5]}),
+        (overlapping(), {}),
+    ],
+)
+def test_it_agrees_with_highs_on_other_criteria(Q, options, unaided):
+    curve = observed(Q, **options)
+    unaided.undo()
+    unaided.setattr(best_reply, "HARD", math.inf)
+    expected = observed(Q, **options)
+    assert curve.lower == pytest.approx(expected.lower, abs=1e-8)
+    assert curve.upper == pytest.approx(expected.upper, abs=1e-8)
+
+
+@pytest.mark.parametrize("seed", [2, 3, 4])
+def test_ties_go_to_the_accurate_reply(seed, unaided):
+    Q = random_q(seed, contexts=300)
+    curve = observed(Q)
+    unaided.undo()
+    unaided.setattr(ResponseLP.__init__, "__defaults__", (math.inf,))  # the whole LP, in HiGHS
+    for point, best in zip(curve.points, observed(Q).points, strict=True):
+        assert squared_error(Q, point) < squared_error(Q, best) + 0.01
+
+
+def break_down(*arguments):
+    raise method.BreakdownError
+
+
+def mislead(self, levels, deadline, answers=method.InteriorPoints.answers):
+    """The answers to a looser level, whose policies have too low a value."""
+    return answers(self, levels + 0.01, deadline)
+
+
+@pytest.mark.parametrize(
+    "sabotage",
+    [
+        (finishing, "MOST_STEPS", 3),
+        (finishing.Newton, "corrected", break_down),
+        (method.InteriorPoints, "answers", mislead),
+    ],
+)
+def test_highs_finishes_what_is_left_open(sabotage, monkeypatch):
+    Q = random_q(2, contexts=400)
+    expected = observed(Q).lower
+    monkeypatch.setattr(best_reply, "HARD", 0)
+    monkeypatch.setattr(*sabotage)
+    curve = observed(Q)
+    assert np.r_[curve.lower, curve.upper] == pytest.approx(np.tile(expected, 2), abs=1e-8)
+
+
+@pytest.mark.parametrize("options", [{"minimize": "group-regret"}, {"minimize": "loss"}])
+def test_other_criteria_are_left_to_highs(options):
+    game = Game(random_q(1, groups=8), Rules.checked(actions=21, **options))
+    assert best_reply.most_blocks(game, Frame(game)) == math.inf
+
+
+def test_prices_are_carried_to_the_next_level(unaided):
+    Q = random_q(2, contexts=1000, groups=4)
+    game = Game(Q, Rules.checked(actions=11))
+    strategy = np.stack([1 - Q.outcome_rates, Q.outcome_rates], axis=-1)
+    cold, warm = (ResponseLP(game, Frame(game), strategy) for _ in range(2))
+    warm.solve(np.array([0.02]), Deadline())
+    before = warm.work
+    values = [program.solve(np.array([0.03]), Deadline()).value for program in (cold, warm)]
+    assert values[0] == pytest.approx(values[1], abs=1e-8)
+    assert warm.work - before < cold.work
+
+
+def test_threads_change_no_digit(unaided):
+    Q, results = random_q(2, contexts=1500, groups=8), []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            before = threadpool_info()
+            (point,) = observed(Q, actions=21, delta=0.02).points
+            assert threadpool_info() == before
+        results.append(np.r_[point.lower, point.upper, point.policy.ravel()])
+    assert np.array_equal(*results)
