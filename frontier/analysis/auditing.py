@@ -10,6 +10,7 @@ import numpy as np
 from frontier.analysis import calibration, gaps
 from frontier.analysis.audits import Audit, Figures
 from frontier.analysis.calibration import CALIBRATIONS, CalibrationBins, Edges
+from frontier.analysis.means import TAIL
 from frontier.analysis.scores import (
     Scored,
     UndefinedError,
@@ -126,10 +127,14 @@ class Model:
         return self.threshold is not None or self.records.forecast_is_label
 
     def rows(self) -> Scored:
-        if self.threshold is not None:
-            return Scored.of(self.records, decisions(self.records, self.threshold))
-        remedy = f", or give {option('threshold')}"
-        return Scored.of(self.records, checked_forecasts(self.records, remedy))
+        try:
+            if self.threshold is None:
+                forecasts = checked_forecasts(self.records, f", or give {option('threshold')}")
+            else:
+                forecasts = decisions(self.records, self.threshold)
+        except InputError as error:
+            raise InputError(f"Audit of {self.name}: {error}") from None
+        return Scored.of(self.records, forecasts)
 
 
 def audit_models(
@@ -217,6 +222,9 @@ def _perfect(rows: Scored, edges: Edges, names: list[str], reasons: _Reasons) ->
 
 
 def _by_group(tally: Tally, Q: Distribution, reasons: _Reasons) -> dict[Any, Figures]:
+    (means,) = gaps.GAPS[PARITY](tally.rows.by_group)
+    low, high = means.bounds(TAIL)
+
     def figures(s: int) -> Figures:
         group = tally.of_group(s)
         each: dict[str, Callable[[], float]] = {
@@ -227,6 +235,8 @@ def _by_group(tally: Tally, Q: Distribution, reasons: _Reasons) -> dict[Any, Fig
             "forecast_given_0": partial(group.forecast_given, 0),
             "forecast_given_1": partial(group.forecast_given, 1),
             "precision": group.precision,
+            "mean_forecast_low": lambda: low[s],
+            "mean_forecast_high": lambda: high[s],
         }
         return {
             key: finite_or_null(reasons.measured(f"{key} of {Q.groups[s]}", figure))

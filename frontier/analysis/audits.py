@@ -48,7 +48,8 @@ class Audit(Result, kind="audit"):
     ratios : dict
         For each gap, the smallest group's figure over the largest's.
     by_group : dict
-        For each group, its share and the figures that the criteria compare.
+        For each group, its share, the figures that the criteria compare, and a 95% interval
+        for its mean forecast.
     reliability : dict
         For each group, its bins in order. Each has its `share` of the group, a `mean_forecast`,
         and an `outcome_rate` that lies between `low` and `high` at 95%.

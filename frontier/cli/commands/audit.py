@@ -42,6 +42,8 @@ def audit(
     """Measure existing models; with --features, place them against the observed frontier."""
     from frontier.analysis.auditing import Model, audit_models
     from frontier.analysis.audits import Audits
+    from frontier.data.options import TableOptions
+    from frontier.data.records import records_of_models
 
     terminal.check_format(table_format, json)
     names = _one_each(name or forecast, forecast, "--name")
@@ -49,8 +51,12 @@ def audit(
         raise InputError("Two models have the same name. Give each its own --name.")
     levels: list[Any] = threshold or [None]
     levels = _one_each(levels * len(names) if len(levels) == 1 else levels, names, "--threshold")
+    first, *others = forecast
+    options = TableOptions(
+        forecast=first, other_forecasts=others, has_threshold=bool(threshold), **table.arguments()
+    )
     audits = audit_models(
-        list(map(Model, names, (table.records(file, one) for one in forecast), levels)),
+        list(map(Model, names, records_of_models(file, options), levels)),
         place=bool(table.features or table.learn_contexts),
         calibration_bins=None if calibration_bins is None else _bins(calibration_bins),
         minimize=minimize,
