@@ -25,6 +25,9 @@ from .analysis.solving import solve as solve
 from .analysis.study import Confirmation as Confirmation
 from .analysis.study import LPCheck as LPCheck
 from .analysis.study import Report as Report
+from .analysis.sweeping import sweep as sweep
+from .analysis.sweeps import Setting as Setting
+from .analysis.sweeps import Sweep as Sweep
 from .checker.verification import Verification as Verification
 from .data.distribution import Distribution as Distribution
 from .data.examples import example as example

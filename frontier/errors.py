@@ -28,6 +28,7 @@ class Notice(UserWarning):
 
 
 _on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
+_kept: ContextVar[list[str] | None] = ContextVar("kept", default=None)
 _renamed: ContextVar[Mapping[str, str]] = ContextVar("renamed")
 
 
@@ -59,8 +60,22 @@ def spelled(*, as_flags: bool = False, **renamed: str) -> Iterator[None]:
         _renamed.reset(names)
 
 
+@contextmanager
+def kept_notices() -> Iterator[list[str]]:
+    """Within this, and in this thread alone, notices go to a list for the caller to pass on."""
+    notices: list[str] = []
+    token = _kept.set(notices)
+    try:
+        yield notices
+    finally:
+        _kept.reset(token)
+
+
 def notify(message: str) -> None:
     """Warn, as if from the line of the user's own that called into frontier."""
+    if (kept := _kept.get()) is not None:
+        kept.append(message)
+        return
     package, depth = str(Path(__file__).parent), 1
     for frame, _ in traceback.walk_stack(sys._getframe()):
         if not frame.f_code.co_filename.startswith(package):

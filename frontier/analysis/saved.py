@@ -10,7 +10,8 @@ from frontier import analysis
 from frontier.analysis.checking import Check
 from frontier.analysis.evaluating import Evaluation
 from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
-from frontier.checker import KINDS, Verification, verify_document
+from frontier.analysis.sweeps import Sweep
+from frontier.checker import KINDS, Verification, verify_document, verify_sweep
 from frontier.errors import InputError
 from frontier.game.criteria import Criterion
 from frontier.game.rules import Reward
@@ -56,7 +57,7 @@ def _opened(path: PathLike) -> Any:
 
 
 def verify(
-    result: Frontier | Comparison | Check | Evaluation | PathLike,
+    result: Frontier | Comparison | Check | Evaluation | Sweep | PathLike,
     *,
     criteria: Iterable[Criterion] = (),
     reward: Reward | None = None,
@@ -67,14 +68,21 @@ def verify(
 
     Parameters
     ----------
-    result : Frontier, Comparison, Report, Check, Evaluation or path
+    result : Frontier, Comparison, Report, Check, Evaluation, Sweep or path
     criteria : list of Criterion, optional
         Your own criteria, if a file used any. Files hold no code.
     reward : callable, optional
         Likewise, your own reward.
     """
     if isinstance(result, str | os.PathLike):
-        return verify_document(read_document(result, KINDS), criteria=criteria, reward=reward)
+        document = read_document(result, (*KINDS, Sweep.kind))
+        check = verify_sweep if document["kind"] == Sweep.kind else verify_document
+        return check(document, criteria=criteria, reward=reward)
+    if isinstance(result, Sweep):
+        if result.frontiers:
+            rules = result.frontiers[0].rules
+            criteria, reward = rules.custom.values(), rules.reward
+        return verify_sweep(document_of(result), criteria=criteria, reward=reward)
     if not isinstance(result, Frontier | Comparison | Check | Evaluation):
         raise InputError(
             f"A {type(result).__name__} holds no certificates. Give a frontier or a path."

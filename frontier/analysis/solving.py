@@ -132,10 +132,10 @@ def _default_levels(games: list[Game], deadline: Deadline) -> list[float]:
     return [(max(lasts) or 1.0) * step for step in EVEN_STEPS]
 
 
-def games_of(
+def natures_of(
     Q: Distribution, nature: str | Sequence[str] | None, options: dict[str, Any]
-) -> list[Game]:
-    """A game for each Nature. Only the observed one takes the radius."""
+) -> list[str]:
+    """The Natures that were named, or else all that Q and the game allow."""
     if nature is None:
         criteria = [
             options.get("minimize"),
@@ -151,7 +151,14 @@ def games_of(
     natures = list(dict.fromkeys(nature.split(",") if isinstance(nature, str) else nature))
     if not natures:
         raise InputError("Name at least one Nature: aware, unaware or observed.")
-    kinds = [NatureKind(one_of(name, NATURES, "Nature")) for name in natures]
+    return [one_of(name, NATURES, "Nature") for name in natures]
+
+
+def games_of(
+    Q: Distribution, nature: str | Sequence[str] | None, options: dict[str, Any]
+) -> list[Game]:
+    """A game for each Nature. Only the observed one takes the radius."""
+    kinds = list(map(NatureKind, natures_of(Q, nature, options)))
     rules = Rules.checked(nature=min(kinds, key=lambda kind: kind.is_free), **options)
     radii = [0.0 if kind.is_free else rules.radius for kind in kinds]
     return [Game(Q, replace(rules, nature=k, radius=r)) for k, r in zip(kinds, radii, strict=True)]

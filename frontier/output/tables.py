@@ -8,6 +8,7 @@ from frontier.analysis.evaluating import Evaluation
 from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
 from frontier.analysis.replaying import Replay
 from frontier.analysis.simulation import Simulation
+from frontier.analysis.sweeps import Sweep
 from frontier.errors import InputError, one_of, option
 from frontier.online.corrector.correction import Correction
 from frontier.output.audit_tables import audit_tables, audits_tables
@@ -20,6 +21,7 @@ from frontier.output.measured_tables import replay_tables, simulation_tables
 from frontier.output.phrases import joined
 from frontier.output.several import Several, named
 from frontier.output.several_tables import attributed, frontiers_table, simulations_table, stacked
+from frontier.output.sweep_tables import sweep_tables
 from frontier.result import Result
 
 __all__ = ["FORMATS", "Table", "tables_of", "to_table"]
@@ -37,6 +39,8 @@ def tables_of(result: Result, *, brief: bool = False) -> list[Table]:
             return check_tables(result)
         case Evaluation():
             return evaluation_tables(result)
+        case Sweep():
+            return sweep_tables(result)
         case Simulation():
             return simulation_tables(result)
         case Audit():
