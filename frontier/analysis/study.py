@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from frontier.analysis.accuracy import least_losses
 from frontier.analysis.formulas import FormulaCheck
 from frontier.analysis.frontiers import Comparison, Frontier, cross_check
 from frontier.analysis.points import Point
@@ -114,12 +115,16 @@ class Report(Comparison, kind="report"):
         The learner's runs.
     command : str
     versions : dict
+    accuracy : Frontier or None
+        The least Brier score at each level of parity, in-sample, if Q has outcomes of 0 and 1.
+        Its last level does not bind.
     """
 
     lp_checks: tuple[LPCheck, ...]
     confirmations: tuple[Confirmation, ...]
     command: str
     versions: dict[str, str]
+    accuracy: Frontier | None = None
 
     @property
     def formula_checks(self) -> list[FormulaCheck]:
@@ -156,6 +161,7 @@ def study(
     goal, deadline = effort(gap, time_limit)
     held_fixed, levels = checked_levels(games[0].rules, tau, delta)
     apart = _solved_apart(games, held_fixed, levels, deadline.share(3))
+    accuracy = least_losses(games[0], held_fixed, levels, deadline.share(3))
     comparison = compare_games(games, held_fixed, levels, goal, deadline)
     frontiers = zip(games, apart or comparison.values(), strict=True)
     chosen = [(one, point) for one, frontier in frontiers for point in _confirmed(frontier)]
@@ -186,7 +192,7 @@ def study(
     )
     versions = {"frontier": __version__, "python": python_version()}
     versions |= {library: version(library) for library in LIBRARIES}
-    return Report(comparison.frontiers, lp_checks, confirmations, command, versions)
+    return Report(comparison.frontiers, lp_checks, confirmations, command, versions, accuracy)
 
 
 def _solved_apart(

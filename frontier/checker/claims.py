@@ -25,7 +25,7 @@ _COVERED = {
     *("format", "kind", "version", "is_comparison", "held_fixed", "distribution", "frontiers"),
     *("actions", "outcomes", "minimize", "subject_to", "also", "custom_reward", "custom_criteria"),
     *("groups", "contexts", "rows", "tv", "cross_check", "aware_minus_unaware"),
-    *("verdict", "nature", "epsilon", "delta", "lower", "upper"),
+    *("verdict", "nature", "epsilon", "delta", "lower", "upper", "accuracy"),
 }
 _DESCRIBED = {
     "tv_interval": "tv_interval, from which the sampling intervals were rechecked",
@@ -64,6 +64,8 @@ def verify_document(
         for frontier in document["frontiers"]:
             claims.check_frontier(frontier, document)
         claims.check_figures(chain(derived.figures(game, document), scores))
+        if document.get("accuracy") is not None:
+            claims.check_accuracy(document["accuracy"], document)
         return claims.verification(_not_covered(document))
 
 
@@ -93,6 +95,22 @@ class _Claims:
             self._upper_checked,
             not_covered,
         )
+
+    def check_accuracy(self, losses: Document, report: Document) -> None:
+        """A report's least losses are a result of their own, for the same Q and actions."""
+        with self._claim("accuracy"):
+            for key in ("distribution", "actions"):
+                require(losses[key] == report[key], f"its {key} and the report's differ")
+            game = losses["minimize"], losses["subject_to"], losses["also"], losses["custom_reward"]
+            require(game == ("loss", "demographic-parity", {}, False), "it is of another game")
+            (frontier,) = losses["frontiers"]
+            require((frontier["nature"], frontier["radius"]) == ("observed", 0), "Nature is free")
+            last = frontier["points"][-1]["delta"]
+            require(last >= losses["tv"] - TOLERANCE, "its last level may bind")
+            found = verify_document(losses | {"kind": "solve"})
+            self._problems += [f"accuracy: {problem}" for problem in found.problems]
+            self._lower_checked += found.lower_checked
+            self._upper_checked += found.upper_checked
 
     def check_layout(self, document: Document) -> None:
         frontiers = document["frontiers"]
