@@ -39,6 +39,7 @@ from .game.criteria import Criterion as Criterion
 from .online.corrector.correction import Correction as Correction
 from .online.corrector.corrector import Corrector as Corrector
 from .online.learner import Learner as Learner
+from .output.accuracy_figure import plot_accuracy as plot_accuracy
 from .output.corrector_figure import plot_correction as plot_correction
 from .output.figures import plot_convergence as plot_convergence
 from .output.figures import plot_frontiers as plot_frontiers
@@ -47,5 +48,6 @@ from .output.figures import plot_path as plot_path
 from .output.figures import plot_strategy as plot_strategy
 from .output.figures import save_figure as save_figure
 from .output.report import report as report
+from .output.surface_figure import plot_surface as plot_surface
 from .output.tables import to_table as to_table
 from .version import __version__ as __version__

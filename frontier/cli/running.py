@@ -38,7 +38,7 @@ def as_command(function: Command) -> Callable[..., None]:
             options[name] = group(**{f.name: options[f.name] for f in fields(group)})
 
         def work() -> int | None:
-            _protect(*paths)
+            protect(*paths)
             return function(**{p.name: options[p.name] for p in parameters})
 
         raise typer.Exit(_guarded(work))
@@ -49,7 +49,7 @@ def as_command(function: Command) -> Callable[..., None]:
     return command
 
 
-def _protect(source: Path | None, out: Path | None) -> None:
+def protect(source: Path | None, out: Path | None) -> None:
     if source and out and source.exists() and out.exists() and source.samefile(out):
         raise InputError(f"--out would overwrite the input {source}. Choose another name.")
 

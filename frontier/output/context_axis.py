@@ -17,17 +17,6 @@ ON_A_SCALE = 400  # contexts that can be drawn in their own order
 POOLS = 40
 
 
-def furthest_pair(Q: Distribution) -> tuple[int, int]:
-    """The two groups whose laws are TV apart. A lone group is paired with itself."""
-    laws = np.ascontiguousarray(Q.conditionals.T)
-    gaps = {
-        (first, second): np.abs(laws[first] - laws[second]).sum()
-        for second in range(len(laws))
-        for first in range(second)
-    }
-    return max(gaps, key=gaps.__getitem__, default=(0, 0))
-
-
 def shown_groups(Q: Distribution, pair: tuple[int, int]) -> dict[int, str]:
     """The pair and the largest others, as many as there are looks, each with a distinct name."""
     by_size = np.argsort(-Q.shares, kind="stable").tolist()

@@ -13,7 +13,7 @@ from frontier.data.labels import label_text
 from frontier.errors import InputError
 from frontier.game.rules import Rules
 from frontier.output import phrases
-from frontier.output.context_axis import ContextAxis, furthest_pair, shown_groups
+from frontier.output.context_axis import ContextAxis, shown_groups
 from frontier.output.formats import spread
 from frontier.output.selection import comparison_in, point_in
 from frontier.output.style import (
@@ -51,7 +51,7 @@ def plot_laws(
     if isinstance(result, Point):
         result = result.distribution
     Q = result if isinstance(result, Distribution) else comparison_in(result, "laws").distribution
-    pair = furthest_pair(Q)
+    pair = phrases.furthest_pair(Q)
     axis, names = ContextAxis.of(Q, pair), shown_groups(Q, pair)
     # A pool's mass may be too small to move its edge, and then it has no area to show.
     widths = np.diff(axis.edges)[:, None]
@@ -126,7 +126,7 @@ def plot_strategy(
     point = point_in(result, nature, tau, delta)
     Q, rules = point.distribution, point.rules
     values, meaning = _outcome_scale(rules)
-    pair = furthest_pair(Q)
+    pair = phrases.furthest_pair(Q)
     axis = ContextAxis.of(Q, pair)
     title = f"{rules.nature} Nature, {phrases.level_name(point.tau, point.delta)}"
     with drawing(ax, preset) as ax:

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import operator
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -18,13 +19,17 @@ from frontier.analysis.simulation import Simulation
 from frontier.data.distribution import Distribution
 from frontier.errors import InputError, one_of, option
 from frontier.online.corrector.correction import Correction
+from frontier.output.accuracy_figure import plot_accuracy
 from frontier.output.context_figures import plot_laws, plot_strategy
 from frontier.output.corrector_figure import plot_correction
 from frontier.output.frontier_figure import plot_frontiers
-from frontier.output.learner_figures import plot_convergence, plot_path
+from frontier.output.learner_figures import plot_convergence
 from frontier.output.panels import draw_panels
-from frontier.output.several import Several, named
+from frontier.output.path_figure import plot_path
+from frontier.output.selection import surfaces_in
+from frontier.output.several import Several, is_for_each, named
 from frontier.output.style import PRESETS, preset_named, settings, whole_page
+from frontier.output.surface_figure import plot_surface
 from frontier.result import Result
 from frontier.storage.files import PathLike, replacing
 
@@ -39,6 +44,8 @@ FIGURES: dict[str, Callable[..., Any]] = {
     "path": plot_path,
     "laws": plot_laws,
     "strategy": plot_strategy,
+    "surface": plot_surface,
+    "accuracy": plot_accuracy,
     "correction": plot_correction,
 }
 _NATURAL = {
@@ -47,7 +54,12 @@ _NATURAL = {
     Point: "strategy",
     Correction: "correction",
 }
-OVERLAYS: set[str] = set()  # the figures whose function takes several results
+OVERLAYS = {
+    "frontiers",
+    "convergence",
+    "path",
+    "accuracy",
+}  # the figures whose function takes several results
 Drawable = Result | Distribution | Point
 _NOT_OPTIONS = ("result", "path", "figure", "ax", "preset", "layout")
 # With no date in it, the same figure has the same bytes.
@@ -126,13 +138,16 @@ def rendered(
     **options: Any,
 ) -> bytes:
     several, page = named(result), preset_named(preset)
-    name = _natural(next(iter(several.values())) if several else result) if name is None else name
+    name = _natural(result) if name is None else name
     plot, buffer = _plot(name, options), io.BytesIO()
+    if name == "surface":  # it takes many frontiers to make one
+        games = surfaces_in(result, options.get("nature"))
+        several = games if len(games) > 1 else None
     # From matplotlib's defaults and without pyplot, so that nothing of the caller's leaks in.
     with style.context(["default", settings(page)]):
         figure = Figure()
         if _is_in_panels(several, name, layout):
-            draw_panels(figure, page, several or {}, partial(plot, **options))
+            draw_panels(figure, page, _panels(several or {}, plot, options), operator.call)
         else:
             with whole_page(figure, page) as ax:
                 plot(several or result, ax=ax, **options)
@@ -140,7 +155,20 @@ def rendered(
     return buffer.getvalue()
 
 
+def _panels(
+    results: dict[str, Any], plot: Callable[..., Axes], options: dict[str, Any]
+) -> dict[str, Callable[..., Axes]]:
+    """Each panel gets every option, or its own share of one that is given by the results' names."""
+    shared_out = {key: named(v) or {} for key, v in options.items() if is_for_each(v, results)}
+    return {
+        name: partial(plot, one, **options | {k: v.get(name, ()) for k, v in shared_out.items()})
+        for name, one in results.items()
+    }
+
+
 def _natural(result: object) -> str:
+    if type(result) not in _NATURAL and (several := named(result)):
+        result = next(iter(several.values()))
     return _NATURAL.get(type(result), "frontiers")
 
 
@@ -158,7 +186,7 @@ def _plot(name: str, options: Iterable[str]) -> Callable[..., Axes]:
 def _is_in_panels(several: dict[str, Any] | None, name: str, layout: str | None) -> bool:
     if layout is None:
         is_crowded = any(isinstance(r, Comparison) and len(r) > 1 for r in (several or {}).values())
-        return several is not None and (is_crowded or name not in OVERLAYS)
+        return several is not None and (name not in OVERLAYS or (is_crowded and name != "accuracy"))
     if several is None:
         raise InputError(f"{option('layout')} is for several results. Leave it out.")
     if one_of(layout, ("panels", "overlay"), "layout") == "overlay" and name not in OVERLAYS:

@@ -11,11 +11,11 @@ from frontier.analysis.study import REACHED, Confirmation, Report
 from frontier.errors import option
 from frontier.output import phrases
 from frontier.output.audit_tables import audit_method
+from frontier.output.guide import accuracy_finding
 from frontier.output.held_out_tables import held_out_findings
 from frontier.output.phrases import counted
-from frontier.printing import printable, rounded_down, rounded_up
+from frontier.printing import printable
 from frontier.result import Result
-from frontier.solver.bracketing import EXACT
 
 _NATURES = {
     "aware": "Against an aware Nature, which sees the group",
@@ -35,6 +35,7 @@ def findings(report: Report) -> list[str]:
         *map(_frontier, report.values()),
         *held_out_findings(report),
         *_gain(report),
+        *([accuracy_finding(report.accuracy)] if report.accuracy else []),
         phrases.formula_verdict(checks) if checks else "No published formula covers this game.",
         _pulp(report),
         *_learner(report.confirmations),
@@ -68,7 +69,7 @@ def _frontier(frontier: Frontier) -> str:
     if not feasible:
         return f"{opening}, the constraints cannot be guaranteed at any level that was solved."
     values = [
-        _between(point.lower, point.upper)
+        phrases.between(point.lower, point.upper)
         + ("" if point.delta is None else f" with {frontier.subject_to} ≤ {point.delta:.4g}")
         for point in dict.fromkeys([feasible[0], feasible[-1]])
     ]
@@ -84,20 +85,12 @@ def _frontier(frontier: Frontier) -> str:
     return sentence
 
 
-def _between(lower: float, upper: float) -> str:
-    if upper == math.inf:
-        return f"at least {rounded_down(lower)}"
-    if upper - lower <= EXACT:
-        return phrases.number(upper)
-    return f"between {rounded_down(lower)} and {rounded_up(upper)}"
-
-
 def _gain(comparison: Comparison) -> list[str]:
     gains = comparison.aware_minus_unaware
     finite = [] if gains is None else [(low, high) for low, high in gains if math.isfinite(low)]
     if not finite:
         return []
-    gain = _between(min(low for low, _ in finite), max(high for _, high in finite))
+    gain = phrases.between(min(low for low, _ in finite), max(high for _, high in finite))
     where = " at every level solved" if len(finite) > 1 else ""
     if gains is not None and len(finite) < len(gains):
         where = " where both frontiers are finite"

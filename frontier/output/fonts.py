@@ -1,5 +1,6 @@
 """The fonts that a figure may use, and users' labels in the characters that those fonts have."""
 
+import logging
 from collections.abc import Sequence
 from functools import cache
 
@@ -17,6 +18,15 @@ _FALLBACKS = (
     "Arial Unicode MS", "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "WenQuanYi Zen Hei",
     "WenQuanYi Micro Hei", "Droid Sans Fallback", "IPAGothic", "NanumGothic",
 )  # fmt: skip
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Some fallbacks have only a medium weight, which matplotlib would report for every size."""
+    message = record.getMessage()
+    return not ("font weight" in message and any(name in message for name in _FALLBACKS))
+
+
+logging.getLogger("matplotlib.font_manager").addFilter(_is_worth_logging)
 
 
 def families(serif: bool) -> list[str]:

@@ -21,7 +21,14 @@ from frontier.output.style import (
 )
 
 
-def mark_run(ax: Axes, axis: LevelAxis, simulation: Simulation, inside: bool) -> list[Entry]:
+def mark_run(
+    ax: Axes,
+    axis: LevelAxis,
+    simulation: Simulation,
+    inside: bool,
+    name: str = "learner's end point",
+    marker: str = "o",
+) -> list[Entry]:
     first, target = axis.first, simulation.target
     if simulation.criteria != first.rules.names:
         raise InputError(
@@ -31,8 +38,7 @@ def mark_run(ax: Axes, axis: LevelAxis, simulation: Simulation, inside: bool) ->
     aimed = axis.places(simulation.nature, np.array([target["delta"]], float), target["tau"])
     ends = axis.places(simulation.nature, simulation.delta, target["tau"])
     if not inside:
-        name = "learner's end point"
-        return [(marks_at(ax, ends, simulation.epsilon, "o", "white", 1.15, name), name)]
+        return [(marks_at(ax, ends, simulation.epsilon, marker, "white", 1.15, name), name)]
     heights = np.array([target["epsilon"], simulation.epsilon[0]], float)
     ax.plot([aimed[0], ends[0]], heights, color=GREY, linewidth=stroke(0.35), zorder=2)
     target_name, end_name = "target set inside", "its end point"

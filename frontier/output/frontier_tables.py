@@ -8,6 +8,7 @@ from frontier.analysis.frontiers import Comparison, Frontier, as_comparison, cro
 from frontier.analysis.study import REACHED, Report
 from frontier.output import phrases
 from frontier.output.formats import Table, spread
+from frontier.output.guide import accuracy_table
 from frontier.output.held_out_tables import held_out_tables
 from frontier.output.phrases import bounds, number
 
@@ -18,7 +19,7 @@ def comparison_tables(comparison: Comparison, brief: bool) -> list[Table]:
     if brief:
         levels = spread(phrases.ordered_levels(phrases.first_of(comparison)), BRIEF_LEVELS)
         return [_main(comparison, levels), *held_out_tables(comparison, levels)]
-    further = cross_check_tables(comparison) + run_tables(comparison)
+    further = accuracy_tables(comparison) + cross_check_tables(comparison) + run_tables(comparison)
     return main_tables(comparison) + further
 
 
@@ -26,6 +27,11 @@ def main_tables(comparison: Comparison) -> list[Table]:
     every_level = range(len(phrases.first_of(comparison).points))
     held_out = held_out_tables(comparison, every_level)
     return [_main(comparison, every_level), *held_out, *_sampling(comparison)]
+
+
+def accuracy_tables(report: Comparison) -> list[Table]:
+    losses = report.accuracy if isinstance(report, Report) else None
+    return [] if losses is None else [accuracy_table(losses)]
 
 
 def cross_check_tables(comparison: Comparison) -> list[Table]:

@@ -10,7 +10,13 @@ from frontier.data.labels import label_text
 from frontier.output import phrases
 from frontier.output.findings import caveats, findings
 from frontier.output.formats import as_html
-from frontier.output.frontier_tables import cross_check_tables, main_tables, run_tables
+from frontier.output.frontier_tables import (
+    accuracy_tables,
+    cross_check_tables,
+    main_tables,
+    run_tables,
+)
+from frontier.output.guide import reading, terms
 from frontier.printing import printable
 
 MOST_GROUPS = 12
@@ -19,6 +25,8 @@ CAPTIONS = {
     "frontiers": "The frontier of each Nature. A target on or above a frontier can be guaranteed "
     "against that Nature; where only bounds are proved, the frontier lies between them. A dash "
     "is a target set inside the frontier on purpose, and its cross is where that run was held.",
+    "accuracy": "How much each level of parity adds to the least Brier score of forecasts made "
+    "from these contexts, on these same data.",
     "convergence": "The distance from the learner's mean payoff to its target. Theory bounds its "
     "root mean square (RMS) when the target is approachable. Aimed inside the frontier, the "
     "learner stalls. Each curve pools one run at each of the levels confirmed.",
@@ -49,6 +57,9 @@ def page(report: Report, images: dict[str, bytes], beside: list[str]) -> str:
         agrees=report.agrees,
         findings=findings(report),
         caveats=caveats(report),
+        terms=terms(report),
+        reading=reading(report),
+        accuracy=[as_html(table) for table in accuracy_tables(report)],
         images={name: base64.b64encode(image).decode() for name, image in images.items()},
         captions=CAPTIONS,
         frontiers=[as_html(table) for table in main_tables(report)],

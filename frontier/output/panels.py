@@ -12,7 +12,7 @@ from frontier.errors import InputError
 from frontier.output.style import (
     Entry,
     Preset,
-    em_width,
+    characters,
     fitted_legend,
     gathered_legends,
     keep_fonts,
@@ -22,7 +22,6 @@ from frontier.output.style import (
 
 MOST_PANELS = 12
 NARROWEST = 14  # font sizes
-CHARACTER = 0.45  # the width of one, in font sizes
 Legends = dict[Axes, tuple[Sequence[Entry], str | None]]
 
 
@@ -44,9 +43,9 @@ def draw_panels(
     legends = _drawn(axes, results, plot)
     _share_heights(axes, columns)
     for ax, name in zip(axes, told_apart(list(results), (48, 96)), strict=True):
-        line = int(em_width(ax) / CHARACTER)
-        ax.set_title(fill(name, line), fontsize="medium", usetex=False)
-        ax.set_xlabel(fill(ax.get_xlabel(), line, break_on_hyphens=False))
+        line = characters(ax)
+        ax.set_title(_wrapped(name, line), fontsize="medium", usetex=False)
+        ax.set_xlabel(_wrapped(ax.get_xlabel(), line), linespacing=1.1)
     extra = 0.0
     if _is_shared(legends):
         entries = [entry for own, _ in legends.values() for entry in own]
@@ -58,7 +57,14 @@ def draw_panels(
             legend_below(ax, own, title)
     extra += sum(max(map(_depth, axes[at : at + columns])) for at in range(0, len(axes), columns))
     figure.set_figheight(round(rows * height + extra / figure.dpi, 2))
+    grid.update(wspace=0.03, hspace=0.03)
     figure.set_layout_engine("constrained")
+
+
+def _wrapped(text: str, line: int) -> str:
+    """An equation stays on one line."""
+    lines = fill(text.replace(" = ", "\0=\0"), line, break_on_hyphens=False, break_long_words=False)
+    return lines.replace("\0", " ")
 
 
 def _drawn(axes: list[Axes], results: Mapping[str, Any], plot: Callable[..., Axes]) -> Legends:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from frontier.analysis.formulas import FormulaCheck
 from frontier.analysis.frontiers import Comparison, Frontier
 from frontier.analysis.points import Point
@@ -37,6 +39,14 @@ def bounds(lower: float, upper: float, digits: int = 4) -> str:
     if upper - lower <= EXACT:
         return number(upper, digits)
     return interval(lower, upper, digits)
+
+
+def between(lower: float, upper: float) -> str:
+    if upper == math.inf:
+        return f"at least {rounded_down(lower)}"
+    if upper - lower <= EXACT:
+        return number(upper)
+    return f"between {rounded_down(lower)} and {rounded_up(upper)}"
 
 
 def counted(count: int, noun: str) -> str:
@@ -78,6 +88,17 @@ def constraints(frontier: Frontier) -> list[str]:
     main = [] if rules.subject_to is None else [f"{frontier.subject_to} ≤ δ"]
     names = rules.names[1 + len(main) :]
     return main + [f"{n} ≤ {level:g}" for n, (_, level) in zip(names, rules.also, strict=True)]
+
+
+def furthest_pair(Q: Distribution) -> tuple[int, int]:
+    """The two groups whose laws are TV apart. A lone group is paired with itself."""
+    laws = np.ascontiguousarray(Q.conditionals.T)
+    gaps = {
+        (first, second): np.abs(laws[first] - laws[second]).sum()
+        for second in range(len(laws))
+        for first in range(second)
+    }
+    return max(gaps, key=gaps.__getitem__, default=(0, 0))
 
 
 def setting(comparison: Comparison) -> str:

@@ -9,8 +9,10 @@ from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
 from frontier.analysis.points import Point
 from frontier.analysis.simulation import Simulation
 from frontier.analysis.study import Confirmation, Report
+from frontier.analysis.surface import same_game
 from frontier.errors import InputError, number_within, one_of, option
 from frontier.output import phrases
+from frontier.output.several import named, names_of, numbered
 
 
 def comparison_in(result: object, figure: str) -> Comparison:
@@ -46,6 +48,44 @@ def confirmations_in(result: object, figure: str) -> tuple[Confirmation, ...]:
             "none. Give the result of simulate, or a report on an aware or unaware Nature."
         )
     return result.confirmations
+
+
+def simulations_in(result: object, figure: str) -> dict[str, Simulation] | None:
+    """Several simulations by name, or None for one result."""
+    if (several := named(result)) is None:
+        return None
+    for name, one in several.items():
+        if not isinstance(one, Simulation):
+            raise InputError(
+                f"The {figure} figure overlays simulations, and {name} is a {type(one).__name__}. "
+                f"For reports, save the figure with {option('layout', 'panels')}."
+            )
+    return several
+
+
+def surfaces_in(result: object, nature: str | None) -> dict[str, list[Frontier]]:
+    """The frontiers of each game, under a name that tells it from the others."""
+    games: list[list[Frontier]] = []
+    keys = []
+    for key, one in (named(result) or {"": result}).items():
+        for frontier in getattr(one, "frontiers", None) or comparison_in(one, "surface").values():
+            game = next((game for game in games if same_game(game[0], frontier)), None)
+            if game is None:
+                games.append(game := [])
+                keys.append("" if isinstance(one, Frontier | Comparison) else key)
+            game.append(frontier)
+    if nature is not None:
+        _nature(nature, list(dict.fromkeys(game[0].nature for game in games)))
+    traits = names_of([game[0] for game in games])
+    names = numbered(
+        [
+            trait if not key else key if keys.count(key) == 1 else f"{key}, {game[0].nature}"
+            for key, trait, game in zip(keys, traits, games, strict=True)
+        ]
+    )
+    return {
+        n: game for n, game in zip(names, games, strict=True) if nature in (None, game[0].nature)
+    }
 
 
 def point_in(result: object, nature: str | None, tau: float | None, delta: float | None) -> Point:

@@ -1,13 +1,12 @@
 """Several results given together, each under a name."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence, ValuesView
 from typing import Any, TypeVar
 
-from frontier.analysis.audits import Audits
+from frontier.analysis.frontiers import Comparison
 from frontier.data.labels import label_text
 from frontier.errors import InputError
-from frontier.result import Result
 
 T = TypeVar("T")
 Several = Mapping[Any, T] | Sequence[T]
@@ -15,20 +14,23 @@ Several = Mapping[Any, T] | Sequence[T]
 
 def named(given: object) -> dict[str, Any] | None:
     """A dict's results by their keys, or a list's by what differs. One result gives None."""
-    if isinstance(given, Audits):
-        return dict(given)
-    if isinstance(given, Result | str | bytes):  # a Comparison is a mapping too
+    if isinstance(given, Comparison | str | bytes):  # a Comparison is a mapping, of its Natures
         return None
     if isinstance(given, Mapping):
         names, results = list(map(label_text, given)), list(given.values())
-    elif isinstance(given, Sequence | Iterator | type({}.values())):
+    elif isinstance(given, Sequence | ValuesView):
         results = list(given)
-        names = _names(results)
+        names = names_of(results)
     else:
         return None
     if not results:
         raise InputError(f"This {type(given).__name__} is empty. Give at least one result.")
     return dict(zip(numbered(names), results, strict=True))
+
+
+def is_for_each(given: object, names: Collection[str | None]) -> bool:
+    """Whether an option is a dict that gives some of these results each their own."""
+    return isinstance(given, Mapping) and bool(given) and set(map(label_text, given)) <= set(names)
 
 
 def numbered(names: Sequence[str]) -> list[str]:
@@ -57,7 +59,7 @@ def _first(result: Any) -> Any:
     return getattr(result, "frontiers", [result])[0]
 
 
-def _names(results: list[Any]) -> list[str]:
+def names_of(results: list[Any]) -> list[str]:
     """Each trait that tells some more of the results apart is added to their names."""
     names: list[tuple[str, ...]] = [() for _ in results]
     for trait in _TRAITS:

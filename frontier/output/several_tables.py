@@ -32,7 +32,8 @@ def simulations_table(results: Mapping[str, Simulation]) -> Table:
     for name, simulation in results.items():
         ends, target = simulation.violations[:, -1], simulation.target
         levels = {"target ε": target["epsilon"], "target δ": target["delta"]}
-        row = {"Nature": simulation.nature, "adversary": simulation.adversary}
+        row = {"forecaster": simulation.forecaster, "Nature": simulation.nature}
+        row["adversary"] = simulation.adversary
         row |= {heading: number(level) for heading, level in levels.items() if level is not None}
         row |= dict(zip(simulation.criteria, map(_mean, ends.T), strict=True))
         row["distance"] = _mean(simulation.distance[:, -1])
@@ -40,10 +41,10 @@ def simulations_table(results: Mapping[str, Simulation]) -> Table:
         notes = [f"{counted(len(ends), 'run')} of {rounds}, from seed {simulation.seed}.", _MEANS]
         tables[name] = Table("", list(row), [list(row.values())], notes)
     table = _stacked(tables, "")
-    return _without_constant(table, "Where the runs ended", ("Nature", "adversary", *_TARGETS))
+    return _without_constant(table, "Where the runs ended", _SETTINGS)
 
 
-_TARGETS = ("target ε", "target δ")
+_SETTINGS = ("forecaster", "Nature", "adversary", "target ε", "target δ")
 _MEANS = (
     "Each figure is the mean over the runs, ± its standard error if there are several. Distance is "
     "from the mean payoff to the target."
@@ -61,6 +62,10 @@ def _without_constant(table: Table, title: str, settings: Sequence[str]) -> Tabl
     columns = dict(zip(table.columns, zip(*table.rows, strict=True), strict=True))
     shared = [name for name in settings if len(set(columns.get(name, ()))) == 1]
     note = "; ".join(f"{name}: {columns.pop(name)[0]}" for name in shared)
+    for name in settings:  # nor is a column needed for what the names say
+        cells = zip(columns.get(name, ()), columns[NAMES], strict=False)
+        if name in columns and all(cell and cell in result for cell, result in cells):
+            del columns[name]
     notes = [f"{note[0].upper()}{note[1:]}."] if note else []
     rows = list(zip(*columns.values(), strict=True))
     return Table(title, list(columns), rows, [*notes, *table.notes])

@@ -62,6 +62,12 @@ NATURE_LOOKS = dict(zip(("aware", "unaware", "observed"), LOOKS, strict=False))
 _PLAIN_TEXT: dict[Any, Any] = {"text.usetex": False, "text.parse_math": True}
 
 
+def look_at(place: int) -> Look:
+    """Past the last colour, the colours come round again with other dashes and markers."""
+    turns, at = divmod(place, len(LOOKS))
+    return LOOKS[(at + turns) % len(LOOKS)]._replace(color=LOOKS[at].color)
+
+
 def preset_named(name: str) -> Preset:
     return PRESETS[one_of(name, PRESETS, "preset")]
 
@@ -95,6 +101,7 @@ def drawing(ax: Axes | None, preset: str | None) -> Iterator[Axes]:
     if ax is not None and not isinstance(ax, Axes):
         raise InputError(f"ax must be one matplotlib Axes, not a {type(ax).__name__}.")
     if ax is not None:
+        preset = preset or vars(ax).get("frontier_preset")  # axes made here keep their page
         with mpl.rc_context(_PLAIN_TEXT if preset is None else settings(preset_named(preset))):
             if preset is not None:
                 keep_fonts(ax)
@@ -106,6 +113,7 @@ def drawing(ax: Axes | None, preset: str | None) -> Iterator[Axes]:
     figure = pyplot.figure()
     try:
         with mpl.rc_context(settings(page)), whole_page(figure, page) as ax:
+            vars(ax)["frontier_preset"] = preset or "neurips"
             yield ax
     except BaseException:
         pyplot.close(figure)
@@ -147,6 +155,11 @@ def dot(times: float = 1.0) -> float:
 def em_width(ax: Axes) -> float:
     """The width of the axes, in units of the font size."""
     return ax.bbox.width * 72 / ax.figure.dpi / mpl.rcParams["font.size"]
+
+
+def characters(ax: Axes) -> int:
+    """About how many fit across the axes."""
+    return max(int(em_width(ax) / 0.47), 10)
 
 
 def label_axes(ax: Axes, horizontal: str, vertical: str) -> None:

@@ -14,11 +14,11 @@ from frontier.online.corrector.correction import Correction
 from frontier.output.audit_tables import audit_tables, audits_tables
 from frontier.output.corrector_tables import correction_tables
 from frontier.output.formats import Table, as_csv, as_html, as_markdown, as_text
-from frontier.output.frontier_tables import check_tables, comparison_tables
-from frontier.output.held_out_tables import evaluation_tables
+from frontier.output.frontier_tables import accuracy_tables, check_tables, comparison_tables
+from frontier.output.held_out_tables import evaluation_tables, held_out_tables
 from frontier.output.latex import as_latex
 from frontier.output.measured_tables import replay_tables, simulation_tables
-from frontier.output.phrases import joined
+from frontier.output.phrases import first_of, joined
 from frontier.output.several import Several, named
 from frontier.output.several_tables import attributed, frontiers_table, simulations_table, stacked
 from frontier.output.sweep_tables import sweep_tables
@@ -74,7 +74,7 @@ def to_table(
     one_of(format, FORMATS, "table format")
     if label is not None and format != "latex":
         raise InputError(f"Only a LaTeX table has a label. Leave out {option('label')}.")
-    several = named(result)
+    several = None if isinstance(result, Result) else named(result)
     results: dict[str, Any] = several or {"": result}
     for one in results.values():
         if not isinstance(one, Result):
@@ -99,7 +99,13 @@ def to_table(
 def _together(results: dict[str, Any]) -> list[Table]:
     match next(iter(results.values())):
         case Frontier() | Comparison():
-            return [frontiers_table({name: as_comparison(one) for name, one in results.items()})]
+            comparisons = {name: as_comparison(one) for name, one in results.items()}
+            costs = stacked({name: accuracy_tables(one) for name, one in comparisons.items()})
+            scores = {
+                name: held_out_tables(one, range(len(first_of(one).points)))
+                for name, one in comparisons.items()
+            }
+            return [frontiers_table(comparisons), *stacked(scores), *costs]
         case Simulation():
             return [simulations_table(results)]
         case Audit():

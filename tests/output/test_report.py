@@ -18,8 +18,6 @@ def blank_figures(monkeypatch):
     """Drawing is slow, and the tests of which files are kept do not need it."""
 
     def rendered(result, name, extension, preset):
-        if name == "accuracy":
-            raise fr.InputError("no outcomes")
         if name in ("convergence", "path") and not result.confirmations:
             raise fr.InputError("no runs")
         return b"figure"
@@ -34,11 +32,11 @@ def contents(directory):
 def test_the_main_job(tmp_path):
     result = fr.report(out=tmp_path / "out", actions=3, tau=np.array([0, 1]), rounds=500)
     files = contents(tmp_path / "out")
-    assert set(files) == OWN_FILES - {"accuracy.pdf", "accuracy.png"}
+    assert set(files) == OWN_FILES
     assert result.command == "frontier.report(tau=[0, 1], actions=3, rounds=500)"
     assert fr.verify(tmp_path / "out" / "results.json")
     text = files["report.html"].decode()
-    assert re.findall('(?:src|href)="(.{15})', text) == ["data:image/png;"] * 5
+    assert re.findall('(?:src|href)="(.{15})', text) == ["data:image/png;"] * 6
     assert str(tmp_path) not in text and fr.__path__[0] not in text
     for sentence in [*findings(result), *caveats(result), result.command, "numpy"]:
         assert sentence in html.unescape(text)

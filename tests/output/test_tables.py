@@ -16,7 +16,7 @@ from frontier.printing import printable
 
 
 def test_natures_stand_side_by_side(report):
-    main, sampling, formulas, pulp, runs = tables_of(report)
+    main, sampling, _, formulas, pulp, runs = tables_of(report)
     assert main.columns == ("τ", "δ", "aware", "unaware", "observed", "aware − unaware")
     assert len(main.rows) == len(sampling.rows) == 21
     assert main.rows[0][:3] == ("0.0000", "0.0000", "1.0000")

@@ -1,0 +1,162 @@
+"""What a reader who meets a report cold needs: its terms, and what its numbers say of the data."""
+
+import math
+
+from frontier.analysis.accuracy import Cost, constant_loss, costs
+from frontier.analysis.evaluating import Evaluation
+from frontier.analysis.frontiers import Comparison, Frontier
+from frontier.data.distribution import Distribution
+from frontier.data.labels import label_text
+from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY, Criterion
+from frontier.game.rules import CriterionLike, Rules
+from frontier.output import phrases
+from frontier.output.formats import Table
+from frontier.output.phrases import counted, number
+from frontier.printing import printable
+from frontier.solver.bracketing import EXACT
+
+_NATURES = {
+    "aware": "sees each person's context and group, and may choose any outcome: the worst case",
+    "unaware": "may choose any outcome, but sees only the context, as the Player does",
+    "observed": "keeps to the outcome rates in these data, so it is no adversary",
+}
+_MEASURES = {
+    "l1": "the sum of the absolute values of",
+    "linf": "the largest absolute value in",
+    "shortfall": "the largest shortfall below 0 in",
+    "range": "the largest gap in",
+}
+
+
+def terms(comparison: Comparison) -> dict[str, str]:
+    """Each criterion, Nature and symbol that the report uses, in a line."""
+    first, Q = phrases.first_of(comparison), comparison.distribution
+    rules = first.rules
+    seen = f": here, by {phrases.joined(Q.features)}" if Q.features else ""
+    defined = {"context": f"all that the Player knows of a person{seen}"}
+    defined |= {n: _meaning(c, rules) for n, c in zip(rules.names, rules.criteria, strict=True)}
+    for nature, frontier in comparison.items():
+        near = f"keeps each outcome rate within {frontier.radius:g} of that in these data"
+        defined[f"{nature} Nature"] = near if frontier.radius else _NATURES[nature]
+    defined["ε"] = f"the violation of {first.minimize}; smaller is better"
+    if rules.subject_to is not None:
+        defined["δ"] = f"the most that is allowed of {first.subject_to}"
+    defined["TV"] = (
+        "how well contexts tell two groups apart, from 0 (not at all) to 1 (always): the largest "
+        "total variation distance between two groups' laws over the contexts"
+    )
+    if first.points[0].tau is not None:
+        defined["τ"] = "δ as a share of TV: 0 asks for exact parity, and 1 asks for nothing"
+    return {printable(term): printable(f"{m[0].upper()}{m[1:]}.") for term, m in defined.items()}
+
+
+def _meaning(criterion: CriterionLike, rules: Rules) -> str:
+    if isinstance(criterion, Criterion):
+        given = ", given each group" * criterion.by_group
+        return f"the author's own: {_MEASURES[criterion.measure]} its mean payoff{given}"
+    definition = BUILT_IN[criterion]
+    is_own = definition.uses_reward and rules.reward is not None
+    return definition.meaning + "; here with the author's own reward" * is_own
+
+
+def reading(comparison: Comparison) -> list[str]:
+    """The numbers in the data's own terms, by way of one level of the main table."""
+    first, Q = phrases.first_of(comparison), comparison.distribution
+    order = phrases.ordered_levels(first)
+    at = order[len(order) // 2]
+    point, sentences = first.points[at], []
+    if first.rules.is_forecasting and len(Q.groups) > 1:
+        sentences.append(_widest_gap(Q))
+    if point.delta is not None:
+        limit = f"{first.subject_to} may be at most {point.delta:.4g}"
+        if first.subject_to == PARITY:
+            limit = f"no two groups' mean forecasts may differ by more than {_points(point.delta)}"
+        sentences.append(f"Take the row {phrases.level_name(point.tau, point.delta)}: {limit}.")
+    sentences += [_at_level(frontier, at) for frontier in comparison.values()]
+    return [printable(sentence) for sentence in sentences]
+
+
+def _points(share: float) -> str:
+    return f"{100 * share:.1f} percentage points"
+
+
+def _widest_gap(Q: Distribution) -> str:
+    if Q.tv < EXACT:
+        return "TV is 0: the contexts say nothing of the group, so all forecasts have parity."
+    one, other = (label_text(Q.groups[s]) for s in phrases.furthest_pair(Q))
+    return (
+        f"TV is {Q.tv:.4f}: forecasts made from these contexts can put the means of two groups at "
+        f"most {_points(Q.tv)} apart. The groups that differ that much are “{one}” and “{other}”."
+    )
+
+
+def _at_level(frontier: Frontier, at: int) -> str:
+    point, groups = frontier.points[at], len(frontier.distribution.groups)
+    opening = f"Against the {phrases.nature_name(frontier)} Nature"
+    if point.status == "infeasible":
+        return f"{opening}, no Player can guarantee the constraints."
+    value = phrases.between(point.lower, point.upper)
+    sentence = f"{opening}, the best Player holds {frontier.minimize} to {value}."
+    if point.status != "exact":
+        sentence = f"{opening}, the least {frontier.minimize} that a Player can hold is {value}."
+    if frontier.minimize == GROUP_CALIBRATION and EXACT < point.upper < math.inf:
+        sentence += (
+            f" That is a sum over {counted(groups, 'group')}, so in the average group a forecast "
+            f"misses the outcome rate by {'' if point.status == 'exact' else 'up to '}"
+            f"{_points(point.upper / groups)}."
+        )
+    return sentence
+
+
+def accuracy_table(losses: Frontier) -> Table:
+    gain, added = _gain(losses), costs(losses)
+    columns = {
+        "τ": [number(point.tau) for point in losses.points],
+        "δ": [number(point.delta) for point in losses.points],
+        "least Brier score": [phrases.bounds(point.lower, point.upper) for point in losses.points],
+        "added": [
+            phrases.interval(c.lower, c.upper) if _is_wide(c) else number(c.upper) for c in added
+        ],
+    }
+    notes = [
+        "The Brier score is the mean squared error of forecasts made from the contexts, with "
+        "demographic-parity ≤ δ and no other constraint. The least is in-sample.",
+        f"The best constant forecast scores {constant_loss(losses):.4f}.",
+    ]
+    if gain is not None:
+        columns["gain lost"] = [f"{cost.upper / gain:.1%}" for cost in added]
+        notes.append("Gain lost is what parity adds, as a share of the gain over a constant.")
+    if losses.is_scored:
+        held_out = Evaluation(losses)
+        for name, values in (("held-out Brier", held_out.epsilon), ("held-out δ", held_out.delta)):
+            columns[name] = ["undefined" if math.isnan(v) else number(v) for v in values]
+    title = "What parity costs in accuracy, at the observed outcomes"
+    return Table(title, list(columns), list(zip(*columns.values(), strict=True)), notes)
+
+
+def accuracy_finding(losses: Frontier) -> str:
+    tightest, free, gain = costs(losses)[0], losses.points[-1], _gain(losses)
+    level = f"demographic-parity ≤ {tightest.point.delta:.4g}"
+    best = phrases.between(free.lower, free.upper)
+    if tightest.upper <= 2 * EXACT:
+        return f"In-sample, {level} costs no accuracy: the least Brier score stays {best}."
+    added = phrases.between(
+        tightest.lower if _is_wide(tightest) else tightest.upper, tightest.upper
+    )
+    sentence = (
+        f"In-sample, {level} adds {added} to the least Brier score, which is otherwise {best}."
+    )
+    if gain is None or _is_wide(tightest):
+        return sentence
+    return f"{sentence} That is {tightest.upper / gain:.0%} of the gain over a constant forecast."
+
+
+def _is_wide(cost: Cost) -> bool:
+    return cost.upper - cost.lower > 2 * EXACT  # a difference of two exact values is not
+
+
+def _gain(losses: Frontier) -> float | None:
+    """What the contexts gain over a constant forecast, if it is known and can be divided by."""
+    gain = constant_loss(losses) - losses.points[-1].upper
+    is_exact = all(point.status == "exact" for point in losses.points)
+    return gain if is_exact and gain > 100 * EXACT else None
