@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -62,6 +63,7 @@ class Bracketing:
         self.mixtures = [Mixture()] * len(levels)
         self.lacks_formula = False  # no response's formula bounds some open level
         self.unsearched: set[int] = set()  # time ran out before even the first methods ended
+        self.unfinished: dict[str, Any] = {}  # by a method's name, work that it may take up again
         self._cut_short: set[int] = set()
         # A reply is (the strategy answered, the policy).
         self._replies: dict[int, tuple[np.ndarray, Policy | None]] = {}

@@ -12,10 +12,15 @@ CLIMBING_WORK = 2 * 10**8  # a few seconds; counted in pivots, so that results r
 MOST_STARTS = 12
 
 
-def climb(state: Bracketing) -> None:
-    """Draw the seeds' lines. Then climb at each open level in turn, from start after start."""
+def draw_seeds(state: Bracketing) -> None:
+    """Draw the seeds' lines, until every level is exact."""
     search = state.search
     search.draw_seed_lines(lambda: max(map(state.width, range(len(search.levels)))) <= EXACT)
+
+
+def climb(state: Bracketing) -> None:
+    """Climb at each open level in turn, from start after start."""
+    search = state.search
     limit = search.work + CLIMBING_WORK
     starts = {index: search.starts(index) for index in spread_out(state.open_levels())}
     for _ in range(MOST_STARTS):

@@ -12,6 +12,7 @@ from frontier.solver.bounds import (
     scip,
     weighted_calibration,
 )
+from frontier.solver.bounds.crossing import method as crossing
 from frontier.solver.bracketing import Bracketing
 from frontier.solver.evidence import Guarantee
 
@@ -28,15 +29,19 @@ FORMULAS = [
     Method(group_calibration.applies, group_calibration.prove),
     Method(weighted_calibration.applies, weighted_calibration.prove),
     Method(group_regret.applies, group_regret.prove),
+    Method(crossing.holds, crossing.at_exact_parity),
 ]
 # Every game of a call gets these before any is tightened.
 FIRST = [
     *FORMULAS,
     Method(lambda state: not state.game.rules.nature.is_free, policies.at_observed_rates),
+    Method(lambda state: not state.game.nature.is_fixed, climbing.draw_seeds),
+    Method(crossing.applies, crossing.prove),
     Method(lambda state: not state.game.nature.is_fixed, climbing.climb),
 ]
 # These share the time that is left, among the games that are still open.
 TIGHTENING = [
     Method(lambda state: True, policies.at_worst_strategies),
+    Method(crossing.applies_again, crossing.tighten),
     Method(scip.applies, scip.tighten),
 ]
