@@ -1,5 +1,6 @@
 """Any number of contexts along a horizontal axis, and the groups that fit in a legend."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from textwrap import fill
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from frontier.data.distribution import Distribution
-from frontier.data.labels import label_number, label_text
+from frontier.data.labels import Label, label_number, label_text
 from frontier.output.formats import spread
 from frontier.output.style import LOOKS, em_width, inert, told_apart
 
@@ -17,12 +18,10 @@ ON_A_SCALE = 400  # contexts that can be drawn in their own order
 POOLS = 40
 
 
-def shown_groups(Q: Distribution, pair: tuple[int, int]) -> dict[int, str]:
-    """The pair and the largest others, as many as there are looks, each with a distinct name."""
-    by_size = np.argsort(-Q.shares, kind="stable").tolist()
-    shown = sorted(list(dict.fromkeys([*pair, *by_size]))[: len(LOOKS)])
-    labels = [Q.groups[s] for s in shown]
-    texts = [f"group {g}" if type(g) is int else label_text(g) for g in labels]
+def named_groups(labels: Sequence[Label], chosen: Iterable[int]) -> dict[int, str]:
+    """A distinct name for each group, or for the chosen alone if there are too few looks."""
+    shown = range(len(labels)) if len(labels) <= len(LOOKS) else sorted(chosen)
+    texts = [f"group {g}" if type(g := labels[s]) is int else label_text(g) for s in shown]
     names = (fill(name, 42, break_long_words=False) for name in told_apart(texts, (36, 80, 120)))
     return dict(zip(shown, names, strict=True))
 

@@ -13,11 +13,12 @@ from frontier.data.labels import label_text
 from frontier.errors import InputError
 from frontier.game.rules import Rules
 from frontier.output import phrases
-from frontier.output.context_axis import ContextAxis, shown_groups
+from frontier.output.context_axis import ContextAxis, named_groups
 from frontier.output.formats import spread
 from frontier.output.selection import comparison_in, point_in
 from frontier.output.style import (
     GREY,
+    INK,
     LOOKS,
     PALE,
     Entry,
@@ -38,7 +39,8 @@ def plot_laws(
 ) -> Axes:
     """Draw each group's law over the contexts. The shaded area is TV.
 
-    Many contexts are sorted and pooled in a way that keeps that area.
+    Many contexts are sorted and pooled in a way that keeps that area. Of many groups, the two that
+    are furthest apart are named, and the others are grey.
 
     Parameters
     ----------
@@ -52,7 +54,7 @@ def plot_laws(
         result = result.distribution
     Q = result if isinstance(result, Distribution) else comparison_in(result, "laws").distribution
     pair = phrases.furthest_pair(Q)
-    axis, names = ContextAxis.of(Q, pair), shown_groups(Q, pair)
+    axis, names = ContextAxis.of(Q, pair), named_groups(Q.groups, pair)
     # A pool's mass may be too small to move its edge, and then it has no area to show.
     widths = np.diff(axis.edges)[:, None]
     heights = axis.sums(Q.conditionals) / np.where(widths > 0, widths, 1)
@@ -67,16 +69,18 @@ def plot_laws(
                 entries.append(
                     _steps(ax, axis, heights[:, s], look, 1 if s in pair else 0.45, name)
                 )
+        if others := [s for s in range(len(Q.groups)) if s not in names]:
+            entries.append(_others(ax, axis, heights[:, others], "group"))
         if len(Q.groups) > 1:
             first, second = heights[:, pair].T
-            name = f"TV = {Q.tv:.3f}" + (", between the thick lines" if len(names) > 2 else "")
+            name = f"TV = {Q.tv:.3f}" + (", between the thick lines" if len(Q.groups) > 2 else "")
             top = np.maximum(first, second)
             area = ax.stairs(top, axis.edges, baseline=second, fill=True, color=PALE, label=name)
             entries.append((area, name))
-        ax.set_ylim(0, 1.06 * heights[:, list(names)].max())
+        ax.set_ylim(0, 1.06 * heights.max())
         measure = "density" if axis.is_pooled else "probability"
         label_axes(ax, axis.draw(ax), f"{measure} within the group")
-        legend_below(ax, entries, _omitted(Q, names))
+        legend_below(ax, entries)
     return ax
 
 
@@ -94,8 +98,15 @@ def _markers(
     return ax.plot(places, heights, look.marker, zorder=4, label=name, **style)[0], name
 
 
-def _omitted(Q: Distribution, names: dict[int, str]) -> str | None:
-    return None if len(names) == len(Q.groups) else f"{len(names)} of {len(Q.groups)} groups"
+def _others(ax: Axes, axis: ContextAxis, heights: np.ndarray, noun: str) -> Entry:
+    """The groups that have no look of their own, each as a small grey dot or a thin line."""
+    name = f"{heights.shape[1]} other {noun}s"
+    style: dict[str, Any] = {"color": INK, "alpha": 0.6, "zorder": 2.5, "label": name}
+    if axis.is_named:
+        places = axis.side_by_side(heights.shape[1]).T
+        return ax.plot(places.ravel(), heights.ravel(), ".", ms=dot(0.7), mew=0, **style)[0], name
+    corners = np.repeat(axis.edges, 2)[1:-1], np.repeat(heights, 2, axis=0)
+    return ax.plot(*corners, linewidth=stroke(0.15), **style)[0], name
 
 
 def plot_strategy(
@@ -130,14 +141,19 @@ def plot_strategy(
     axis = ContextAxis.of(Q, pair)
     title = f"{rules.nature} Nature, {phrases.level_name(point.tau, point.delta)}"
     with drawing(ax, preset) as ax:
-        masses, names = Q.masses.sum(axis=1, keepdims=True), {0: "Nature"}
+        atoms, is_overlapping = Q.atoms, Q.overlapping_atoms is not None
+        masses, names = atoms.masses.sum(axis=1, keepdims=True), {0: "Nature"}
         if point.strategy.shape[1] > 1:
-            masses = Q.masses
-            names = {s: f"Nature: {name}" for s, name in shown_groups(Q, pair).items()}
-            title += f"; {omitted}" if (omitted := _omitted(Q, names)) else ""
+            masses = atoms.masses
+            chosen = np.argsort(-masses.sum(axis=0))[:2].tolist() if is_overlapping else pair
+            names = {s: f"Nature: {n}" for s, n in named_groups(atoms.labels, chosen).items()}
         with np.errstate(invalid="ignore"):  # Nature has no move where there is no mass
             means = axis.sums(masses * (point.strategy @ values)) / axis.sums(masses)
-        entries = _nature(ax, axis, means, names) + _player(ax, axis, point)
+        entries = _nature(ax, axis, means, names)
+        if others := [s for s in range(masses.shape[1]) if s not in names]:
+            noun = "intersection" if is_overlapping else "group"
+            entries.append(_others(ax, axis, means[:, others], noun))
+        entries += _player(ax, axis, point)
         ax.set_ylim(-0.08, 1.08)
         if not rules.is_forecasting:
             ticks = spread(range(len(rules.actions)), 11)
@@ -180,7 +196,7 @@ def _player(ax: Axes, axis: ContextAxis, point: Point) -> list[Entry]:
         reason = "infeasible" if point.status == "infeasible" else "time ran out"
         return [(Line2D([], [], linestyle="none"), f"no reply: {reason}")]
     # Sum by block, as the policy is stored, since contexts × actions may not fit in memory.
-    weights = axis.Q.masses.sum(axis=1)
+    weights = axis.Q.atoms.masses.sum(axis=1)
     shape = (len(axis), policy.probabilities.shape[0])
     by_block = sparse.csr_array((weights, (axis.columns, policy.blocks)), shape=shape)
     masses = (by_block @ policy.probabilities).toarray()

@@ -19,7 +19,7 @@ from frontier.output.frontier_tables import (
 from frontier.output.guide import reading, terms
 from frontier.printing import printable
 
-MOST_GROUPS = 12
+MOST_GROUPS = 16
 
 CAPTIONS = {
     "frontiers": "The frontier of each Nature. A target on or above a frontier can be guaranteed "
@@ -52,6 +52,7 @@ def page(report: Report, images: dict[str, bytes], beside: list[str]) -> str:
         groups.append(f"{len(Q.groups) - MOST_GROUPS} more")
     return environment.from_string(template).render(
         name=printable(Q.name),
+        overlap=Q.overlapping_atoms is not None,
         setting=printable(phrases.setting(report)),
         groups=phrases.joined(groups),
         agrees=report.agrees,

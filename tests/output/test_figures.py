@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import matplotlib as mpl
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot
 from matplotlib.figure import Figure
@@ -238,3 +239,34 @@ def test_what_cannot_be_drawn_is_refused_and_leaves_no_file(report, runs, audit,
     with pytest.raises(fr.InputError, match=r"\.pdf, \.svg or \.png"):
         fr.save_figure(report, tmp_path / "f.jpg")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture(scope="module")
+def people():
+    rng = np.random.default_rng(0)
+    families = {"sex": 2, "race": 4, "age": 2}
+    groups = pd.DataFrame({name: rng.integers(size, size=6000) for name, size in families.items()})
+    contexts = (groups.sum(axis=1) + rng.integers(4, size=6000)) // 2
+    return {"X": contexts, "sensitive_features": groups, "y_true": rng.integers(2, size=6000)}
+
+
+def test_sixteen_groups_all_show_under_a_short_legend(people, ax):
+    Q = fr.Distribution.from_data(**people)
+    fr.plot_laws(Q, ax=ax)
+    named = [drawn(ax, name)[0].get_data().values for name in legend(ax)[:2]]
+    others = drawn(ax, "14 other groups")[0].get_ydata().reshape(len(Q.contexts), 14)
+    assert np.allclose(np.sort(np.column_stack([*named, others])), np.sort(Q.conditionals))
+    assert len(legend(ax)) == 4
+
+
+@pytest.mark.parametrize("nature", ["aware", "unaware", "observed"])
+def test_overlapping_groups_show_natures_play_in_each_intersection(nature, people, ax):
+    Q = fr.Distribution.from_data(**people, overlap=True)
+    game = {"minimize": "worst-group-calibration", "actions": 3, "time_limit": 0}
+    (point,) = fr.solve(Q, nature=nature, tau=0.5, **game).points
+    fr.plot_strategy(point, ax=ax)
+    shown = np.concatenate([line.get_ydata() for line in ax.lines])
+    played = point.strategy[..., 1]
+    played = played if nature == "unaware" else played[Q.atoms.masses > 0]
+    assert np.allclose(np.sort(shown[~np.isnan(shown)]), np.sort(played, axis=None))
+    assert ("14 other intersections" in legend(ax)) == (nature != "unaware")
