@@ -32,9 +32,15 @@ def terms(comparison: Comparison) -> dict[str, str]:
     """Each criterion, Nature and symbol that the report uses, in a line."""
     first, Q = phrases.first_of(comparison), comparison.distribution
     rules = first.rules
-    seen = f": here, by {phrases.joined(Q.features)}" if Q.features else ""
+    seen = f": here, {phrases.joined(Q.features)}" if Q.features else ""
     defined = {"context": f"all that the Player knows of a person{seen}"}
+    for basic in ("calibration", "regret"):  # the group-wise criteria are defined by these
+        if any(name in BUILT_IN and basic in name for name in rules.names):
+            defined[basic] = _meaning(basic, rules)
     defined |= {n: _meaning(c, rules) for n, c in zip(rules.names, rules.criteria, strict=True)}
+    if getattr(comparison, "accuracy", None):
+        defined.setdefault(PARITY, _meaning(PARITY, rules))
+        defined["Brier score"] = "the mean squared difference between forecast and outcome"
     for nature, frontier in comparison.items():
         near = f"keeps each outcome rate within {frontier.radius:g} of that in these data"
         defined[f"{nature} Nature"] = near if frontier.radius else _NATURES[nature]
@@ -46,7 +52,9 @@ def terms(comparison: Comparison) -> dict[str, str]:
         "total variation distance between two groups' laws over the contexts"
     )
     if first.points[0].tau is not None:
-        defined["τ"] = "δ as a share of TV: 0 asks for exact parity, and 1 asks for nothing"
+        defined["τ"] = (
+            "the level δ as a share of TV: 0 asks for exact parity, and 1 asks for nothing"
+        )
     return {printable(term): printable(f"{m[0].upper()}{m[1:]}.") for term, m in defined.items()}
 
 

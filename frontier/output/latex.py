@@ -3,14 +3,16 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from frontier.errors import InputError, option
 from frontier.output.escaping import for_latex
 from frontier.output.formats import Table
 
 ONE_COLUMN = 56  # characters that fit in one of LaTeX's two columns
-ONE_PAGE = 44  # rows that fit in a float, with its notes
+ONE_PAGE = 52  # lines that fit in a float
 FULL_WIDTH = 90  # characters that fit across a page
+TIGHT_WIDTH = 98  # and with narrow gaps between the columns
 LONG_TEXT = 28  # characters, past which a cell wraps
 
 
@@ -21,9 +23,9 @@ def as_latex(tables: Sequence[Table], label: str | None = None) -> str:
     elif not isinstance(label, str) or not re.fullmatch(r"[A-Za-z0-9:._-]+", label):
         raise InputError(f"{option('label')} takes letters, digits and : . _ -, not {label!r}.")
     first = f"tab:{label.removeprefix('tab:')}"
-    blocks = []
-    for number, table in enumerate(tables, start=1):
-        write = _long_table if len(table.rows) > ONE_PAGE else _float
+    blocks, parts = [], [part for table in tables for part in _parts(table)]
+    for number, table in enumerate(parts, start=1):
+        write = _long_table if _lines(table) > ONE_PAGE else _float
         blocks.append("\n".join(write(table, first if number == 1 else f"{first}-{number}")))
     return "\n\n".join(blocks)
 
@@ -32,6 +34,34 @@ def _unique_label(tables: Sequence[Table]) -> str:
     """Two results' tables often share a title and a paper, so the contents tell them apart."""
     words = re.findall(r"[a-z0-9]+", tables[0].title.lower())[:3]
     return "-".join([*words, hashlib.sha256(repr(list(tables)).encode()).hexdigest()[:6]])
+
+
+def _parts(table: Table) -> list[Table]:
+    """A table too wide for a page goes on in another, which repeats the columns that name a row."""
+    headings = [max(map(len, _halves(heading))) for heading in table.columns]
+    cells = [min(max(map(len, column)), LONG_TEXT) for column in zip(*table.rows, strict=True)]
+    widths = [max(pair) + 1.5 for pair in zip(headings, cells or headings, strict=True)]
+    is_key = (not n or c in ("τ", "δ") for n, c in zip(table.numeric, table.columns, strict=True))
+    keys = list(range(max(len(list(takewhile(bool, is_key))), 1)))
+    groups = [keys.copy()]
+    for at in range(len(keys), len(widths)):
+        if groups[-1] != keys and sum(widths[c] for c in [*groups[-1], at]) > TIGHT_WIDTH:
+            groups.append(keys.copy())
+        groups[-1].append(at)
+    return [
+        Table(
+            table.title + " (continued)" * (group is not groups[0]),
+            [table.columns[at] for at in group],
+            [[row[at] for at in group] for row in table.rows],
+            table.notes if group is groups[-1] else (),
+        )
+        for group in groups
+    ]
+
+
+def _lines(table: Table) -> float:
+    rows = sum(1 + max(map(len, row)) // (LONG_TEXT + 1) for row in table.rows)
+    return rows + sum(map(len, table.notes)) / FULL_WIDTH
 
 
 def _float(table: Table, label: str) -> list[str]:

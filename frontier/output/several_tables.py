@@ -111,4 +111,13 @@ def attributed(notes: Mapping[str, Iterable[str]]) -> list[str]:
         if len(names) < len(notes):
             by_owners.setdefault(phrases.joined(names), []).append(note)
     common = [note for note, names in owners.items() if len(names) == len(notes)]
-    return [f"{names} – {' '.join(own)}" for names, own in by_owners.items()] + common
+    return [_under(names, " ".join(own)) for names, own in by_owners.items()] + common
+
+
+def _under(name: str, notes: str) -> str:
+    opening, colon, rest = notes.partition(":")
+    return (
+        f"{name}:{rest}"
+        if colon and opening.lower() in (name.lower(), "q")
+        else f"{name} – {notes}"
+    )

@@ -47,6 +47,7 @@ def test_only_a_long_table_breaks_across_pages(report, long):
 @pytest.mark.parametrize("layout", ["onecolumn", "twocolumn"])
 def test_latex_compiles_and_fits_the_page(layout, report, long, awkward, audit, runs, tmp_path):
     results = [report, long, awkward, audit, runs, {"a & b": report, "c": awkward}, [runs, runs]]
+    results.append({f"boosted trees of depth {depth}": audit for depth in range(12)})
     body = "\n\\clearpage\n".join(fr.to_table(result, "latex") for result in results)
     width = "5.5in" if layout == "onecolumn" else "6.75in"
     (tmp_path / "paper.tex").write_text(
