@@ -20,7 +20,7 @@ def _given(rows: Scored, outcome: int) -> Means:
 
 
 def _precisions(rows: Scored) -> Means:
-    return Means(rows.outcomes(), rows.atom, rows.weight * rows.forecast, rows.count)
+    return _means(rows, rows.outcomes(), rows.forecast / rows.forecast.max())
 
 
 # The means that each gap compares, from rows whose atoms are the groups.

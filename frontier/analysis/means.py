@@ -17,13 +17,21 @@ class Means:
     cell: np.ndarray
     weight: np.ndarray
     count: np.ndarray
-    included: np.ndarray | float = 1.0  # rows left out still show how heavy a row can be
+    included: np.ndarray | float = 1.0  # how much of each row; all show how heavy one can be
 
     @cached_property
     def _relative(self) -> np.ndarray:
-        """The weights, in units of the heaviest in their cell."""
-        heaviest = np.full(self.cell.max() + 1, np.finfo(float).tiny)
+        """The weights, in units of the heaviest that their cell may have.
+
+        A cell may have missed the rare heavy rows. So its heaviest is taken to stand at least as
+        far above its mean weight as that of the median cell does.
+        """
+        usual = np.bincount(self.cell, self.count * self.weight) / np.bincount(
+            self.cell, self.count
+        )
+        heaviest = np.zeros(len(usual))
         np.maximum.at(heaviest, self.cell, self.weight)
+        heaviest = np.maximum(heaviest, usual * np.median(heaviest / usual))
         return self.included * self.weight / heaviest[self.cell]
 
     def _sum(self, terms: np.ndarray | float) -> np.ndarray:

@@ -85,8 +85,9 @@ def test_the_interval_covers_the_true_gap(sample, draw):
     assert misses(trial, np.ptp(means))[0] <= MOST_MISSES
 
 
-def test_weights_may_depend_on_the_values():
-    groups = np.repeat(range(4), [100, 100, 300, 1000])
+@pytest.mark.parametrize("sizes", [[100, 100, 300, 1000], [60] * 16])  # some miss every heavy row
+def test_weights_may_depend_on_the_values(sizes):
+    groups = np.repeat(range(len(sizes)), sizes)
 
     def trial(rng):
         forecasts, weights = undersampled(rng, np.full(len(groups), 0.4))
