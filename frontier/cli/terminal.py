@@ -99,16 +99,20 @@ def saving(result: "Result", out: Path | None, write: Any = None) -> Iterator[No
         yield
 
 
-def save(result: "Result", out: Path) -> None:
-    from frontier.output.tables import to_table
-
-    if table_format := _TABLE_FILES.get(out.suffix.lower()):
-        write_text(out, to_table(result, table_format))
-    elif out.suffix.lower() in _OTHER_FILES:
+def check_out(out: Path | None) -> None:
+    if out and out.suffix.lower() in _OTHER_FILES:
         raise InputError(
             f"--out writes .json, .csv, .md or .tex, not {out.suffix}. For a figure, save JSON and "
             "give it to frontier plot."
         )
+
+
+def save(result: "Result", out: Path) -> None:
+    from frontier.output.tables import to_table
+
+    check_out(out)
+    if table_format := _TABLE_FILES.get(out.suffix.lower()):
+        write_text(out, to_table(result, table_format))
     else:
         result.save(out)
 

@@ -4,12 +4,6 @@ from importlib import import_module
 
 from frontier.cli.app import app as app
 
-for _module in (
-    "report",
-    "solving",
-    "learning",
-    "correct",
-    "audit",
-    "plot",
-):  # in the order of --help
+# In the order of --help.
+for _module in ("report", "solving", "sweep", "learning", "correct", "audit", "plot"):
     import_module(f"{__name__}.{_module}")
