@@ -40,6 +40,9 @@ from .online.corrector.correction import Correction as Correction
 from .online.corrector.corrector import Corrector as Corrector
 from .online.learner import Learner as Learner
 from .output.accuracy_figure import plot_accuracy as plot_accuracy
+from .output.audit_figures import plot_gaps as plot_gaps
+from .output.audit_figures import plot_groups as plot_groups
+from .output.audit_figures import plot_reliability as plot_reliability
 from .output.corrector_figure import plot_correction as plot_correction
 from .output.figures import plot_convergence as plot_convergence
 from .output.figures import plot_frontiers as plot_frontiers
@@ -49,5 +52,6 @@ from .output.figures import plot_strategy as plot_strategy
 from .output.figures import save_figure as save_figure
 from .output.report import report as report
 from .output.surface_figure import plot_surface as plot_surface
+from .output.sweep_figure import plot_sweep as plot_sweep
 from .output.tables import to_table as to_table
 from .version import __version__ as __version__

@@ -12,14 +12,16 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from frontier.analysis.auditing import Audit
+from frontier.analysis.audits import Audit
 from frontier.analysis.frontiers import Comparison
 from frontier.analysis.points import Point
 from frontier.analysis.simulation import Simulation
+from frontier.analysis.sweeps import Sweep
 from frontier.data.distribution import Distribution
 from frontier.errors import InputError, one_of, option
 from frontier.online.corrector.correction import Correction
 from frontier.output.accuracy_figure import plot_accuracy
+from frontier.output.audit_figures import plot_gaps, plot_groups, plot_reliability
 from frontier.output.context_figures import plot_laws, plot_strategy
 from frontier.output.corrector_figure import plot_correction
 from frontier.output.frontier_figure import plot_frontiers
@@ -30,6 +32,7 @@ from frontier.output.selection import surfaces_in
 from frontier.output.several import Several, is_for_each, named
 from frontier.output.style import PRESETS, preset_named, settings, whole_page
 from frontier.output.surface_figure import plot_surface
+from frontier.output.sweep_figure import curves_of, natural_figure, plot_sweep
 from frontier.result import Result
 from frontier.storage.files import PathLike, replacing
 
@@ -47,6 +50,10 @@ FIGURES: dict[str, Callable[..., Any]] = {
     "surface": plot_surface,
     "accuracy": plot_accuracy,
     "correction": plot_correction,
+    "gaps": plot_gaps,
+    "groups": plot_groups,
+    "reliability": plot_reliability,
+    "sweep": plot_sweep,
 }
 _NATURAL = {
     Simulation: "convergence",
@@ -54,12 +61,8 @@ _NATURAL = {
     Point: "strategy",
     Correction: "correction",
 }
-OVERLAYS = {
-    "frontiers",
-    "convergence",
-    "path",
-    "accuracy",
-}  # the figures whose function takes several results
+# The figures whose function takes several results.
+OVERLAYS = {"frontiers", "convergence", "path", "accuracy", "gaps", "groups", "reliability"}
 Drawable = Result | Distribution | Point
 _NOT_OPTIONS = ("result", "path", "figure", "ax", "preset", "layout")
 # With no date in it, the same figure has the same bytes.
@@ -126,7 +129,10 @@ def save_figure(
 
 def plot_result(result: Result, ax: Axes | None, options: dict[str, Any]) -> Axes:
     """Draw a result's own figure."""
-    return _plot(_natural(result), options)(result, ax=ax, **options)
+    name = _natural(result)
+    if name == "surface" and len(surfaces_in(result, options.get("nature"))) > 1:
+        name = "frontiers"  # one Axes holds one surface
+    return _plot(name, options)(result, ax=ax, **options)
 
 
 def rendered(
@@ -143,6 +149,8 @@ def rendered(
     if name == "surface":  # it takes many frontiers to make one
         games = surfaces_in(result, options.get("nature"))
         several = games if len(games) > 1 else None
+    elif isinstance(result, Sweep) and name == "frontiers":
+        several = curves if len(curves := curves_of(result)) > 1 else None
     # From matplotlib's defaults and without pyplot, so that nothing of the caller's leaks in.
     with style.context(["default", settings(page)]):
         figure = Figure()
@@ -167,8 +175,12 @@ def _panels(
 
 
 def _natural(result: object) -> str:
-    if type(result) not in _NATURAL and (several := named(result)):
-        result = next(iter(several.values()))
+    several = None if type(result) in _NATURAL else named(result)
+    results = list((several or {"": result}).values())
+    if isinstance(result := results[0], Sweep):
+        return natural_figure(result)
+    if all(isinstance(one, Audit) and one.frontier is None for one in results):
+        return "reliability" if all(one.reliability for one in results) else "gaps"
     return _NATURAL.get(type(result), "frontiers")
 
 

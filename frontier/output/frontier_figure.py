@@ -15,6 +15,7 @@ from frontier.analysis.frontiers import Comparison, Frontier
 from frontier.analysis.simulation import Simulation
 from frontier.analysis.study import Report
 from frontier.analysis.surface import same_law
+from frontier.analysis.sweeps import Sweep
 from frontier.errors import InputError, option
 from frontier.output.audit_tables import unlike_bins
 from frontier.output.frontier_curves import draw_curve, draw_formula, draw_infinite, draw_sampling
@@ -25,6 +26,7 @@ from frontier.output.overlay import Overlay
 from frontier.output.selection import comparison_in, only_natures
 from frontier.output.several import Several, is_for_each, named
 from frontier.output.style import INK, LOOKS, Entry, drawing, inert
+from frontier.output.sweep_figure import curves_of
 
 _VERDICTS = {"yes": "approachable", "no": "cannot be guaranteed", "undecided": "undecided"}
 WithFrontier = Frontier | Comparison | Check | Audit | Evaluation
@@ -42,7 +44,7 @@ class _Subject:
 
 
 def plot_frontiers(
-    result: WithFrontier | Several[WithFrontier],
+    result: WithFrontier | Several[WithFrontier] | Sweep,
     *,
     ax: Axes | None = None,
     x: str | None = None,
@@ -60,7 +62,8 @@ def plot_frontiers(
     Parameters
     ----------
     result : Frontier, Comparison, Report, Check, Audit or Evaluation, or a dict or list of them
-        Several are overlaid, under the dict's keys. Held-out points are marked, if there are any.
+        Several are overlaid, under the dict's keys, and so are the frontiers of a Sweep.
+        Held-out points are marked, if there are any.
     ax : matplotlib Axes, optional
         Where to draw. They keep your style, unless you give a `preset` too.
     x : {"tau", "delta"}, optional
@@ -79,6 +82,9 @@ def plot_frontiers(
     preset : {"neurips", "icml", "slides"}, optional
         The page. New axes are for NeurIPS by default.
     """
+    if isinstance(result, Sweep):
+        curves = curves_of(result)
+        result = curves if len(curves) > 1 else next(iter(curves.values()))
     several = named(result)
     if several and (label is not None or color is not None):
         raise InputError(

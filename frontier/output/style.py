@@ -128,12 +128,29 @@ def whole_page(figure: Figure, preset: Preset) -> Iterator[Axes]:
     em = preset.font_size / 72 / preset.width
     ax = figure.add_subplot(figure.add_gridspec(left=4 * em, right=1 - em, top=0.98)[0])
     keep_fonts(ax)
+    vars(ax)["frontier_may_grow"] = True
     yield ax
+    del vars(ax)["frontier_may_grow"]
     legend = ax.get_legend()
     lowest = legend.get_window_extent() if legend else ax.xaxis.get_tightbbox()
     assert lowest is not None
-    figure.set_figheight(round(preset.height + (ax.bbox.y0 - lowest.y0) / figure.dpi, 2))
+    figure.set_figheight(round(figure.get_figheight() + (ax.bbox.y0 - lowest.y0) / figure.dpi, 2))
     figure.set_layout_engine("constrained")
+
+
+def make_room(ax: Axes, height: float) -> None:
+    """Grow the page to this height in font sizes, if it was made for these axes alone."""
+    if "frontier_may_grow" in vars(ax) and isinstance(page := ax.figure, Figure):
+        page.set_figheight(max(page.get_figheight(), height * mpl.rcParams["font.size"] / 72))
+
+
+def name_rows(ax: Axes, names: Sequence[str]) -> None:
+    """Make the vertical axis a list, from the top down, with a rule between its rows."""
+    ax.set_yticks(range(len(names)), names, usetex=False)
+    ax.set_ylim(len(names) - 0.5, -0.5)
+    ax.tick_params(axis="y", length=0)
+    for row in range(1, len(names)):
+        ax.axhline(row - 0.5, color=PALE, linewidth=stroke(0.25), zorder=0)
 
 
 def keep_fonts(ax: Axes) -> None:

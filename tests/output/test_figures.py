@@ -230,7 +230,7 @@ def test_what_cannot_be_drawn_is_refused_and_leaves_no_file(report, runs, audit,
         (report["aware"], {"figure": "convergence"}, "needs runs"),
         (runs, {"figure": "frontiers"}, "needs a frontier"),
         (runs, {"figure": "path", "tau": 0.5}, "one level"),
-        (replace(audit, frontier=None), {}, "with features="),
+        (replace(audit, frontier=None), {"figure": "frontiers"}, "with features="),
         (uneven, {"runs": runs}, "frontier's criteria"),
     ]
     for result, options, message in refusals:

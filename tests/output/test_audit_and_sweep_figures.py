@@ -1,0 +1,114 @@
+import json
+from itertools import combinations
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+
+import frontier as fr
+
+FORMAT_1 = Path(__file__).parents[1] / "fixtures/format-1/audit.json"
+
+
+@pytest.fixture(autouse=True)
+def closed():
+    yield
+    plt.close("all")
+
+
+def audited(groups, power=1.0, **options):
+    rng = np.random.default_rng(0)
+    scores, labels = rng.random(800).round(2), [f"$group {i % groups:02}$" for i in range(800)]
+    rows = {"y_true": rng.random(800) < scores, "sensitive_features": labels}
+    return fr.audit(scores**power, **rows | options)
+
+
+@pytest.fixture(scope="module")
+def many():
+    return {"ours": audited(16), "_theirs": audited(16, 2)}
+
+
+def line(ax, label):
+    (found,) = (one for one in ax.lines if one.get_label() == label)
+    return found
+
+
+def test_gaps_show_the_audits_own_numbers(many):
+    ax, audit = fr.plot_gaps(many), many["ours"]
+    assert [*line(ax, "ours").get_xdata()] == [audit.violations[name] for name in audit.intervals]
+    assert [tuple(bar[:, 0]) for bar in ax.collections[0].get_segments()] == [
+        *audit.intervals.values()
+    ]
+    shown = np.array([float(text.get_text()) for text in ax.texts[:5]])
+    assert np.all((shown <= [*audit.ratios.values()]) & (shown + 0.01 > [*audit.ratios.values()]))
+
+
+def test_groups_are_set_against_four_fifths_of_the_largest(many):
+    ax = fr.plot_groups(many["ours"])
+    means = [group["mean_forecast"] for group in many["ours"].by_group.values()]
+    assert [*line(ax, "model").get_xdata()] == means
+    assert ax.lines[1].get_xdata()[0] == 0.8 * max(means)
+
+
+def test_reliability_has_a_curve_for_each_group_and_model(many):
+    two = audited(2)
+    assert [*two.plot().lines[1].get_ydata()] == [
+        one.outcome_rate for one in two.reliability["$group 01$"]
+    ]
+    last = fr.plot_reliability(many).child_axes[15]
+    assert [*line(last, "_theirs").get_xdata()] == [
+        one.mean_forecast for one in many["_theirs"].reliability["$group 15$"]
+    ]
+
+
+@pytest.mark.parametrize("preset", ["neurips", "icml"])
+@pytest.mark.parametrize("plot", [fr.plot_groups, fr.plot_reliability])
+def test_no_text_runs_into_another_with_16_groups(many, plot, preset):
+    ax = plot(many, preset=preset)
+    ax.figure.draw_without_rendering()
+    texts = [*ax.texts, *ax.get_yticklabels(), *(panel.title for panel in ax.child_axes)]
+    boxes = [text.get_window_extent() for text in texts] + [p.bbox for p in ax.child_axes]
+    assert len(texts) >= 16 and not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert ax.figure.get_figheight() < 9
+
+
+def test_the_callers_figure_keeps_its_size(many):
+    figure, ax = plt.subplots(figsize=(6, 3))
+    assert fr.plot_reliability(many, ax=ax) is ax and figure.get_figheight() == 3
+
+
+def test_a_saved_audit_draws_the_same_bytes(many, tmp_path):
+    many["ours"].save(tmp_path / "a.json")
+    for name, audit in (("new", many["ours"]), ("opened", fr.load(tmp_path / "a.json"))):
+        fr.save_figure(audit, tmp_path / f"{name}.svg", figure="groups")
+    assert (tmp_path / "new.svg").read_bytes() == (tmp_path / "opened.svg").read_bytes()
+    assert fr.load(tmp_path / "a.json").reliability == many["ours"].reliability
+    assert json.loads((tmp_path / "a.json").read_text())["intervals"]["demographic-parity"][0] == 0
+
+
+def test_what_an_audit_lacks_is_refused_with_the_reason():
+    for plot, audit, words in [
+        (fr.plot_reliability, audited(2, y_true=None), "needs outcomes"),
+        (fr.plot_reliability, fr.load(FORMAT_1), "audit again"),
+        (fr.plot_gaps, audited(1), "only one"),
+        (fr.plot_groups, audited(50), "48 groups"),
+        (fr.plot_gaps, fr.example("compas"), "needs an audit"),
+    ]:
+        with pytest.raises(fr.InputError, match=words):
+            plot(audit)
+
+
+def test_a_sweep_of_one_level_has_a_row_for_each_setting(small):
+    swept = fr.sweep(small, actions=[2, 3, 5], nature=["aware", "unaware"], tau=1, jobs=1)
+    ax, frame = swept.plot(), swept.to_frame()
+    assert [text.get_text() for text in ax.get_yticklabels()] == [f"{n} actions" for n in (2, 3, 5)]
+    assert [*line(ax, "unaware").get_xdata()] == [*frame.query("nature == 'unaware'").lower]
+
+
+def test_a_sweep_of_many_levels_is_its_curves(small):
+    swept = fr.sweep(small, actions=[3, 5], nature="aware", tau=[0, 0.5, 1], jobs=1)
+    drawn = [[*one.get_ydata()] for one in swept.plot().lines]
+    assert all([*frontier.upper] in drawn for frontier in swept.frontiers)
+    with pytest.raises(fr.InputError, match="nothing to draw"):
+        fr.sweep(fr.example("gaussian"), nature="observed", jobs=1).plot()
