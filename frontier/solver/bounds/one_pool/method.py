@@ -1,0 +1,196 @@
+"""The one-pool bounds as methods of the solver: where they apply, and how long they work."""
+
+import math
+import os
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import suppress
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from frontier import progress
+from frontier.errors import SolverError
+from frontier.game.criteria import GROUP_CALIBRATION, PARITY, WEIGHTED_CALIBRATION
+from frontier.solver.bounds.one_pool import corners, labels, lower
+from frontier.solver.bounds.one_pool.balanced import Balanced, balanced_patterns
+from frontier.solver.bounds.one_pool.cells import Fitter, Tree
+from frontier.solver.bounds.one_pool.certificates import (
+    EqualMeans,
+    PoolByCells,
+    PoolByLabels,
+    weighted_guarantee,
+)
+from frontier.solver.bounds.one_pool.majorants import Aim
+from frontier.solver.bracketing import EXACT, Bracketing
+from frontier.solver.climbing import spread_out
+from frontier.solver.deadline import Deadline
+from frontier.solver.highs import OutOfTimeError
+
+# Work is counted, never timed, so that results repeat exactly. A unit is about a microsecond.
+WORK = 16 * 10**6
+LEAST_LEVEL = 1e-4  # below it, the bound at δ = 0 serves
+LEVELS_AT_ONCE = 4  # it is fixed, so that threads never change a result
+WEIGHT_STEPS = 100  # cells need whole weights: this many for the largest share
+SLACK_SHARE, LEAST_SLACK = 0.05, 2e-4  # what is let stand above the rounding term, of that term
+
+
+def applies(state: Bracketing) -> bool:
+    rules = state.game.rules
+    objective, *constraints = rules.built_in_names
+    fewest = {GROUP_CALIBRATION: 3, WEIGHTED_CALIBRATION: 2}.get(objective, math.inf)
+    is_unaware = not rules.nature.sees_group and rules.spans_outcomes
+    return is_unaware and constraints == [PARITY] and state.game.groups >= fewest
+
+
+def applies_again(state: Bracketing) -> bool:
+    return bool(state.asked.tighten) and applies(state)
+
+
+def prepare(state: Bracketing) -> None:
+    """What the balanced patterns give, at both ends. The search then climbs from their lines."""
+    state.unfinished[__name__] = OnePool(state)
+
+
+def prove(state: Bracketing) -> None:
+    """The default effort."""
+    one_pool: OnePool = state.unfinished[__name__]
+    lower.climb_from_outcomes(state, one_pool.balanced, one_pool.weights)
+    if state.asked.tighten is not False:
+        one_pool.run(WORK, SLACK_SHARE, state.deadline)
+
+
+def tighten(state: Bracketing) -> None:
+    """Go on towards the gap that was asked for. A tenth of the time is left for SCIP."""
+    deadline = Deadline(0.9 * state.deadline.remaining, within=state.deadline)
+    for share in (SLACK_SHARE, SLACK_SHARE / 4):
+        state.unfinished[__name__].run(math.inf, share, deadline)
+
+
+class OnePool:
+    """The work on one game, which `run` takes up where it was left."""
+
+    def __init__(self, state: Bracketing) -> None:
+        self._state, game, Q = state, state.game, state.game.distribution
+        self._laws, self._rho = Q.conditionals[Q.conditionals.any(axis=1)], game.rules.rounding
+        is_weighted = game.rules.names[0] == WEIGHTED_CALIBRATION
+        self.weights = Q.shares if is_weighted else np.ones(game.groups)
+        self._whole = np.ceil(WEIGHT_STEPS * self.weights / self.weights.max() - 1e-9).astype(int)
+        self._whole = np.maximum(self._whole, 1) // np.gcd.reduce(np.maximum(self._whole, 1))
+        self._rounding = self._rho * float(self.weights.sum())
+        self._labels = labels.Labels(self._laws, self.weights, self._rho)
+        self._swept: set[int] = set()
+        self._hard: dict[int, list[int]] = {}  # the hardest labels, by level
+        self._corners: corners.Corners | None = None
+        self._trees: dict[float, Tree] = {}
+
+        self.balanced: Balanced | None = None
+        if (patterns := balanced_patterns(self.weights, len(self._laws))) is not None:
+            with suppress(OutOfTimeError), threadpool_limits(1, "blas"):
+                self.balanced = Balanced(self._laws, patterns, state.deadline)
+        if self.balanced:
+            error, tangent = self.balanced.at_zero(self.weights, self._rho)
+            response = EqualMeans(self.weights.tolist(), tangent)
+            state.add([weighted_guarantee(game, response, self.weights, error, 0.0)])
+            lower.draw_pattern_lines(state, self.balanced, self.weights)
+
+    def run(self, budget: float, slack_share: float, deadline: Deadline) -> None:
+        slack = max(slack_share * self._rounding, LEAST_SLACK * self.weights.max())
+        if labels.is_in_reach(self._laws):
+            method = self._by_labels
+        elif corners.is_in_reach(len(self._laws), self._whole):
+            method = self._by_cells
+        else:
+            return
+        with (
+            threadpool_limits(1, "blas"),
+            ThreadPoolExecutor(os.cpu_count()) as pool,
+            progress.task("Bounding by one pool", 1) as advance,
+            suppress(OutOfTimeError),
+        ):
+            try:
+                for work in method(budget, slack, pool, deadline):
+                    advance(work / budget)
+            except SolverError as failure:  # the bounds so far stand, and the caller is told
+                self._state.search.failures.append(failure)
+
+    def _delta(self, index: int) -> float:
+        return float(self._state.search.levels[index][0])
+
+    def _open_levels(self) -> list[int]:
+        return [i for i in self._state.open_levels() if self._delta(i) >= LEAST_LEVEL]
+
+    def _by_labels(
+        self, budget: float, slack: float, pool: Executor, deadline: Deadline
+    ) -> Iterator[int]:
+        """Sweep the levels, far apart ones first. One is given up if a chord does as well."""
+        state, weights, rounding = self._state, self.weights, self._rounding
+
+        def race(index: int) -> tuple[labels.Sweep | None, int]:
+            nearest = sorted(self._hard, key=lambda other: abs(other - index))[:2]
+            hard = dict.fromkeys(label for other in nearest for label in self._hard[other])
+            floor = max(state.search.lower(index) - rounding, 0.0)
+            ceiling = state.upper(index) - min(slack / 4, state.width(index) / 10) - rounding
+            return self._labels.race(self._delta(index), (floor, ceiling), [*hard], share, deadline)
+
+        waiting = [index for index in spread_out(self._open_levels()) if index not in self._swept]
+        while (waiting := list(filter(state.is_open, waiting))) and budget > 0:
+            batch, waiting = waiting[:LEVELS_AT_ONCE], waiting[LEVELS_AT_ONCE:]
+            share, found = budget / (len(batch) + min(len(waiting), LEVELS_AT_ONCE) / 2), []
+            for index, (sweep, work) in zip(batch, list(pool.map(race, batch)), strict=True):
+                if work <= share and not deadline.passed:
+                    self._swept.add(index)
+                if sweep:
+                    self._hard[index], delta = sweep.hardest(), self._delta(index)
+                    replies = sweep.certificate(len(self._laws))
+                    response = PoolByLabels(delta, weights.tolist(), sweep.place, replies)
+                    error = rounding + sweep.bound
+                    found.append(weighted_guarantee(state.game, response, weights, error, delta))
+                budget -= work
+                yield work
+            state.add(found)
+            if deadline.passed:
+                return
+
+    def _by_cells(
+        self, budget: float, slack: float, pool: Executor, deadline: Deadline
+    ) -> Iterator[int]:
+        """Work on the widest interval that can still be narrowed."""
+        state, whole = self._state, self._whole
+        weights, scale = whole / whole.max(), float(self.weights.max())  # a tree's units
+        rounding, trees = self._rho * float(weights.sum()), self._trees
+
+        def target(delta: float) -> float:
+            """No cells can prove less than the patterns' lines."""
+            return ((self.balanced.lines(delta).max() if self.balanced else 0.0) + slack) / scale
+
+        def can_narrow(index: int) -> bool:
+            delta = self._delta(index)
+            is_loose = state.upper(index) / scale > rounding + target(delta) + EXACT
+            return is_loose and (delta not in trees or trees[delta].can_reach_below(target(delta)))
+
+        if not any(map(can_narrow, self._open_levels())):
+            return
+        self._corners = self._corners or corners.Corners(self._laws, whole, deadline)
+        fitter = Fitter(self._corners, pool, deadline)
+        # The frontier is convex and often follows the patterns' lines, so their kinks serve many.
+        kinks = self.balanced.kinks() if self.balanced else []
+        kinks = kinks if len(kinks) <= min(len(whole), len(self._open_levels()) // 2) else []
+        while fitter.work < budget and (loose := list(filter(can_narrow, self._open_levels()))):
+            delta, before = self._delta(max(loose, key=state.width)), fitter.work
+            around = [k for k in kinks if k >= delta][:1] + [k for k in kinks if k < delta][-1:]
+            if delta not in trees:
+                delta = next((k for k in around if k not in trees and k >= LEAST_LEVEL), delta)
+                nearest = min(trees, key=lambda other: abs(other - delta), default=None)
+                aim = Aim(delta, 0.9, target(delta), slack / scale / 5)
+                trees[delta] = Tree(fitter, aim, None if nearest is None else trees[nearest])
+            tree = trees[delta]
+            try:
+                pause = min(fitter.work + WORK / 40, budget)
+                while fitter.work < pause and tree.can_reach_below(target(delta)):
+                    tree.refine(fitter, target(delta))
+            finally:
+                response = PoolByCells(delta, whole.tolist(), tree.aim.place, tree.certificate())
+                error = rounding + tree.bound
+                state.add([weighted_guarantee(state.game, response, weights, error, delta)])
+            yield fitter.work - before
