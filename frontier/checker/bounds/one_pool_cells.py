@@ -46,7 +46,11 @@ def pool_by_cells(setting: Setting, parameters: Document) -> Promise:
 def _highest(
     setting: Setting, weights: tuple[float, ...], delta: float, place: float, certificate: int
 ) -> float:
-    stored, points, laws = setting.shared(certificate), setting.once(_points, weights), live_laws(setting)
+    stored, points, laws = (
+        setting.shared(certificate),
+        setting.once(_points, weights),
+        live_laws(setting),
+    )
     splits, majorants = stored["splits"], iter(stored["majorants"])
     require(splits.count(-1) == len(stored["majorants"]), "a cell lacks its majorant")
     waiting, highest = [np.arange(len(points.is_ray))], 0.0
@@ -54,7 +58,9 @@ def _highest(
         require(waiting, "the tree has more cells than its splits make")
         inside = waiting.pop()
         if split == -1:
-            values = points.terms.take(inside, axis=0) @ _majorant(laws, next(majorants), place, delta)
+            values = points.terms.take(inside, axis=0) @ _majorant(
+                laws, next(majorants), place, delta
+            )
             require(np.isfinite(values).all(), "a majorant is not finite")
             require((values[points.is_ray[inside]] <= 0).all(), "a majorant rises along a ray")
             highest = values.max(initial=highest)
@@ -118,7 +124,9 @@ def _corners(ends: np.ndarray) -> Iterator[np.ndarray]:
         is_kept = (np.abs(points[1]) <= ends).all(axis=1) & (points[1].sum(axis=1) >= 0)
         if chosen != (moves[0],):  # a group that has reached a crossing is listed with fewer moves
             for s, _ in chosen:
-                is_kept &= (points[:, :, s].T[:, None] != ends[s] * CROSSINGS).any(axis=2).all(axis=1)
+                is_kept &= (
+                    (points[:, :, s].T[:, None] != ends[s] * CROSSINGS).any(axis=2).all(axis=1)
+                )
         yield points[:, is_kept]
 
 

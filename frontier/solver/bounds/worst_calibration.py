@@ -1,4 +1,4 @@
-"""The worst group's calibration against an unaware Nature. docs/unaware-bounds.md has the proof."""
+"""The worst group's calibration, if Nature is unaware. docs/unaware-bounds.md has the proof."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from frontier.solver.evidence import Guarantee, Response
 
 @dataclass(frozen=True)
 class Midrange(Response, kind="midrange"):
-    summary = "each context gets its own chance as often as δ allows, and else the groups' midrange"
+    summary = "each context gets its own chance as often as δ allows, and else the midrange"
     delta: float
 
 

@@ -43,7 +43,8 @@ def pooled_chances(ranges: np.ndarray, delta: float) -> np.ndarray:
 class ReplyLP:
     """min Σ_s c_s·t_s over r between 0 and e, η ≥ 0 and a level z, subject to
 
-        z − δ ≤ Σ_x w_s(x)·(e_x − r_x) ≤ z,   t_s ≥ u·|η + Σ_x w_s(x)·r_x| − u²·bonus·Σ_x w_s(x)·|r_x|
+        z − δ ≤ Σ_x w_s(x)·(e_x − r_x) ≤ z,
+        t_s ≥ u·|η + Σ_x w_s(x)·r_x| − u²·bonus·Σ_x w_s(x)·|r_x|
 
     for each u in TANGENTS. Its columns are r₊, r₋, the means Σ_x w(x)·e_x, t, η and z.
     """

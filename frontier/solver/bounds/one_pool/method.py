@@ -7,7 +7,6 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import suppress
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from frontier import progress
 from frontier.errors import SolverError
@@ -26,6 +25,7 @@ from frontier.solver.bracketing import EXACT, Bracketing
 from frontier.solver.climbing import spread_out
 from frontier.solver.deadline import Deadline
 from frontier.solver.highs import OutOfTimeError
+from frontier.solver.interior.threads import one_thread
 
 # Work is counted, never timed, so that results repeat exactly. A unit is about a microsecond.
 WORK = 16 * 10**6
@@ -86,7 +86,7 @@ class OnePool:
 
         self.balanced: Balanced | None = None
         if (patterns := balanced_patterns(self.weights, len(self._laws))) is not None:
-            with suppress(OutOfTimeError), threadpool_limits(1, "blas"):
+            with suppress(OutOfTimeError), one_thread():
                 self.balanced = Balanced(self._laws, patterns, state.deadline)
         if self.balanced:
             error, tangent = self.balanced.at_zero(self.weights, self._rho)
@@ -103,7 +103,7 @@ class OnePool:
         else:
             return
         with (
-            threadpool_limits(1, "blas"),
+            one_thread(),
             ThreadPoolExecutor(os.cpu_count()) as pool,
             progress.task("Bounding by one pool", 1) as advance,
             suppress(OutOfTimeError),
