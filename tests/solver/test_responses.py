@@ -138,6 +138,13 @@ def lean(game, delta, slope):
     return chance * game.rounded(game.q[:, 0]) + (1 - chance) * pool(game)
 
 
+def midrange(game, delta):
+    means = game.group_means
+    chance = min(1.0, delta / (np.ptp(means) or 1e-300))
+    pooled = game.nearest((means.min() + means.max()) / 2)
+    return chance * game.rounded(game.q[:, 0]) + (1 - chance) * pooled
+
+
 def straddle(game):
     cells = game.cell(game.q[np.arange(len(game.q)), game.laws.argmax(axis=1)])
     hats = np.eye(len(game.actions))
@@ -188,7 +195,7 @@ def blend(game, weights):
 RULES = {
     rule.__name__.replace("_", "-"): rule
     for rule in (
-        *(best_constant, mean, coin, follow, pool, median, hedge, lean),
+        *(best_constant, mean, coin, follow, pool, median, hedge, lean, midrange),
         *(straddle, bridge, centre, shrink, blend, weighted_pool, weighted_median),
     )
 }
