@@ -12,19 +12,17 @@ proposes a policy and λ. If their two bounds do not meet, the refinement goes o
 """
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from frontier.errors import SolverError
 from frontier.game.game import Game
 from frontier.game.sweeps import cheapest_actions
 from frontier.solver.block_lp import BlockLP
 from frontier.solver.blocks import merge_pure, split, violations
 from frontier.solver.deadline import Deadline
-from frontier.solver.evidence import HIGHEST_PRICE, SLACK, Direction, Line, Policy
+from frontier.solver.evidence import SLACK, Direction, Line, Policy
 from frontier.solver.frame import Frame
 from frontier.solver.highs import OutOfTimeError
 
@@ -46,6 +44,7 @@ class Reply:
     value: float
     policy: Policy | None  # None when the levels are out of reach, or time ran out first
     line: Line | None  # None only when time ran out
+    timed_out: bool = False  # the deadline passed, or the next LP was too large to build by then
 
     def is_optimal(self, levels: np.ndarray) -> bool:
         return self.line is not None and not self.value - self.line.bound(levels) > MEET
@@ -72,8 +71,8 @@ class ResponseLP:
         self.strategy = strategy
         self._game, self._frame = game, frame
         self._masses = game.outcome_masses(strategy)
-        self._block_lp = BlockLP(game, frame, self._masses)
-        self._block_lp.load(np.arange(game.contexts) * (game.contexts * game.actions <= whole))
+        blocks = np.arange(game.contexts) * (game.contexts * game.actions <= whole)
+        self._block_lp = BlockLP(game, frame, self._masses, blocks)
         self._interior: InteriorPoints | None = None
         self._proposed: Policy | None = None  # the last policy taken from `_interior`
         self._reply = Reply(math.inf, None, None)  # the best so far, at the level in hand
@@ -97,8 +96,10 @@ class ResponseLP:
         its level is minimised instead, as it also is while the blocks cannot meet the levels.
         """
         self._reply = Reply(math.inf, None, known)
-        with suppress(OutOfTimeError):
+        try:
             self._refine(levels, deadline, excess_only)
+        except OutOfTimeError:
+            return replace(self._reply, timed_out=True)
         return self._reply
 
     def most_accurate(self, reply: Reply, deadline: Deadline) -> Policy | None:
@@ -107,19 +108,18 @@ class ResponseLP:
         These LPs are very degenerate, and an arbitrary optimum makes forecasts nobody would use.
         """
         is_settled = reply.policy is None or reply.policy is self._proposed
-        if is_settled or not self._game.rules.is_forecasting or deadline.passed:
+        if is_settled or reply.timed_out or deadline.passed or not self._game.rules.is_forecasting:
             return reply.policy
         return self._block_lp.most_accurate(reply.value, deadline) or reply.policy
 
     def _refine(self, levels: np.ndarray, deadline: Deadline, excess_only: bool) -> None:
         game, block_lp, previous, blocks_solved = self._game, self._block_lp, math.inf, 0
-        most = most_blocks(game, self._frame)
+        may_propose = True
         while True:
             solution, feasible = block_lp.solve(levels, deadline, excess_only)
             if feasible:
-                self._reply = Reply(
-                    max(solution.value, 0.0), block_lp.policy(solution), self._reply.line
-                )
+                value, policy = max(solution.value, 0.0), block_lp.policy(solution)
+                self._reply = replace(self._reply, value=value, policy=policy)
                 if self._reply.is_optimal(levels):
                     return
             vector = -solution.duals[: game.payoffs.size]
@@ -132,8 +132,6 @@ class ResponseLP:
                 return
             blocks = split(block_lp.blocks, cheapest, game.actions)
             if blocks.max() == block_lp.blocks.max():  # so the duals are optimal for the whole LP
-                if gap > 1e-6 and np.abs(vector).max() < HIGHEST_PRICE:
-                    raise SolverError("The response LP's duals do not match its value.")
                 return
             # Merging keeps the LP small but forgets cuts, so a slow descent does without it.
             is_slow = reply.value > (previous + max(line.height(levels), 0.0)) / 2
@@ -145,13 +143,13 @@ class ResponseLP:
             blocks_solved += blocks.max() + 1
             if blocks_solved > 2 * game.contexts:
                 blocks = np.arange(game.contexts)
-            if feasible and blocks.max() >= most:
-                most, start = math.inf, self._propose(levels, deadline)
+            if feasible and may_propose and blocks.max() >= most_blocks(game, self._frame):
+                may_propose, start = False, self._propose(levels, deadline)
                 if self._reply.is_optimal(levels):
                     return
                 if start:
                     blocks = split(start.blocks, cheapest, game.actions)
-            block_lp.load(blocks)
+            block_lp.blocks = blocks
 
     def _propose(self, levels: np.ndarray, deadline: Deadline) -> Policy | None:
         """Check the interior-point method's answers until one is optimal; give its last policy."""

@@ -13,44 +13,34 @@ from frontier.solver.highs import LinearProgram, OutOfTimeError, Solution
 
 DOUBTFUL = 1e-6  # an excess this small may be the rounding error of a warm start
 TIE_BREAK = 1e-4  # the weight of squared error; if it costs any objective, its reply is dropped
+ROUGH = 3e-10  # a solution that misses its equations by more than this is solved again
+# Building an LP, and HiGHS's first steps, cannot be stopped. Their seconds on a slow machine:
+PER_ROW, PER_ENTRY = 3e-6, 2.5e-7
+OVERRUN = 0.5  # the seconds past a deadline that they may take
 
 
 class BlockLP:
-    """It keeps its basis from one level to the next."""
+    """Column b·N + a, after the frame's, is the chance that block b plays action a.
 
-    def __init__(self, game: Game, frame: Frame, outcome_masses: np.ndarray) -> None:
+    It keeps its basis from one level to the next, until `blocks` is set anew.
+    """
+
+    def __init__(
+        self, game: Game, frame: Frame, outcome_masses: np.ndarray, blocks: np.ndarray
+    ) -> None:
+        self.blocks, self.work = blocks, 0
         self._game, self._frame, self._masses = game, frame, outcome_masses
         self._program = LinearProgram()
-        self.work = 0
-
-    def load(self, blocks: np.ndarray) -> None:
-        """Column b·N + a, after the frame's, is the chance that block b plays action a."""
-        game, frame = self._game, self._frame
-        self.blocks = blocks
-        masses = block_masses(game, blocks, self._masses)
-        count, inequalities = masses.shape[0], len(frame.owner)
-        payoffs = sparse.kron(masses, sparse.eye_array(game.actions), format="csr") @ frame.played
-        columns = payoffs.shape[0]
-        sum_to_one = sparse.csr_array(
-            (np.ones(columns), np.arange(columns) // game.actions, np.arange(columns + 1))
-        )
-        plays = sparse.hstack([payoffs, sparse.csr_array((columns, inequalities)), sum_to_one])
-        matrix = frame.matrix.copy()
-        matrix.resize(plays.shape[1], matrix.shape[1])
-        fixed = np.zeros(frame.equalities)
-        fixed[: game.payoffs.size] = -(masses.sum(axis=0) @ frame.baseline)
-        self._program.load(
-            np.zeros(matrix.shape[1] + columns),
-            sparse.hstack([matrix, plays.T], format="csc"),
-            np.concatenate([fixed, np.full(inequalities, -np.inf), np.ones(count)]),
-            np.concatenate([fixed, np.zeros(inequalities), np.ones(count)]),
-            np.concatenate([frame.column_low, np.zeros(columns)]),
-        )
+        self._loaded: np.ndarray | None = None
 
     def solve(
         self, levels: np.ndarray, deadline: Deadline, excess_only: bool
     ) -> tuple[Solution, bool]:
-        """The block LP, or else the least excess; and whether it is the former."""
+        """The optimum, or else the least excess; and whether it is the former."""
+        if deadline.passed or self._set_up_seconds() > deadline.remaining + OVERRUN:
+            raise OutOfTimeError
+        if self._loaded is not self.blocks:
+            self._load()
         program, owner = self._program, self._frame.owner
         rows = self._frame.equalities + np.arange(len(owner))
         program.bound_rows(rows, np.full(len(rows), -np.inf), np.r_[0.0, levels][owner])
@@ -59,7 +49,7 @@ class BlockLP:
             reach = 0 if feasible else np.inf
             program.change_column(0, cost=feasible, low=0, high=np.inf)
             program.change_column(1, cost=not feasible, low=-reach, high=reach)
-            if solution := program.solve(deadline.remaining):
+            if solution := self._solution(deadline):
                 self.work += (solution.pivots + 20) * (len(solution.columns) + 2_000)
                 self.work += self._masses.size * self._game.actions // 20
             return solution
@@ -91,4 +81,52 @@ class BlockLP:
         except (OutOfTimeError, SolverError):
             solution = None
         program.change_costs(first, np.zeros_like(costs))
-        return self.policy(solution) if solution and solution.columns[0] <= value + 1e-11 else None
+        if solution and solution.columns[0] <= value + 1e-11 and self._miss(solution) <= ROUGH:
+            return self.policy(solution)
+        return None
+
+    def _set_up_seconds(self) -> float:
+        payoffs = self._game.payoffs
+        pieces = min((int(self.blocks.max()) + 1) * payoffs.shape[0], self._game.contexts)
+        entries = pieces * payoffs.terms.weights[0].size // payoffs.shape[2]
+        return PER_ROW * payoffs.size + PER_ENTRY * entries
+
+    def _load(self) -> None:
+        game, frame = self._game, self._frame
+        masses = block_masses(game, self.blocks, self._masses)
+        count, inequalities = masses.shape[0], len(frame.owner)
+        payoffs = sparse.kron(masses, sparse.eye_array(game.actions), format="csr") @ frame.played
+        columns = payoffs.shape[0]
+        sum_to_one = sparse.csr_array(
+            (np.ones(columns), np.arange(columns) // game.actions, np.arange(columns + 1))
+        )
+        plays = sparse.hstack([payoffs, sparse.csr_array((columns, inequalities)), sum_to_one])
+        matrix = frame.matrix.copy()
+        matrix.resize(plays.shape[1], matrix.shape[1])
+        self._matrix = sparse.hstack([matrix, plays.T], format="csc")
+        self._fixed = fixed = np.zeros(frame.equalities)
+        fixed[: game.payoffs.size] = -(masses.sum(axis=0) @ frame.baseline)
+        self._program.load(
+            np.zeros(matrix.shape[1] + columns),
+            self._matrix,
+            np.concatenate([fixed, np.full(inequalities, -np.inf), np.ones(count)]),
+            np.concatenate([fixed, np.zeros(inequalities), np.ones(count)]),
+            np.concatenate([frame.column_low, np.zeros(columns)]),
+        )
+        self._loaded = self.blocks
+
+    def _solution(self, deadline: Deadline) -> Solution | None:
+        """Tiny masses can mislead HiGHS's scaling, so that it calls a rough solution optimal."""
+
+        def error(solution: Solution) -> float:
+            gain = (solution.duals @ self._matrix)[2:].max()  # these columns have no cost
+            return max(self._miss(solution), gain / max(10.0, np.abs(solution.duals).max()))
+
+        first = self._program.solve(deadline.remaining)
+        if first is None or error(first) <= ROUGH:
+            return first
+        return min(first, self._program.solve_unscaled(deadline.remaining) or first, key=error)
+
+    def _miss(self, solution: Solution) -> float:
+        reached = (self._matrix @ solution.columns)[: len(self._fixed)]
+        return float(np.abs(reached - self._fixed).max())

@@ -109,7 +109,7 @@ class Bracketing:
             self._replies[index] = line.strategy, reply.policy
             if reply.line and reply.line.bound(search.levels[index]) > search.lower(index):
                 search.lines[index] = reply.line
-            if self.deadline.passed:
+            if reply.timed_out or self.deadline.passed:
                 self._cut_short.add(index)
             elif reply.line and reply.value > self.upper(index) + CONTRADICTION:
                 raise SolverError(

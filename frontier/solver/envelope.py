@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from frontier.game.game import Game
-from frontier.solver.blocks import block_masses
+from frontier.solver.blocks import violations
 from frontier.solver.evidence import SLACK, Guarantee, Mixture, Policy
 from frontier.solver.highs import LinearProgram
 
@@ -45,8 +45,4 @@ def best_mixtures(guarantees: Sequence[Guarantee], levels: Sequence[np.ndarray])
 
 def value_against(game: Game, policy: Policy, strategy: np.ndarray) -> float:
     """The objective's violation when a policy meets one strategy of Nature's."""
-    plays = (
-        block_masses(game, policy.blocks, game.outcome_masses(strategy)).T @ policy.probabilities
-    )
-    mean = game.payoffs.total(plays.toarray().reshape(game.payoffs.shape)) * game.scale
-    return float(game.payoffs.violations(mean)[0])
+    return float(violations(game, policy, game.outcome_masses(strategy))[0])

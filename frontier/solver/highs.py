@@ -116,6 +116,18 @@ class LinearProgram:
             highs.clearSolver()
         raise SolverError(f"HiGHS ended with: {highs.modelStatusToString(status)}.")
 
+    def solve_unscaled(self, seconds: float) -> Solution | None:
+        """A second opinion, from a cold start, or None if HiGHS has none."""
+        model, scaling = self._highs.getLp(), self._highs.getOptions().simplex_scale_strategy
+        self._set({"simplex_scale_strategy": 0})
+        _checked(self._highs.passModel(model))
+        try:
+            return self.solve(seconds)
+        except SolverError:
+            return None
+        finally:
+            self._set({"simplex_scale_strategy": scaling})
+
 
 def _dense(lines: np.ndarray) -> tuple[int, np.ndarray, np.ndarray, np.ndarray]:
     places = np.arange(lines.size, dtype=np.int32)

@@ -46,13 +46,13 @@ def squared_error(Q, point):
 @pytest.fixture
 def unaided(monkeypatch):
     """HiGHS may solve one block and no more, so every other answer is the method's own."""
-    load = BlockLP.load
+    solve = BlockLP.solve
 
-    def load_one(self, blocks, *arguments):
-        assert blocks.max() == 0
-        load(self, blocks, *arguments)
+    def solve_one(self, *arguments):
+        assert self.blocks.max() == 0
+        return solve(self, *arguments)
 
-    monkeypatch.setattr(BlockLP, "load", load_one)
+    monkeypatch.setattr(BlockLP, "solve", solve_one)
     monkeypatch.setattr(best_reply, "HARD", 0)
     monkeypatch.setattr(ResponseLP.__init__, "__defaults__", (0,))
     return monkeypatch
