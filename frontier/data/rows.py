@@ -90,13 +90,16 @@ class _Coder:
         self._code_of: dict[str, int] = defaultdict(count().__next__)
         self._values: list[np.ndarray] = []  # those with earlier codes
         self._codes: list[np.ndarray] = []
+        self._seldom_repeats = False
 
     @property
     def has_many(self) -> bool:
         return len(self._code_of) > _MANY_VALUES
 
     def add(self, cells: list[str]) -> None:
-        if self.has_many:  # a dict of millions of distinct numbers would take gigabytes
+        # A dict of millions of distinct numbers would take gigabytes, and even a large one is slow.
+        if self.has_many or self._seldom_repeats:
+            self._seldom_repeats |= len(self._codes) * CHUNK < 2 * _MANY_VALUES
             self._pack()
         self._codes.append(np.fromiter(map(self._code_of.__getitem__, cells), np.int32, len(cells)))
 

@@ -7,7 +7,9 @@ from matplotlib.collections import LineCollection
 from frontier.analysis.evaluating import Evaluation
 from frontier.analysis.frontiers import Frontier
 from frontier.output.level_axis import LevelAxis
+from frontier.output.phrases import ordered_levels
 from frontier.output.style import Entry, Look, dot, stroke
+from frontier.solver.bracketing import EXACT
 
 
 def mark_held_out(
@@ -15,12 +17,18 @@ def mark_held_out(
 ) -> list[Entry]:
     if not frontier.is_scored:
         return []
+    if axis.name == "tau" and frontier.distribution.tv < EXACT:
+        name += " (ε alone, as TV is 0)"
     evaluation = Evaluation(frontier)
     claimed = axis.places(frontier.nature, frontier.delta, frontier.tau), frontier.upper
     held_out = axis.places(frontier.nature, evaluation.delta, frontier.tau), evaluation.epsilon
     ties = np.transpose([claimed, held_out], (2, 0, 1))
-    finite = list(ties[np.isfinite(ties).all(axis=(1, 2))])
-    ax.add_collection(LineCollection(finite, color=look.color, linewidth=stroke(0.3), alpha=0.5))
+    # The levels at which the constraint is slack share a policy, and only the tightest is tied.
+    ordered = ties[ordered_levels(frontier)]
+    tightest = {tuple(tie[1]): tie for tie in ordered[::-1] if np.isfinite(tie).all()}
+    ax.add_collection(
+        LineCollection([*tightest.values()], color=look.color, linewidth=stroke(0.3), alpha=0.5)
+    )
     (marks,) = ax.plot(
         *held_out,
         linestyle="none",

@@ -32,6 +32,14 @@ def test_spaces_separate_thousands(write, space, decimal):
     assert records.weight.tolist() == [1154.75, 2e6, 0.5]
 
 
+def test_a_column_that_seldom_repeats_is_read_whole(write, monkeypatch):
+    monkeypatch.setattr("frontier.data.rows._MANY_VALUES", 600)
+    weights = np.r_[np.arange(2000) / 8, [7.5] * 1000]
+    path = write("g;w\n" + "".join(f"a;{w}\n".replace(".", ",") for w in weights))
+    records = records_from_file(path, TableOptions(group="g", weight="w", decimal=","))
+    assert records.weight.tolist() == weights.tolist()
+
+
 def test_two_numbers_in_a_cell_are_not_one(write):
     with pytest.raises(InputError, match="holds '1 15'"):
         Distribution.from_file(write("g,w\na,1 15\n"), group="g", weight="w")
