@@ -38,7 +38,7 @@ class Goal:
                 f"minimises {' or '.join(OBJECTIVES)}, subject to one of: {', '.join(PARTS)}."
             )
         if actions is not None:
-            rules = Rules.checked(actions=actions, minimize=objective)
+            rules = Rules.checked(nature="observed", actions=actions, minimize=constraint)
             return cls(objective, constraint, np.sort(rules.forecasts))
         if objective == GROUP_CALIBRATION:
             raise InputError(
@@ -46,11 +46,6 @@ class Goal:
                 "since calibration is measured at each action. Give a number of actions."
             )
         return cls(objective, constraint, None)
-
-    @property
-    def decides(self) -> bool:
-        """Whether the actions are the decisions 0 and 1."""
-        return self.actions is not None and self.actions.tolist() == [0, 1]
 
     @property
     def parts(self) -> np.ndarray:

@@ -1,0 +1,104 @@
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.frozen import FrozenEstimator
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import frontier as fr
+
+
+class WithGroups(fr.PostProcessor):
+    """The checks know nothing of groups, so this deals the rows into two."""
+
+    def fit(self, X, y):
+        rows = X.shape[0] if hasattr(X, "shape") else len(np.asarray(X))
+        return super().fit(X, y, sensitive_features=np.arange(rows) % 2)
+
+
+@parametrize_with_checks([WithGroups(LogisticRegression(), cv=2)])
+def test_the_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.fixture
+def routing():
+    with sklearn.config_context(enable_metadata_routing=True):
+        yield
+
+
+def test_importing_frontier_does_not_import_scikit_learn():
+    script = "import sys, frontier; assert not {'sklearn', 'numpy'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("minimize", ["loss", "group-calibration"])
+def test_a_clone_and_a_pickle_forecast_alike(fitted, rows, minimize):
+    model = fitted(rows, minimize=minimize)
+    again = clone(model).fit(rows.X, rows.y, sensitive_features=rows.s)
+    opened = pickle.loads(pickle.dumps(model))
+    for delta in (0.05, 0.1):
+        forecasts = [
+            one.set_params(delta=delta).predict_proba(rows.X) for one in (model, again, opened)
+        ]
+        assert (forecasts[0] == forecasts[1]).all() and (forecasts[0] == forecasts[2]).all()
+
+
+@pytest.mark.parametrize("sees_group", [False, True])
+def test_a_search_over_a_pipeline_routes_the_group(routing, rows, gap, sees_group):
+    last = fr.PostProcessor(LogisticRegression(), actions=2, sees_group=sees_group, cv=2)
+    pipeline = make_pipeline(StandardScaler(), last.set_params(random_state=0))
+    grid = {"postprocessor__delta": [0, 0.1], "postprocessor__estimator__C": [0.5]}
+    search = GridSearchCV(pipeline, grid, cv=2, error_score="raise")
+    search.fit(rows.X, rows.y, sensitive_features=rows.s)
+    assert search.best_params_["postprocessor__delta"] == 0.1
+    decisions = search.best_estimator_.predict(rows.X, sensitive_features=rows.s)
+    assert gap(decisions, rows) == pytest.approx(0.1, abs=0.04)
+    forecasts = search.best_estimator_.predict_proba(rows.X, sensitive_features=rows.s)
+    assert (forecasts[:, 1] == decisions).all()
+
+
+def test_a_search_scores_the_forecasts_of_a_frozen_model(routing, people, rows):
+    earlier = people(500, seed=1)
+    frozen = FrozenEstimator(LogisticRegression().fit(earlier.X, earlier.y))
+    model = fr.PostProcessor(frozen, cv=2, random_state=0)
+    search = GridSearchCV(model, {"delta": [0, 1]}, scoring="neg_brier_score", cv=2)
+    search.fit(rows.X, rows.y, sensitive_features=rows.s)
+    strict, free = search.cv_results_["mean_test_score"]
+    assert free > strict + 0.01
+    assert search.best_estimator_.estimator_ is frozen
+
+
+def test_a_pipeline_takes_the_group_by_its_step_without_routing(rows, gap):
+    pipeline = make_pipeline(StandardScaler(), fr.PostProcessor(LogisticRegression(), cv=2))
+    pipeline.set_params(postprocessor__random_state=0)
+    pipeline.fit(rows.X, rows.y, postprocessor__sensitive_features=rows.s)
+    assert gap(pipeline.predict_proba(rows.X)[:, 1], rows) == pytest.approx(0.05, abs=0.02)
+
+
+def test_the_estimator_alone_reads_the_table(fitted, rows, gap):
+    rows.X = rows.X.assign(
+        height=pd.cut(rows.X.height, 5).astype(str), age=rows.X.age.mask(rows.X.age > 2)
+    )
+    encoder = OneHotEncoder(handle_unknown="ignore")
+    preparation = make_column_transformer((encoder, ["height"]), remainder=SimpleImputer())
+    model = fitted(rows, make_pipeline(preparation, LogisticRegression()), cv=KFold(2))
+    assert gap(model.predict_proba(rows.X)[:, 1], rows) == pytest.approx(0.05, abs=0.02)
+
+
+def test_x_may_be_a_list_of_texts(fitted, rows, gap):
+    rows.X = [f"income{a:.0f} height{b:.0f}".replace("-", "_") for a, b, _ in rows.X.to_numpy()]
+    model = fitted(rows, make_pipeline(CountVectorizer(), LogisticRegression()))
+    assert gap(model.mean_forecast(rows.X), rows) == pytest.approx(0.05, abs=1e-9)

@@ -1,0 +1,96 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from typer.testing import CliRunner
+
+import frontier as fr
+from frontier.cli.commands import app
+
+FIXTURE = Path(__file__).parents[1] / "fixtures/release-1.1/tradeoff.json"
+
+
+@pytest.fixture
+def curve(fitted, people, rows):
+    new = people(1_000, seed=1)
+    return fitted(rows).tradeoff(new.X, new.y, sensitive_features=new.s)
+
+
+def test_the_curve_runs_from_no_gap_to_no_limit(curve):
+    table = curve.to_frame()
+    assert len(table) == 12 and 0.05 in curve.delta
+    assert table.gap.to_numpy() == pytest.approx(curve.delta, abs=1e-4)
+    assert table.gap.iloc[-1] == pytest.approx(curve.fitted.model.gap, abs=0.03)
+    assert table.held_out_loss.iloc[0] > table.held_out_loss.iloc[-1] + 0.02
+
+
+@pytest.mark.parametrize("subject_to", ["demographic-parity", "equalized-odds"])
+def test_the_figures_are_those_of_an_audit(fitted, people, rows, subject_to):
+    model, new = fitted(rows, delta=1, subject_to=subject_to), people(1_000, groups=2, seed=1)
+    (point,) = model.tradeoff(new.X, new.y, sensitive_features=new.s, delta=1).held_out.points
+    forecasts = model.predict_proba(new.X)[:, 1]
+    audit = fr.audit(forecasts, y_true=new.y, sensitive_features=new.s, calibration_bins="values")
+    audited = [audit.violations[name] for name in (subject_to, "loss", "group-calibration")]
+    assert [point.gap, point.loss, point.calibration] == pytest.approx(audited)
+
+
+def test_the_standard_error_is_that_of_a_difference_of_means(fitted, rows):
+    model = fitted(rows, actions=None)
+    (point,) = model.tradeoff(rows.X, rows.y, sensitive_features=rows.s, delta=0.05).held_out.points
+    groups = [model.mean_forecast(rows.X)[rows.s == s] for s in "ab"]
+    assert point.gap_error**2 == pytest.approx(sum(g.var(ddof=1) / len(g) for g in groups))
+    assert point.calibration is None
+
+
+def test_it_prints(curve):
+    point = curve.held_out.points[list(curve.delta).index(0.05)]
+    (line,) = (line for line in repr(curve).splitlines() if "0.0500*" in line)
+    assert line.split()[-2:] == [f"{point.gap:.4f}", f"{point.loss:.4f}"]
+    for format in ("html", "markdown", "latex"):
+        assert "held-out Brier score" in fr.to_table(curve, format)
+
+
+def test_it_plots(curve):
+    ax = curve.plot(Figure().add_subplot())
+    lines, table = {line.get_label(): line.get_xydata() for line in ax.lines}, curve.to_frame()
+    assert (lines["fitted rows"] == table[["gap", "loss"]].to_numpy()).all()
+    assert (lines["held-out rows"] == table[["held_out_gap", "held_out_loss"]].to_numpy()).all()
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("demographic-parity gap", "Brier score")
+
+
+def test_it_saves_and_the_command_draws_it(curve, tmp_path):
+    curve.save(path := tmp_path / "curve.json")
+    assert fr.load(path).to_records() == curve.to_records() and repr(fr.load(path)) == repr(curve)
+    done = CliRunner().invoke(app, ["plot", str(path), "--out", str(tmp_path / "curve.svg")])
+    assert done.exit_code == 0 and "Brier score" in (tmp_path / "curve.svg").read_text()
+
+
+def test_a_released_file_opens_without_the_post_processor():
+    script = f"import frontier; print(frontier.load({str(FIXTURE)!r}).to_records()[1]['gap'])"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert float(done.stdout) == pytest.approx(0.05)
+
+
+def test_a_damaged_file_is_refused(tmp_path):
+    document = json.loads(FIXTURE.read_text())
+    (path := tmp_path / "short.json").write_text(json.dumps(document | {"delta": [0]}))
+    with pytest.raises(fr.InputError, match="not one point for each"):
+        fr.load(path)
+
+
+def test_bad_requests(fitted, rows):
+    model = fitted(rows, sees_group=True)
+    held_out = {"X": rows.X, "y": rows.y, "sensitive_features": rows.s}
+    for arguments, message in [
+        ({"delta": []}, "number of levels"),
+        ({"delta": [0, np.nan]}, "delta must be"),
+        ({"y": rows.y}, "Give all three"),
+        (held_out | {"y": rows.y + 1}, "y holds '2', but the classes are '0', '1'"),
+        (held_out | {"sensitive_features": ["a"] * 600}, "'b' has 0 row.* cannot be measured"),
+    ]:
+        with pytest.raises(fr.InputError, match=message):
+            model.tradeoff(**arguments)
