@@ -21,7 +21,7 @@ def correction_tables(result: Correction) -> list[Table]:
             f"{n:,}",
             _shown(before),
             _shown(after),
-            _shown(CREDIT / n if n else None),
+            rounded_up(CREDIT / n) if n else "undefined",
         ]
         for group, n, before, after in zip(
             result.groups, result.members, result.model_means, result.means, strict=True
