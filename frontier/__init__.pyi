@@ -28,6 +28,7 @@ from .analysis.study import Report as Report
 from .analysis.sweeping import sweep as sweep
 from .analysis.sweeps import Setting as Setting
 from .analysis.sweeps import Sweep as Sweep
+from .analysis.tradeoff import Tradeoff as Tradeoff
 from .checker.verification import Verification as Verification
 from .data.distribution import Distribution as Distribution
 from .data.examples import example as example
@@ -54,4 +55,6 @@ from .output.report import report as report
 from .output.surface_figure import plot_surface as plot_surface
 from .output.sweep_figure import plot_sweep as plot_sweep
 from .output.tables import to_table as to_table
+from .output.tradeoff_figure import plot_tradeoff as plot_tradeoff
+from .postprocessing.estimator import PostProcessor as PostProcessor
 from .version import __version__ as __version__

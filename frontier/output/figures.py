@@ -17,6 +17,7 @@ from frontier.analysis.frontiers import Comparison
 from frontier.analysis.points import Point
 from frontier.analysis.simulation import Simulation
 from frontier.analysis.sweeps import Sweep
+from frontier.analysis.tradeoff import Tradeoff
 from frontier.data.distribution import Distribution
 from frontier.errors import InputError, one_of, option
 from frontier.online.corrector.correction import Correction
@@ -33,6 +34,7 @@ from frontier.output.several import Several, is_for_each, named
 from frontier.output.style import PRESETS, preset_named, settings, whole_page
 from frontier.output.surface_figure import plot_surface
 from frontier.output.sweep_figure import curves_of, natural_figure, plot_sweep
+from frontier.output.tradeoff_figure import plot_tradeoff
 from frontier.result import Result
 from frontier.storage.files import PathLike, replacing
 
@@ -50,6 +52,7 @@ FIGURES: dict[str, Callable[..., Any]] = {
     "surface": plot_surface,
     "accuracy": plot_accuracy,
     "correction": plot_correction,
+    "tradeoff": plot_tradeoff,
     "gaps": plot_gaps,
     "groups": plot_groups,
     "reliability": plot_reliability,
@@ -60,6 +63,7 @@ _NATURAL = {
     Distribution: "laws",
     Point: "strategy",
     Correction: "correction",
+    Tradeoff: "tradeoff",
 }
 # The figures whose function takes several results.
 OVERLAYS = {"frontiers", "convergence", "path", "accuracy", "gaps", "groups", "reliability"}

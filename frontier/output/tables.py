@@ -9,6 +9,7 @@ from frontier.analysis.frontiers import Comparison, Frontier, as_comparison
 from frontier.analysis.replaying import Replay
 from frontier.analysis.simulation import Simulation
 from frontier.analysis.sweeps import Sweep
+from frontier.analysis.tradeoff import Tradeoff
 from frontier.errors import InputError, one_of, option
 from frontier.online.corrector.correction import Correction
 from frontier.output.audit_tables import audit_tables, audits_tables
@@ -22,6 +23,7 @@ from frontier.output.phrases import first_of, joined
 from frontier.output.several import Several, named
 from frontier.output.several_tables import attributed, frontiers_table, simulations_table, stacked
 from frontier.output.sweep_tables import sweep_tables
+from frontier.output.tradeoff_tables import tradeoff_tables
 from frontier.result import Result
 
 __all__ = ["FORMATS", "Table", "tables_of", "to_table"]
@@ -51,6 +53,8 @@ def tables_of(result: Result, *, brief: bool = False) -> list[Table]:
             return replay_tables(result)
         case Correction():
             return correction_tables(result)
+        case Tradeoff():
+            return tradeoff_tables(result)
     raise _no_table(result)
 
 

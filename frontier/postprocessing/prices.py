@@ -26,8 +26,8 @@ from frontier.postprocessing.truth import Truth
 from frontier.solver.highs import LinearProgram
 
 CLOSE = 1e-7  # in loss
-# The duals swing widely, so they are approached from the best prices so far. They are never reached:
-# they put tied rows exactly between two actions, where rounding error would decide.
+# The duals swing widely, so they are approached from the best prices so far. They are never
+# reached: they put tied rows exactly between two actions, where rounding error would decide.
 STRIDES = (0.1, 0.4, 0.99999)
 MOST_ROUNDS = 2_000
 IDLE_RULES = 4  # kept for each mean, beside the rules in use
@@ -35,8 +35,11 @@ IDLE_RULES = 4  # kept for each mean, beside the rules in use
 
 @dataclass(frozen=True, eq=False)
 class PricedPolicy:
-    """A mixture of rules and a constant. Only its mean matters, which is played as tightly as the
-    actions allow: that keeps every group's mean, and can only lower the loss."""
+    """A mixture of rules and a constant.
+
+    A row draws between the two actions around the mixture's mean. That keeps every group's mean,
+    and can only lower the loss.
+    """
 
     goal: Goal
     shares: np.ndarray  # (parts, groups)
@@ -91,7 +94,7 @@ class Pricing:
             else:
                 break
         else:
-            notify(f"The search for prices stopped early. δ = {delta:g} is met, at some extra loss.")
+            notify(f"The search for prices stopped early. δ = {delta:g} is met, at extra loss.")
         return PricedPolicy(goal, self._shares, prices, shares, weights[0] * constant)
 
     def _rule(self, prices: np.ndarray) -> Rule:

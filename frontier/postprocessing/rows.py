@@ -65,7 +65,9 @@ def read_outcomes(X: Any, y: Any) -> np.ndarray:
     if len(labels) != len(rows):
         raise InputError(f"X has {len(rows):,} rows but y has {len(labels):,}.")
     if pd.isna(labels).any():
-        raise InputError(f"y is missing (NaN) at position {pd.isna(labels).argmax()}. Drop the row.")
+        raise InputError(
+            f"y is missing (NaN) at position {pd.isna(labels).argmax()}. Drop the row."
+        )
     assert_all_finite(labels, input_name="y")
     check_classification_targets(labels)
     return labels

@@ -23,7 +23,9 @@ MOST_RESIDUALS = 2_500  # groups × actions
 
 
 class Tuning:
-    def __init__(self, scores: Scores, truth: Truth, cells: int | None, *, sees_group: bool) -> None:
+    def __init__(
+        self, scores: Scores, truth: Truth, cells: int | None, *, sees_group: bool
+    ) -> None:
         self.truth, self._scores, self._sees_group = truth, scores, bool(sees_group)
         self.calibrator = Calibrator.fit(scores, truth, sees_group=sees_group)
         chances = self.calibrator(scores)

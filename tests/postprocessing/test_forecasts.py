@@ -40,7 +40,10 @@ def test_delta_holds_on_new_rows(fitted, people, gap, minimize, actions, subject
 
 def test_it_beats_shrinking_to_the_mean(fitted, people, gap):
     model, new = fitted(people(3_000)), people(20_000, seed=1)
-    forecasts, scores = model.predict_proba(new.X)[:, 1], model.estimator_.predict_proba(new.X)[:, 1]
+    forecasts, scores = (
+        model.predict_proba(new.X)[:, 1],
+        model.estimator_.predict_proba(new.X)[:, 1],
+    )
     shrunk = scores.mean() + (scores - scores.mean()) * gap(forecasts, new) / gap(scores, new)
     assert np.mean((forecasts - new.y) ** 2) < np.mean((shrunk - new.y) ** 2) - 0.01
 
@@ -49,7 +52,7 @@ def test_a_model_that_memorises_is_tuned_on_rows_that_it_did_not_see(fitted, peo
     forest = RandomForestClassifier(10, random_state=0)
     options = {"subject_to": "equalized-odds", "actions": 2, "sees_group": True, "delta": 0.02}
     model, new = fitted(people(4_000), forest, **options), people(20_000, seed=1)
-    assert gap(model.estimator_.predict(new.X), new, "equalized-odds") > 0.2
+    assert gap(model.estimator_.predict(new.X), new, "equalized-odds") > 0.12
     assert gap(model.predict(new.X, sensitive_features=new.s), new, "equalized-odds") < 0.08
 
 

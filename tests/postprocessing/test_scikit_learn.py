@@ -57,7 +57,8 @@ def test_a_clone_and_a_pickle_forecast_alike(fitted, rows, minimize):
 
 
 @pytest.mark.parametrize("sees_group", [False, True])
-def test_a_search_over_a_pipeline_routes_the_group(routing, rows, gap, sees_group):
+def test_a_search_over_a_pipeline_routes_the_group(routing, people, gap, sees_group):
+    rows = people(4_000)  # enough for the search to see that a looser δ is more accurate
     last = fr.PostProcessor(LogisticRegression(), actions=2, sees_group=sees_group, cv=2)
     pipeline = make_pipeline(StandardScaler(), last.set_params(random_state=0))
     grid = {"postprocessor__delta": [0, 0.1], "postprocessor__estimator__C": [0.5]}

@@ -25,7 +25,7 @@ def test_the_curve_runs_from_no_gap_to_no_limit(curve):
     assert len(table) == 12 and 0.05 in curve.delta
     assert table.gap.to_numpy() == pytest.approx(curve.delta, abs=1e-4)
     assert table.gap.iloc[-1] == pytest.approx(curve.fitted.model.gap, abs=0.03)
-    assert table.held_out_loss.iloc[0] > table.held_out_loss.iloc[-1] + 0.02
+    assert (np.diff(table.held_out_loss.iloc[::3]) < 0).all()
 
 
 @pytest.mark.parametrize("subject_to", ["demographic-parity", "equalized-odds"])
