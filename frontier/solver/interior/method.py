@@ -20,10 +20,10 @@ from frontier.solver.interior.program import BreakdownError, Program
 TIED = 5e-3  # prices still below the floor at this temperature suggest that it is the optimum
 UNDECIDED = 10  # for each row: the undecided contexts that the finish can take on
 WARM = 0.02  # a new level starts from the last one's prices at about this temperature
-# Squared error breaks ties. At the floor these are the blocks for each row, and its weight.
-AT_THE_FLOOR = ((3, 1e-3), (10, 1e-5))
-ACCURACY = 1e-6  # its weight elsewhere
 CLOSE = 1e-9  # how near a candidate must seem to the optimum, to be worth the caller's check
+ACCURACY = 1e-6  # the weight of squared error, which breaks ties
+# The tries at the floor: blocks for each row, that weight, and the gain that columns may forgo.
+AT_THE_FLOOR = ((3, 1e-3, 1e-5), (10, 1e-5, CLOSE))
 
 Answer = tuple[Policy | None, np.ndarray]  # and a direction λ
 
@@ -71,10 +71,10 @@ class InteriorPoints:
         """Every action ties there, so that blocks of like contexts are enough to reach it."""
         program, target = self._program, self._program.target(levels)
         costs = program.feature_costs(point.prices, LEANING * point.temperature)
-        for per_row, accuracy in AT_THE_FLOOR:
+        for per_row, accuracy, tolerance in AT_THE_FLOOR:
             blocks = self._annealing.blocks(point, min(per_row * program.size, len(program.masses)))
             kept = columns.drawn(program.merged(blocks), costs, point.temperature, accuracy)
-            for found in candidates(kept, target, point, tolerance=accuracy / 100):
+            for found in candidates(kept, target, point, tolerance):
                 if found.keeps(levels) and found.violations[0] < floor + CLOSE:
                     yield self._answer(found, blocks)
                 elif found.bound > floor + accuracy:  # too far for squared error to explain
