@@ -23,15 +23,16 @@ def test_the_frontier_itself_is_a_yes_and_just_under_it_a_no(small):
 
 
 def test_scip_settles_what_the_responses_leave_open(three_groups):
-    options = {"actions": 3, "delta": 0.263}  # a reference game, whose value is 1.25
-    assert fr.check(three_groups, epsilon=1.26, **options).point.responses == {"scip": 1}
-    assert fr.check(three_groups, epsilon=1.26, **options).verdict == "yes"
-    assert fr.check(three_groups, epsilon=1.24, **options).verdict == "no"
+    options = {"nature": "unaware", "actions": 3, "delta": 0.263}  # a reference game, worth 0.75
+    yes = fr.check(three_groups, epsilon=0.76, **options)
+    assert yes.verdict == "yes" and yes.point.responses == {"scip": 1}
+    assert fr.check(three_groups, epsilon=0.74, **options).verdict == "no"
 
 
 def test_undecided_gives_the_interval_and_what_to_try():
-    check = fr.check(fr.example("compas-all"), epsilon=2.7, tau=0.6, time_limit=0.5)
-    assert check.verdict == "undecided" and check.point.lower <= 2.7 < check.point.upper
+    Q = fr.example("compas-all")
+    check = fr.check(Q, nature="unaware", epsilon=0.6, tau=0.25, time_limit=0.5)
+    assert check.verdict == "undecided" and check.point.lower <= 0.6 < check.point.upper
     assert "time_limit=" in check.reason
 
 

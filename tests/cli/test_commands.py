@@ -88,7 +88,8 @@ def test_check_exits_with_its_verdict():
     assert (
         "Nature: " in run(f"check {LAWS} --nature aware --epsilon 0.8 --delta 0.1", code=1).stdout
     )
-    run("check --example compas-all --epsilon 2.7 --tau 0.6 --time-limit 0.1", code=3)
+    inside_the_interval = "--example compas-all --nature unaware --epsilon 0.6 --tau 0.25"
+    run(f"check {inside_the_interval} --time-limit 0.1", code=3)
 
 
 def test_a_report_can_be_verified_and_drawn_again():
@@ -161,7 +162,7 @@ def announced(*arguments):
 Bilinear._run = announced
 main()
 """
-    line = "solve --example compas-all --actions 11 --tau 0.5 --gap 1e-6 --time-limit 600 --json"
+    line = "solve --example compas-all --actions 7 --tau 0.5 --gap 1e-6 --time-limit 600 --json"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", script, *line.split()], **pipes) as process:
         assert "SCIP starts\n" in process.stderr

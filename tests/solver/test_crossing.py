@@ -177,7 +177,10 @@ def test_exact_parity_has_a_formula(groups, actions, rho):
     ("name", "objective", "width"),
     [("compas-all", SUM, 0.004), ("compas", WORST, 0.002), ("compas", WEIGHTED, 0.002)],
 )
-def test_the_examples_are_narrow_and_one_tree_serves_every_level(name, objective, width):
+def test_the_examples_are_narrow_and_one_tree_serves_every_level(
+    monkeypatch, name, objective, width
+):
+    monkeypatch.undo()  # the search as users get it
     curve = fr.solve(fr.example(name), nature="aware", minimize=objective, tau=[0.25, 0.5, 1])
     assert (curve.upper - curve.lower).max() <= width
     assert len(document_of(curve)["frontiers"][0]["certificates"]) == 1 and fr.verify(curve)

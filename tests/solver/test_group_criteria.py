@@ -35,14 +35,14 @@ def disjoint(seed):
     return fr.Distribution.from_joint(rng.random((3, 3)) ** 2, rng.random((3, 3)))
 
 
-def best_reply(Q, rates, objective, delta):
+def best_reply(Q, rates, objective, delta, forecasts=FORECASTS):
     """From the definitions, with the variables p, each |residual|, and t."""
     members = np.array([(Q.atoms.groups == s).any(axis=0) for s in range(len(Q.groups))])
-    masses, actions = Q.atoms.masses[:, None, :] * members, len(FORECASTS)
+    masses, actions = Q.atoms.masses[:, None, :] * members, len(forecasts)
     shares = masses.sum(axis=(0, 2))
-    errors = np.einsum("xsi,xia->sxa", masses, FORECASTS - rates[..., None]) / shares[:, None, None]
+    errors = np.einsum("xsi,xia->sxa", masses, forecasts - rates[..., None]) / shares[:, None, None]
     residuals = np.einsum("sxa,ab->sbxa", errors, np.eye(actions)).reshape(-1, errors[0].size)
-    means = np.einsum("xsi,a->sxa", masses, FORECASTS).reshape(len(shares), -1) / shares[:, None]
+    means = np.einsum("xsi,a->sxa", masses, forecasts).reshape(len(shares), -1) / shares[:, None]
     by_group = np.kron(np.eye(len(shares)), np.ones(actions))
     totals = [by_group.sum(axis=0)[None], by_group, (shares @ by_group)[None]]
     totals = totals[CALIBRATIONS.index(objective)]
