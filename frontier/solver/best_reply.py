@@ -35,6 +35,9 @@ WHOLE = 2_000  # with at most this many contexts × actions, every context start
 FEW_CONTEXTS = 100
 MOST_ROWS = 4_000  # of the interior-point method's dense systems
 HARD = 300  # blocks × (an action's own rows)², past which the interior-point method is quicker
+# A worst strategy often leaves so many replies tied that a few blocks hold one, and those ties are
+# what slows the interior-point method most.
+ENOUGH_FOR_EXTREMES = 40
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,8 @@ def most_blocks(game: Game, frame: Frame) -> float:
     is_covered = game.payoffs.shape[0] == 1 and frame.equalities == game.payoffs.size  # no regret
     if not is_covered or own < 2 or rows > MOST_ROWS or game.contexts <= FEW_CONTEXTS:
         return math.inf
-    return HARD / own**2 * max(actions / 21, 1) ** (2 if own == 2 else 0)
+    most = HARD / own**2 * max(actions / 21, 1) ** (2 if own == 2 else 0)
+    return most if game.nature.is_fixed else max(most, ENOUGH_FOR_EXTREMES)
 
 
 class ResponseLP:

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from frontier.solver.interior.annealing import Point
 from frontier.solver.interior.columns import Kept
-from frontier.solver.interior.program import Pairs, longest_step
+from frontier.solver.interior.program import longest_step
 
 MOST_STEPS = 120
 NEAR, SPENT = 1e-8, 1e-14  # the duality gaps between which answers are worth checking
@@ -45,7 +45,6 @@ class Newton:
     def __init__(
         self, kept: Kept, target: np.ndarray, values: np.ndarray, slacks: np.ndarray
     ) -> None:
-        program = kept.program
         self._kept, self._values, self._slacks = kept, values, slacks
         self._target = target - kept.fixed_mean
         self._residual = kept.matrix @ values - self._target
@@ -53,9 +52,8 @@ class Newton:
         weights = self._weights[: kept.count]
         self._totals = kept.total(weights)
         self._shares = weights / self._totals
-        pair_weights = weights[kept.first] * self._shares[kept.second]
-        pairs = Pairs(kept.columns, kept.actions, kept.first, kept.second, pair_weights)
-        self._solve = program.solver(program.curvature(pairs), self._weights[kept.count :])
+        curvature = kept.curvature(weights, self._totals)
+        self._solve = kept.program.solver(curvature, self._weights[kept.count :])
 
     def towards(self, change: np.ndarray) -> Step:
         """The step that meets the equations, and changes each value·slack by this much."""
