@@ -20,7 +20,7 @@ import numpy as np
 from frontier.game.game import Game
 from frontier.game.sweeps import cheapest_actions
 from frontier.solver.block_lp import BlockLP
-from frontier.solver.blocks import merge_pure, split, violations
+from frontier.solver.blocks import merge_pure, split, violations, with_constant
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import SLACK, Direction, Line, Policy
 from frontier.solver.frame import Frame
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from frontier.solver.interior.method import InteriorPoints
 
 MEET = 2e-9
+NEARLY = 5e-8  # what rounding and the tie-break can leave of the gap in a large LP
+LARGE = 300  # rows; HiGHS would take minutes over that remainder
 ROOMY = 40_000  # columns
 WHOLE = 2_000  # with at most this many contexts × actions, every context starts as a block
 FEW_CONTEXTS = 100
@@ -49,8 +51,8 @@ class Reply:
     line: Line | None  # None only when time ran out
     timed_out: bool = False  # the deadline passed, or the next LP was too large to build by then
 
-    def is_optimal(self, levels: np.ndarray) -> bool:
-        return self.line is not None and not self.value - self.line.bound(levels) > MEET
+    def is_optimal(self, levels: np.ndarray, within: float = MEET) -> bool:
+        return self.line is not None and not self.value - self.line.bound(levels) > within
 
     def raised(self, line: Line, levels: np.ndarray) -> "Reply":
         """With this line, if it is the higher one."""
@@ -66,6 +68,11 @@ def most_blocks(game: Game, frame: Frame) -> float:
         return math.inf
     most = HARD / own**2 * max(actions / 21, 1) ** (2 if own == 2 else 0)
     return most if game.nature.is_fixed else max(most, ENOUGH_FOR_EXTREMES)
+
+
+def is_large(game: Game, frame: Frame) -> bool:
+    """Whether the interior-point method applies, and can take seconds for each level."""
+    return most_blocks(game, frame) < math.inf and frame.matrix.shape[0] > LARGE
 
 
 class ResponseLP:
@@ -139,8 +146,8 @@ class ResponseLP:
                 return
             # Merging keeps the LP small but forgets cuts, so a slow descent does without it.
             is_slow = reply.value > (previous + max(line.height(levels), 0.0)) / 2
-            is_large = (blocks.max() + 1) * game.actions > ROOMY
-            if reply.policy and reply.value < previous - MEET and (is_large or not is_slow):
+            is_crowded = (blocks.max() + 1) * game.actions > ROOMY
+            if reply.policy and reply.value < previous - MEET and (is_crowded or not is_slow):
                 blocks = split(merge_pure(reply.policy), cheapest, game.actions)
             previous = min(previous, reply.value)
             # A refinement that has cost twice the whole LP is tailing off, so solve that.
@@ -149,7 +156,7 @@ class ResponseLP:
                 blocks = np.arange(game.contexts)
             if feasible and may_propose and blocks.max() >= most_blocks(game, self._frame):
                 may_propose, start = False, self._propose(levels, deadline)
-                if self._reply.is_optimal(levels):
+                if self._reply.is_optimal(levels, NEARLY if is_large(game, self._frame) else MEET):
                     return
                 if start:
                     blocks = split(start.blocks, cheapest, game.actions)
@@ -165,14 +172,23 @@ class ResponseLP:
             self._interior = self._interior or InteriorPoints(self._game, self._frame, self._masses)
             for policy, vector in self._interior.answers(levels, deadline):
                 if policy:
-                    value, *others = violations(self._game, policy, self._masses).tolist()
-                    if value <= self._reply.value + MEET and (others <= levels + SLACK / 2).all():
-                        self._reply, self._proposed = Reply(value, policy, self._reply.line), policy
+                    self._consider(policy, levels)
                 if not self._reply.is_optimal(levels):
                     self._reply = self._reply.raised(self._priced(vector)[0], levels)
                 if self._reply.is_optimal(levels):
                     break
         return policy
+
+    def _consider(self, policy: Policy, levels: np.ndarray) -> None:
+        """Take the policy if it keeps the levels and is better."""
+        found = violations(self._game, policy, self._masses)
+        is_over = found[1:] > levels + SLACK / 2
+        if is_over.any() and (found[1:] < levels + NEARLY).all():
+            # That is rounding error, and a trace of a constant shrinks any gap between groups.
+            policy = with_constant(policy, (1 - levels / found[1:])[is_over].max())
+            found = violations(self._game, policy, self._masses)
+        if found[0] <= self._reply.value + MEET and (found[1:] <= levels + SLACK / 2).all():
+            self._reply, self._proposed = Reply(float(found[0]), policy, self._reply.line), policy
 
     def _priced(self, vector: np.ndarray) -> tuple[Line, np.ndarray]:
         """The line of the direction next to `vector`, and each context's cheapest action."""

@@ -24,6 +24,14 @@ def merge_pure(policy: Policy) -> np.ndarray:
     return np.unique(labels, return_inverse=True)[1][policy.blocks]
 
 
+def with_constant(policy: Policy, chance: float) -> Policy:
+    """With this chance, everyone gets the middle action."""
+    count, actions = policy.probabilities.shape
+    entries = np.full(count, chance), np.full(count, actions // 2), np.arange(count + 1)
+    constant = sparse.csr_array(entries, shape=(count, actions))
+    return Policy(policy.blocks, sparse.csr_array((1 - chance) * policy.probabilities + constant))
+
+
 def totals(blocks: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The sum of `values` over each block, along the first axis."""
     contexts = len(blocks)

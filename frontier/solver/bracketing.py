@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -101,11 +102,30 @@ class Bracketing:
     def open_levels(self) -> list[int]:
         return [index for index in range(len(self.mixtures)) if self.is_open(index)]
 
-    def reply_at(self, index: int, line: Line) -> Policy | None:
+    def replies_at(self, indices: list[int]) -> list[Policy | None]:
+        """The replies to these levels' lines. In a large game, each lane takes every other one."""
+        lines, lanes = list(self.search.lines), self.search.lanes if len(indices) > 2 else 1
+
+        def answer(lane: int) -> None:
+            for index in indices[lane::lanes]:
+                self._reply_at(index, lines[index], lane)
+
+        if lanes == 1:
+            answer(0)
+        else:
+            with ThreadPoolExecutor(lanes) as pool:
+                try:
+                    list(pool.map(answer, range(lanes)))
+                except BaseException:
+                    self.deadline.interrupt()  # or the other lane would go on to its end
+                    raise
+        return [self._replies[index][1] for index in indices]
+
+    def _reply_at(self, index: int, line: Line, lane: int = 0) -> Policy | None:
         """The Player's best reply to a line's strategy. Its duals may raise the lower bound."""
         search = self.search
         if index not in self._replies or self._replies[index][0] is not line.strategy:
-            reply = search.final_reply(index, line)
+            reply = search.final_reply(index, line, lane)
             self._replies[index] = line.strategy, reply.policy
             if reply.line and reply.line.bound(search.levels[index]) > search.lower(index):
                 search.lines[index] = reply.line
@@ -125,7 +145,7 @@ class Bracketing:
             search.deadline = Deadline(GRACE)
         for index, mixture in enumerate(self.mixtures):
             infeasible = search.lower(index) == math.inf
-            policy = None if infeasible else self.reply_at(index, search.lines[index])
+            policy = None if infeasible else self._reply_at(index, search.lines[index])
             lower = max(search.lower(index), 0.0)
             if lower > mixture.upper + CONTRADICTION:
                 raise SolverError(

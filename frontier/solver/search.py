@@ -16,12 +16,14 @@ from frontier.errors import SolverError
 from frontier.game.game import Game
 from frontier.game.sweeps import cheapest_actions
 from frontier.solver import seeds
-from frontier.solver.best_reply import Frame, Reply, ResponseLP
+from frontier.solver.best_reply import Frame, Reply, ResponseLP, is_large
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Direction, Line
 
 RISE = 1e-7  # a climb ends when a step gains less
 MOST_STEPS = 25
+LANES = 2  # it is fixed, so that the number of cores never changes a result
+MOST_SHARED = 10**7  # contexts × atoms, since each lane holds its own copy
 
 
 class Search:
@@ -38,7 +40,7 @@ class Search:
         self._strategies = seeds.strategies(game, self._rng)
         # A seed's strategy is large, so only what ranks it is kept.
         self._seeds: dict[str, list[tuple[Direction, float]]] = defaultdict(list)
-        self._program: ResponseLP | None = None
+        self._programs: dict[int, ResponseLP] = {}  # the last one of each lane
         middle = game.nature.strategy(
             np.full((game.contexts, game.nature.cells, game.nature.outcomes), 0.5)
         )
@@ -76,29 +78,37 @@ class Search:
             _, intercept = cheapest_actions(game, direction.vector(game), masses)
             self.offer(Line.through(game, direction, strategy, intercept))
 
-    def reply(self, index: int, line: Line, *, excess_only: bool = False) -> Reply:
+    @property
+    def lanes(self) -> int:
+        """How many threads are worth their own response LP."""
+        is_worth_it = self.game.masses.size <= MOST_SHARED and not self.deadline.passed
+        return LANES if is_worth_it and is_large(self.game, self._frame) else 1
+
+    def reply(self, index: int, line: Line, *, excess_only: bool = False, lane: int = 0) -> Reply:
         """The response LP at the line's strategy."""
         if self.deadline.passed:
             return Reply(math.inf, None, None)
-        if self._program is None or self._program.strategy is not line.strategy:
-            self._program = ResponseLP(self.game, self._frame, line.strategy)
-        program, before = self._program, self._program.work
+        program = self._programs.get(lane)
+        if program is None or program.strategy is not line.strategy:
+            program = self._programs[lane] = ResponseLP(self.game, self._frame, line.strategy)
+        before = program.work
         try:
             reply = program.solve(self.levels[index], self.deadline, line, excess_only=excess_only)
         except SolverError as failure:
             if self.game.nature.is_fixed:  # this LP is then the whole answer, and not a step
                 raise
             self.failures.append(failure)
-            self._program, reply = None, Reply(math.inf, None, None)
+            del self._programs[lane]
+            reply = Reply(math.inf, None, None)
         self.work += program.work - before
         return reply
 
-    def final_reply(self, index: int, line: Line) -> Reply:
+    def final_reply(self, index: int, line: Line, lane: int) -> Reply:
         """The reply that users see."""
-        reply = self.reply(index, line)
-        if self._program is None or reply.policy is None:
+        reply = self.reply(index, line, lane=lane)
+        if reply.policy is None:
             return reply
-        return replace(reply, policy=self._program.most_accurate(reply, self.deadline))
+        return replace(reply, policy=self._programs[lane].most_accurate(reply, self.deadline))
 
     def starts(self, index: int) -> Iterator[Line]:
         """Endless places to climb from: the best line, then each family's seeds, best first."""

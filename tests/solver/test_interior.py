@@ -152,7 +152,7 @@ def test_other_criteria_are_left_to_highs(options):
 
 def test_prices_are_carried_to_the_next_level(unaided):
     Q = random_q(2, contexts=1000, groups=4)
-    game = Game(Q, Rules.checked(actions=11))
+    game = Game(Q, Rules.checked(nature="observed", actions=11))
     strategy = np.stack([1 - Q.outcome_rates, Q.outcome_rates], axis=-1)
     cold, warm = (ResponseLP(game, Frame(game), strategy) for _ in range(2))
     warm.solve(np.array([0.02]), Deadline())

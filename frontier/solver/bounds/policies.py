@@ -38,10 +38,8 @@ def at_worst_strategies(state: Bracketing) -> Iterator[Guarantee]:
 
 
 def _replies(state: Bracketing, indices: list[int]) -> Iterator[Guarantee]:
-    lines = list(state.search.lines)
-    for index in indices:
-        if policy := state.reply_at(index, lines[index]):
-            yield policy_guarantee(state.game, policy)
+    for policy in filter(None, state.replies_at(indices)):
+        yield policy_guarantee(state.game, policy)
 
 
 def policy_guarantee(game: Game, policy: Policy) -> Guarantee:

@@ -11,14 +11,14 @@ import numpy as np
 from scipy.linalg import blas
 
 from frontier.game.compiled import kernel
-from frontier.solver.interior.program import GOLDEN, Pairs, Program, longest_step
+from frontier.solver.interior.program import GOLDEN, Choices, Program, longest_step
 
 HOT = 0.5
 COOLING = 0.4
 LEANING = 20.0  # the weight of squared error over T: among tied actions, the accurate are likelier
 CENTRED = 0.2  # T falls once a step would gain less than this share of what smoothing costs
-MOST_STEPS = 60
-PATIENCE = 8  # steps at one temperature
+MOST_STEPS = 120
+PATIENCE = 25  # steps at one temperature
 DRAWS = 30  # pairs drawn for each row, to estimate the curvature
 
 
@@ -118,11 +118,13 @@ class Annealing:
         return blocks
 
     def _curvature(self, soft: Softened, temperature: float) -> np.ndarray:
-        contexts, first, second = soft.draws
-        actions, count = np.concatenate([first, second]), np.arange(len(contexts))
-        columns = self._program.columns(np.tile(contexts, 2), actions)
-        pairs = Pairs(columns, actions, count, count + len(count), soft.weights / temperature)
-        return self._program.curvature(pairs)
+        contexts, actions = soft.draws[0].repeat(2), soft.draws[1:].T.ravel()
+        weights, bounds = (
+            (2 * soft.weights / temperature).repeat(2),
+            np.arange(0, len(actions) + 1, 2),
+        )
+        columns = self._program.columns(contexts, actions)
+        return self._program.curvature(Choices(columns, actions, weights, bounds))
 
     def _odds(
         self, costs: np.ndarray, temperature: float

@@ -2,15 +2,13 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import blas
 from scipy.special import softmax
 
-from frontier.solver.interior.program import GOLDEN, Pairs, Program
+from frontier.solver.interior.program import GOLDEN, Choices, Program
 
 KEPT = 15  # columns for each row, beside each context's cheapest
 KEPT_BY_ACTION = 6  # and for each of an action's own rows, the cheapest columns of that action
 QUANTILES = 4
-PAIR_COST = 30  # of an entry that is added for a pair, over that of one which BLAS adds
 
 
 class Kept:
@@ -45,46 +43,9 @@ class Kept:
         pure = sparse.csc_array((masses, usual, np.arange(len(masses) + 1)), shape=shape)
         self.fixed_mean = program.mean((pure @ program.features).T)
 
-        sizes = np.diff(self.starts, append=self.count)
-        pair_cost = PAIR_COST * (program.own + self.columns.shape[1]) ** 2
-        is_crowded = (sizes * (sizes - 3) / 2 * pair_cost > program.size**2)[self.owners]
-        self._crowded = np.flatnonzero(is_crowded)
-        self._crowded_played = played[self._crowded]
-        self._crowds = np.flatnonzero(is_first[is_crowded])
-        # Every pair of columns of one context, unless it is crowded.
-        later = (self.starts + sizes)[self.owners] - np.arange(self.count) - 1
-        later[is_crowded] = 0
-        self._first = np.repeat(np.arange(self.count), later)
-        self._second = np.arange(len(self._first)) - (np.cumsum(later) - later)[self._first]
-        self._second += self._first + 1
-
-    def curvature(self, weights: np.ndarray, totals: np.ndarray) -> np.ndarray:
-        """Each context's total weight times the covariance of its columns, summed.
-
-        A sum over pairs cancels nothing, but grows as the columns squared. So a crowded context
-        measures its columns from its heaviest one, which keeps the cancellation slight.
-        """
-        first, second, crowded, crowds = self._first, self._second, self._crowded, self._crowds
-        pair_weights = weights[first] * weights[second] / totals[second]
-        if not len(crowded):
-            return self.program.curvature(self._pairs(first, second, pair_weights))
-        bounds, own = np.r_[crowds, len(crowded)], weights[crowded]
-        crowd = np.repeat(np.arange(len(crowds)), np.diff(bounds))
-        tops = np.flatnonzero(own == np.maximum.reduceat(own, crowds)[crowd])
-        heaviest = tops[np.searchsorted(tops, crowds)]
-        own[heaviest] = 0
-        spokes = np.sort([crowded, crowded[heaviest][crowd]], axis=0)[:, own > 0]
-        first, second = np.r_[first, spokes[0]], np.r_[second, spokes[1]]
-        pair_weights = np.r_[pair_weights, own[own > 0]]
-        matrix = self.program.curvature(self._pairs(first, second, pair_weights))
-        own[heaviest] = -np.add.reduceat(own, crowds)
-        shares = sparse.csr_array((own / np.sqrt(totals[crowded]), np.arange(len(own)), bounds))
-        means = (shares @ self._crowded_played).toarray()
-        self.program.effort.spend(means.size * self.program.size // 600)
-        return blas.dsyrk(-1.0, means.T, 1.0, matrix.T, lower=True, overwrite_c=True).T
-
-    def _pairs(self, first: np.ndarray, second: np.ndarray, weights: np.ndarray) -> Pairs:
-        return Pairs(self.columns, self.actions, first, second, weights)
+    def curvature(self, weights: np.ndarray) -> np.ndarray:
+        bounds = np.r_[self.starts, self.count]
+        return self.program.curvature(Choices(self.columns, self.actions, weights, bounds))
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """For each column, the sum over its context."""
@@ -126,7 +87,7 @@ class Kept:
 def likely(program: Program, costs: np.ndarray, accuracy: float) -> Kept:
     """Each context's cheapest action, and the columns that come closest to it."""
     usual = _cheapest(program, costs)
-    keys, extras = _closest(program, costs, usual, np.arange(program.actions), 4 * KEPT)
+    keys, extras = _closest(program, costs, usual, program.allowed, 4 * KEPT)
     by_action = np.take_along_axis(keys, _lowest(extras, KEPT_BY_ACTION * program.own), axis=1)
     overall = keys.ravel()[_lowest(extras.ravel(), KEPT * program.size)]
     return Kept(program, usual, np.r_[by_action.ravel(), overall], accuracy)
@@ -135,7 +96,7 @@ def likely(program: Program, costs: np.ndarray, accuracy: float) -> Kept:
 def drawn(program: Program, costs: np.ndarray, temperature: float, accuracy: float) -> Kept:
     """Even quantiles of each context's soft policy, and the contexts nearest to each action."""
     usual = _cheapest(program, costs)
-    keys, _ = _closest(program, costs, usual, np.arange(program.actions), KEPT_BY_ACTION)
+    keys, _ = _closest(program, costs, usual, program.allowed, KEPT_BY_ACTION)
     below = softmax(program.features @ costs / -temperature, axis=1).cumsum(axis=1)[:, :-1]
     contexts = np.arange(len(usual))
     quantiles = (np.arange(QUANTILES)[:, None] + contexts * GOLDEN % 1) / QUANTILES

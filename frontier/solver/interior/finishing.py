@@ -13,9 +13,9 @@ from frontier.solver.interior.annealing import Point
 from frontier.solver.interior.columns import Kept
 from frontier.solver.interior.program import longest_step
 
-MOST_STEPS = 120
+MOST_STEPS = 300
 NEAR, SPENT = 1e-8, 1e-14  # the duality gaps between which answers are worth checking
-WIDER = 10  # the first barrier over annealing's, so that rare actions have room to move
+WIDER = 3  # the first barrier over annealing's, so that rare actions have room to move
 KEEPS = 1e-10  # the excess over a level that is taken for rounding error
 
 
@@ -52,8 +52,7 @@ class Newton:
         weights = self._weights[: kept.count]
         self._totals = kept.total(weights)
         self._shares = weights / self._totals
-        curvature = kept.curvature(weights, self._totals)
-        self._solve = kept.program.solver(curvature, self._weights[kept.count :])
+        self._solve = kept.program.solver(kept.curvature(weights), self._weights[kept.count :])
 
     def towards(self, change: np.ndarray) -> Step:
         """The step that meets the equations, and changes each value·slack by this much."""

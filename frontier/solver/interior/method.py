@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 from scipy import sparse
@@ -19,11 +20,13 @@ from frontier.solver.interior.program import BreakdownError, Program
 
 TIED = 5e-3  # prices still below the floor at this temperature suggest that it is the optimum
 UNDECIDED = 10  # for each row: the undecided contexts that the finish can take on
+COLD = 1e-3  # a program that the finish can take on whole is cooled no further
 WARM = 0.02  # a new level starts from the last one's prices at about this temperature
 CLOSE = 1e-9  # how near a candidate must seem to the optimum, to be worth the caller's check
 ACCURACY = 1e-6  # the weight of squared error, which breaks ties
 # The tries at the floor: blocks for each row, that weight, and the gain that columns may forgo.
 AT_THE_FLOOR = ((3, 1e-3, 1e-5), (10, 1e-5, CLOSE))
+FEW_ACTIONS = 26  # a grid with more is thinned to about this many for the first tries there
 
 Answer = tuple[Policy | None, np.ndarray]  # and a direction λ
 
@@ -36,7 +39,7 @@ class InteriorPoints:
         self._program = program = Program(game, frame, outcome_masses)
         self._annealing, self._floor = Annealing(program), Floor(program)
         self._start = hot_start(program)
-        self._unbound: Candidate | None = None  # the answer at levels that did not bind
+        self._last: Answer | None = None  # it is still the answer at levels that do not bind
 
     @property
     def work(self) -> int:
@@ -46,8 +49,8 @@ class InteriorPoints:
         """Answers for the caller to check, until it has one or the method has no more."""
         program = self._program
         program.effort.deadline, target = deadline, program.target(levels)
-        if self._unbound and (self._unbound.violations[1:] <= levels).all():
-            yield self._answer(self._unbound)
+        if self._last:
+            yield self._last
         with suppress(BreakdownError, SolverError):
             floor, prices = self._floor.at(target, deadline.remaining)
             yield None, program.direction(prices)
@@ -57,9 +60,15 @@ class InteriorPoints:
                 if may_be_tied and (point.temperature < TIED or point.is_last):
                     yield from self._at_the_floor(levels, point, floor)
                     may_be_tied = False
-                if point.undecided < min(len(program.masses) / 4, UNDECIDED * program.size):
+                if self._can_finish(point):
                     break
             yield from self._finished(levels, point)
+
+    def _can_finish(self, point: Point) -> bool:
+        """Cooling is for settling contexts. Where it cannot, it only leaves the central path."""
+        contexts, room = len(self._program.masses), UNDECIDED * self._program.size
+        is_small = contexts < 1.5 * room
+        return point.undecided < min(contexts / 4, room) or (is_small and point.temperature < COLD)
 
     def _cooled(self, target: np.ndarray) -> Iterator[Point]:
         for point in self._annealing.cool(target, self._start):
@@ -70,24 +79,27 @@ class InteriorPoints:
     def _at_the_floor(self, levels: np.ndarray, point: Point, floor: float) -> Iterator[Answer]:
         """Every action ties there, so that blocks of like contexts are enough to reach it."""
         program, target = self._program, self._program.target(levels)
-        costs = program.feature_costs(point.prices, LEANING * point.temperature)
-        for per_row, accuracy, tolerance in AT_THE_FLOOR:
-            blocks = self._annealing.blocks(point, min(per_row * program.size, len(program.masses)))
-            kept = columns.drawn(program.merged(blocks), costs, point.temperature, accuracy)
+        thinned = -(-program.actions // FEW_ACTIONS)
+        strides = [thinned, 1] if thinned > 1 else [1]
+        for stride, (per_row, accuracy, tolerance) in product(strides, AT_THE_FLOOR):
+            count = min(per_row * program.size // stride, len(program.masses))
+            merged = program.merged(blocks := self._annealing.blocks(point, count), stride)
+            costs = merged.feature_costs(point.prices, LEANING * point.temperature)
+            kept = columns.drawn(merged, costs, point.temperature, accuracy)
             for found in candidates(kept, target, point, tolerance):
                 if found.keeps(levels) and found.violations[0] < floor + CLOSE:
                     yield self._answer(found, blocks)
                 elif found.bound > floor + accuracy:  # too far for squared error to explain
-                    return
+                    if stride == 1:
+                        return
+                    break
 
     def _finished(self, levels: np.ndarray, point: Point) -> Iterator[Answer]:
         program, found = self._program, None
         costs = program.feature_costs(point.prices, LEANING * point.temperature)
         kept = columns.likely(program, costs, ACCURACY)
         for found in candidates(kept, program.target(levels), point, tolerance=CLOSE / 10):
-            if found.keeps(levels) and found.violations[0] < found.bound + CLOSE:
-                if (found.violations[1:] < levels - 1e-6).all():
-                    self._unbound = found
+            if found.violations[0] < found.bound + 10 * CLOSE:
                 yield self._answer(found)
         if found:
             yield self._answer(found)
@@ -103,4 +115,5 @@ class InteriorPoints:
         rows = sparse.vstack([sparse.eye_array(program.actions), found.chances], format="csr")
         numbers = (np.cumsum(is_used) - 1).astype(np.int32)
         policy = Policy(numbers[everyone], sparse.csr_array(rows[np.flatnonzero(is_used)]))
-        return policy, program.direction(found.prices)
+        self._last = policy, program.direction(found.prices)
+        return self._last

@@ -26,6 +26,7 @@ from frontier.solver.frame import Frame, squared_errors
 from frontier.solver.highs import OutOfTimeError
 
 EXCESS_COST = 1e4
+BARRED = 1e9  # the cost of an action that is not allowed
 NEGLIGIBLE = 1e-13  # the share of the mass that may be left out
 GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly, which spares a random generator
 CHUNK = 2**17  # contexts × actions, to stay in the processor's cache
@@ -43,14 +44,13 @@ class Loadings(NamedTuple):
     values: np.ndarray
 
 
-class Pairs(NamedTuple):
-    """The matrix Σ weight·(g − g′)(g − g′)ᵀ, over pairs of columns of one context."""
+class Choices(NamedTuple):
+    """The matrix Σ weight·(g − ḡ)(g − ḡ)ᵀ, where ḡ is the weighted mean column of g's context."""
 
     columns: np.ndarray  # (columns, slots)
-    actions: np.ndarray  # (columns,)
-    first: np.ndarray  # (pairs,): the column of the lower action
-    second: np.ndarray
+    actions: np.ndarray  # (columns,), rising within each context
     weights: np.ndarray
+    bounds: np.ndarray  # context i has the columns from bounds[i] up to bounds[i + 1]
 
 
 class Effort:
@@ -101,6 +101,7 @@ class Program:
         self.totals = self.features.sum(axis=0)
         self.features /= self.masses[:, None]
         self.errors = np.tile(squared_errors(game), (game.atoms, 1))  # (features, actions)
+        self.allowed, self._bars = np.arange(self.actions), np.zeros(self.actions)
 
     def _by_action(self) -> Loadings:
         entries = self.played.tocoo()
@@ -116,9 +117,11 @@ class Program:
             padded[actions, places] = values[order]
         return loadings
 
-    def merged(self, blocks: np.ndarray) -> "Program":
-        """The program in which the contexts of a block play alike."""
+    def merged(self, blocks: np.ndarray, stride: int) -> "Program":
+        """The program in which a block's contexts play alike, and only one action in `stride`."""
         merged = copy.copy(self)
+        merged.allowed = np.union1d(self.allowed[::stride], self.allowed[-1])
+        merged._bars = np.where(np.isin(self.allowed, merged.allowed), 0, BARRED)
         merged.masses = np.bincount(blocks, self.masses)
         members = sparse.csc_array((self.masses, blocks, np.arange(len(blocks) + 1)))
         merged.features = (members @ self.features) / merged.masses[:, None]
@@ -151,7 +154,8 @@ class Program:
 
     def feature_costs(self, prices: np.ndarray, accuracy: float) -> np.ndarray:
         """What each feature adds to each action's cost, if squared error has this weight."""
-        return (self.played @ prices).reshape(-1, self.actions) + accuracy * self.errors
+        costs = (self.played @ prices).reshape(-1, self.actions)
+        return costs + accuracy * self.errors + self._bars
 
     def mean(self, plays: np.ndarray) -> np.ndarray:
         """Σ m·p·g, from the amount of each feature that plays each action."""
@@ -169,12 +173,14 @@ class Program:
         shared = np.tile(np.arange(own.size, self.coordinates), (self.actions, 1))
         return np.hstack([own, shared]).astype(np.int32)[actions]
 
-    def curvature(self, pairs: Pairs) -> np.ndarray:
+    def curvature(self, choices: Choices) -> np.ndarray:
         """Only the upper triangle is right."""
-        self.effort.spend(len(pairs.weights) * (10 + pairs.columns.shape[1] ** 2 // 25))
-        matrix = np.zeros((self.size, self.size))
-        room = np.empty(pairs.columns.shape[1] + self.own)
-        _add_pairs(pairs, self.own, self.actions * self.own, room, matrix)
+        sizes, slots = np.diff(choices.bounds), choices.columns.shape[1]
+        self.effort.spend(int(sizes.sum() * (200 + slots**2) + sizes @ sizes * self.own**2) // 50)
+        matrix, first_shared = np.zeros((self.size, self.size)), self.actions * self.own
+        _add_choices(
+            choices, self.own, np.empty(first_shared), np.empty((2, slots - self.own)), matrix
+        )
         return matrix
 
     def solver(self, matrix: np.ndarray, weights: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
@@ -219,27 +225,55 @@ def _fill_columns(
 
 
 @kernel
-def _add_pairs(
-    pairs: Pairs, own: int, first_shared: int, room: np.ndarray, matrix: np.ndarray
+def _add_choices(
+    choices: Choices, own: int, mean: np.ndarray, shared: np.ndarray, matrix: np.ndarray
 ) -> None:
-    """A difference g − g′ has three runs of rows: each action's own, and the shared ones."""
-    for pair in range(len(pairs.weights)):
-        i, j = pairs.first[pair], pairs.second[pair]
-        one, other = pairs.columns[i], pairs.columns[j]
-        for slot in range(own):
-            room[slot], room[own + slot] = one[slot], -other[slot]
-        for slot in range(own, len(one)):
-            room[own + slot] = one[slot] - other[slot]
-        starts = pairs.actions[i] * own, pairs.actions[j] * own, first_shared
-        ends = own, 2 * own, len(room)
-        for run in range(3):
-            for across in range(run, 3):
-                right = room[across * own : ends[across]]
-                for slot in range(ends[run] - run * own):
-                    left = pairs.weights[pair] * room[run * own + slot]
-                    row = matrix[starts[run] + slot, starts[across] :]
-                    for column in range(len(right)):
-                        row[column] += left * right[column]
+    """`mean` and `shared` are room to work in.
+
+    One weight can dwarf the others, and subtracting it from a total would leave only rounding
+    error. So each context is measured from its heaviest column.
+    """
+    columns, actions, weights, bounds = choices
+    drift, offset, first_shared = shared[0], shared[1], len(mean)
+    for context in range(len(bounds) - 1):
+        start, end = bounds[context], bounds[context + 1]
+        heaviest, others = start, 0.0
+        for j in range(start + 1, end):
+            others += min(weights[j], weights[heaviest])
+            heaviest = j if weights[j] > weights[heaviest] else heaviest
+        total = others + weights[heaviest]
+        for slot in range(len(drift)):
+            drift[slot] = 0
+        for j in range(start, end):
+            share = weights[j] / total
+            for slot in range(own):
+                mean[actions[j] * own + slot] = share * columns[j, slot]
+            for slot in range(len(drift)):
+                drift[slot] += share * (columns[j, own + slot] - columns[heaviest, own + slot])
+        for j in range(start, end):
+            first, weight, column = actions[j] * own, weights[j], columns[j, :own]
+            rest = (others if j == heaviest else total - weight) / total
+            for slot in range(len(drift)):
+                offset[slot] = columns[j, own + slot] - columns[heaviest, own + slot] - drift[slot]
+            _add_outer(weight * rest, column, column, matrix, first, first)
+            _add_outer(weight, column, offset, matrix, first, first_shared)
+            _add_outer(weight, offset, offset, matrix, first_shared, first_shared)
+            run = j + 1  # neighbouring actions have neighbouring rows, and are added together
+            for k in range(j + 1, end):
+                if k + 1 == end or actions[k + 1] > actions[k] + 1:
+                    left, right = actions[run] * own, (actions[k] + 1) * own
+                    _add_outer(-weight, column, mean[left:right], matrix, first, left)
+                    run = k + 1
+
+
+@kernel
+def _add_outer(
+    scale: float, down: np.ndarray, across: np.ndarray, matrix: np.ndarray, top: int, left: int
+) -> None:
+    for i in range(len(down)):
+        row, factor = matrix[top + i, left:], scale * down[i]
+        for j in range(len(across)):
+            row[j] += factor * across[j]
 
 
 @kernel

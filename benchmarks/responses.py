@@ -1,0 +1,88 @@
+"""The observed frontier on every family of games. Each row gives the worst of them."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+
+from joblib import Parallel, delayed
+
+import frontier as fr
+from benchmarks import families
+from benchmarks.baselines import METHODS, whole_lp
+from benchmarks.families import FAMILIES, LEVELS
+from benchmarks.measuring import Row, duration, in_new_process, require, timed, times
+
+ENOUGH = {2: 200, 4: 100, 8: 100, 16: 100}  # by groups: the ratio at which a baseline is stopped
+
+
+def solved(Q: fr.Distribution, delta: float | None, actions: int = 21) -> fr.Frontier:
+    curve = fr.solve(Q, nature="observed", actions=actions, delta=delta)
+    require((curve.upper - curve.lower).max() < 1e-7, "the two bounds")
+    return curve
+
+
+def compile_kernels() -> None:
+    solved(families.game("latent", 2_000, 4), 0.01)
+
+
+def speed_up(family: str, level: str, groups: int) -> tuple[float, float, bool]:
+    """The ratio, our time, and whether the baseline was stopped. Its two methods run at once."""
+    Q = families.game(family, 10**4, groups)
+    delta = families.delta(Q, level)
+    ours, curve = timed(partial(solved, Q, delta))
+    limit = ENOUGH[groups] * ours
+    baseline = partial(whole_lp, Q.conditionals, Q.outcome_rates, 21, delta, seconds=limit)
+    runs = Parallel(len(METHODS))(delayed(timed)(partial(baseline, m), 1) for m in METHODS)
+    finished = [run for run in runs if run[1] is not None]
+    require(all(abs(value - curve.lower[0]) < 1e-6 for _, value in finished), family)
+    theirs = min((seconds for seconds, _ in finished), default=limit)
+    return theirs / ours, ours, not finished
+
+
+def against_linprog() -> Iterator[str]:
+    yield "| groups | slowest game | least speed-up over `linprog` | games below the cut-off |"
+    yield "|---|---|---|---|"
+    compile_kernels()
+    for groups, enough in ENOUGH.items():
+        runs = {", ".join(game): speed_up(*game, groups) for game in product(FAMILIES, LEVELS)}
+        slowest, least = max(runs, key=lambda name: runs[name][1]), min(runs, key=runs.get)
+        below = sum(ratio < enough and not stopped for ratio, _, stopped in runs.values())
+        ratio = f"{times(runs[least][0])} ({least})" if below else f"over {enough}×"
+        yield (
+            f"| {groups} | {duration(runs[slowest][1])} ({slowest}) | {ratio} | "
+            f"{below} of {len(runs)} below {enough}× |"
+        )
+
+
+def every_level() -> Iterator[Row]:
+    compile_kernels()
+    for family in FAMILIES:
+        seconds, _ = timed(partial(solved, families.game(family, 10**4, 8), None, 101), 1)
+        yield Row(f"21 levels, 10⁴ contexts × 8 groups × 101 actions: {family}", duration(seconds))
+
+
+def million_contexts() -> Iterator[Row]:
+    def seconds(family: str, level: str, contexts: int) -> float:
+        Q = families.game(family, contexts, 8)
+        return timed(partial(solved, Q, families.delta(Q, level)), 1)[0]
+
+    compile_kernels()
+    games = product(FAMILIES, LEVELS)
+    runs = {game: [seconds(*game, n) for n in (10**5, 10**6)] for game in games}
+    slowest = max(runs, key=lambda game: runs[game][1])
+    steepest = max(runs, key=lambda game: runs[game][1] / runs[game][0])
+    for what, game in [("the slowest", slowest), ("the steepest", steepest)]:
+        small, large = runs[game]
+        work = f"One δ, 10⁶ contexts × 8 groups: {what} ({', '.join(game)})"
+        yield Row(
+            work, duration(large), f"10⁵: {duration(small)}", f"{large / small:.1f}× the time"
+        )
+    _, megabytes = in_new_process(
+        "from benchmarks.responses import families, solved\n"
+        f"Q = families.game({slowest[0]!r}, 10**6, 8)\n"
+        f"solved(Q, families.delta(Q, {slowest[1]!r}))"
+    )
+    yield Row("The slowest one's peak memory", f"{megabytes:,.0f} MB")
+
+
+BENCHMARKS = [against_linprog, every_level, million_contexts]
