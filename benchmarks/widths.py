@@ -77,7 +77,7 @@ def unaware_widths() -> Iterator[str]:
     return widths("unaware")
 
 
-TABLES = [aware_widths, unaware_widths]
+BENCHMARKS = [aware_widths, unaware_widths]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from frontier.data.distribution import Distribution
 from frontier.data.labels import Label, label_number, label_text
 from frontier.output.formats import spread
+from frontier.output.phrases import counted
 from frontier.output.style import LOOKS, em_width, inert, told_apart
 
 NAMED = 24  # contexts that can each have a label
@@ -93,6 +94,8 @@ class ContextAxis:
         else:
             slant: dict[str, Any] = {"ha": "right", "va": "center", "rotation_mode": "anchor"}
             ax.set_xticks(ticks, labels, rotation=40 if room > 1.7 else 90, usetex=False, **slant)
+        if self.Q.encoder.is_learned:
+            return f"cells learned from {counted(len(self.Q.features), 'feature')}"
         return inert(", ".join(self.Q.features), 44) or "context"
 
 

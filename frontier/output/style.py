@@ -10,6 +10,7 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
 from frontier.errors import InputError, one_of
@@ -204,6 +205,12 @@ def legend_below(ax: Axes, entries: Sequence[Entry], title: str | None = None) -
     fitted_legend(ax, entries, room, title=title, **place)
 
 
+def _hides_dashes(handle: Any) -> bool:
+    """In a short sample of a line, its marker covers the gap between two dashes."""
+    is_line = isinstance(handle, Line2D) and handle.get_linestyle() == "--"
+    return is_line and handle.get_marker() not in ("None", "none", "")
+
+
 def fitted_legend(
     owner: Axes | Figure, entries: Sequence[Entry], room: float, **place: Any
 ) -> Legend:
@@ -219,7 +226,7 @@ def fitted_legend(
             frameon=False,
             borderpad=0,
             columnspacing=1.2,
-            handlelength=2.2,
+            handlelength=3.4 if any(map(_hides_dashes, handles.values())) else 2.2,
             handletextpad=0.5,
             labelspacing=0.3,
             **place,

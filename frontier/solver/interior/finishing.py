@@ -14,6 +14,7 @@ from frontier.solver.interior.columns import Kept
 from frontier.solver.interior.program import longest_step
 
 MOST_STEPS = 300
+PARTS = (1, 0.5, 0.2)  # of a step, tried in turn
 NEAR, SPENT = 1e-8, 1e-14  # the duality gaps between which answers are worth checking
 WIDER = 3  # the first barrier over annealing's, so that rare actions have room to move
 KEEPS = 1e-10  # the excess over a level that is taken for rounding error
@@ -134,15 +135,20 @@ def candidates(
         if not gap > SPENT:
             return
         step, barrier = newton.corrected(direct), gap / len(values)
-        moved = prices + step.dual * step.prices
-        cheapest, missed = kept.missed(moved)
-        after = values + step.primal * step.values, slacks + step.dual * step.slacks
-        is_minor = missed.sum() <= 0.3 * (after[0] @ after[1]) and missed.max() <= 10 * barrier
-        if is_minor or missed.sum() <= tolerance:
-            (values, slacks), prices = after, moved
+        wider = kept
+        # A column that enters at a negative reduced cost jams the method, so the step stops short.
+        for part in PARTS:
+            primal, dual = part * step.primal, part * step.dual
+            cheapest, missed = kept.missed(moved := prices + dual * step.prices)
+            after = values + primal * step.values, slacks + dual * step.slacks
+            is_minor = missed.sum() <= 0.3 * (after[0] @ after[1]) and missed.max() <= 10 * barrier
+            if is_minor or missed.sum() <= tolerance:
+                (values, slacks), prices = after, moved
+                break
+            if wider is kept:
+                wider = kept.widened(moved, cheapest, missed)
+        if wider is kept:
             continue
-        # The step is not taken: a column that enters at a negative reduced cost jams the method.
-        wider = kept.widened(moved, cheapest, missed)
         known = np.zeros((2, wider.count))
         known[:, wider.keys.searchsorted(kept.keys)] = values[: kept.count], slacks[: kept.count]
         new_values, new_slacks = _entering(wider, prices, barrier, *known)

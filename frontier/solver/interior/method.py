@@ -20,7 +20,8 @@ from frontier.solver.interior.program import BreakdownError, Program
 
 TIED = 5e-3  # prices still below the floor at this temperature suggest that it is the optimum
 UNDECIDED = 10  # for each row: the undecided contexts that the finish can take on
-COLD = 1e-3  # a program that the finish can take on whole is cooled no further
+COLD = 6e-4  # a program that the finish can take on whole is cooled no further
+FINISHES = 2  # rounding error can spoil one; the next starts warmer, and still beats HiGHS
 WARM = 0.02  # a new level starts from the last one's prices at about this temperature
 CLOSE = 1e-9  # how near a candidate must seem to the optimum, to be worth the caller's check
 ACCURACY = 1e-6  # the weight of squared error, which breaks ties
@@ -51,18 +52,22 @@ class InteriorPoints:
         program.effort.deadline, target = deadline, program.target(levels)
         if self._last:
             yield self._last
+        points = []
         with suppress(BreakdownError, SolverError):
             floor, prices = self._floor.at(target, deadline.remaining)
             yield None, program.direction(prices)
             may_be_tied = True
             for point in self._cooled(target):
+                points.append(point)
                 may_be_tied = may_be_tied and point.bound < floor
                 if may_be_tied and (point.temperature < TIED or point.is_last):
                     yield from self._at_the_floor(levels, point, floor)
                     may_be_tied = False
                 if self._can_finish(point):
                     break
-            yield from self._finished(levels, point)
+        for point in points[::-1][:FINISHES]:
+            with suppress(BreakdownError):
+                yield from self._finished(levels, point)
 
     def _can_finish(self, point: Point) -> bool:
         """Cooling is for settling contexts. Where it cannot, it only leaves the central path."""
