@@ -1,5 +1,7 @@
 """The closed forms, written a second time, and the figures that a file derives from them."""
 
+import numpy as np
+
 from frontier.checker.entries import EXACT
 from frontier.checker.game import PARITY, Game
 from frontier.storage.files import Document
@@ -61,5 +63,6 @@ def _grid_step(game: Game) -> float | None:
     if not game.is_forecasting or len(game.actions) < 2:
         return None
     steps = len(game.actions) - 1
-    is_even = all(abs(a - k / steps) < 1e-14 for k, a in enumerate(sorted(game.actions)))
+    actions = np.sort(np.array(game.actions, dtype=float))
+    is_even = (abs(actions - np.arange(steps + 1) / steps) < 1e-14).all()
     return 1 / steps if is_even else None

@@ -64,7 +64,8 @@ class LowerBounds:
     def highest(self, levels: list[float]) -> float:
         """The best lower bound at these levels, from all the lines checked so far."""
         lines = self._intercepts.items()
-        return max((float(c) - np.frombuffer(line[1]) @ levels for line, c in lines), default=0.0)
+        heights = (float(c) - float(np.frombuffer(line[1]) @ levels) for line, c in lines)
+        return max(heights, default=0.0)
 
     def _intercept(self, direction: np.ndarray, prices: np.ndarray, strategy: int) -> Fraction:
         payoffs = self._criteria.payoffs

@@ -91,7 +91,7 @@ def _write(Q: Distribution) -> _Stored:
         notices=Q.notices,
         atoms=_StoredAtoms(**vars(Q.atoms)) if Q.overlaps else None,
         coding=Q.coding,
-        held_out=Q.held_out and _write(Q.held_out),
+        held_out=_write(Q.held_out) if Q.held_out else None,
     )
 
 
@@ -106,7 +106,7 @@ def _read(stored: _Stored) -> Distribution:
         Q = replace(Q, counts=_checked_counts(stored.counts, masses))
     else:
         Q = _with_atoms(Q, stored.counts, stored.atoms)
-    held_out = stored.held_out and _read(stored.held_out)
+    held_out = _read(stored.held_out) if stored.held_out else None
     if held_out and tuple(held_out.contexts[: len(masses)]) != tuple(encoder.contexts):
         raise ValueError("its held-out rows have other contexts")
     return replace(

@@ -131,7 +131,7 @@ class PostProcessor(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         sensitive_features : array, Series or DataFrame
             Each row's group. It is required.
         """
-        vars(self).pop("_tuning", None)  # a fit that fails must not leave half of two models
+        self.__dict__.pop("_tuning", None)  # a fit that fails must not leave half of two models
         goal, delta = Goal.checked(self.minimize, self.subject_to, self.actions), self._delta()
         self._check_options()
         (X,) = indexable(X)

@@ -41,6 +41,10 @@ class Fitter:
 class Tree:
     """The cells of one level. They start as the orthants of μ − σ."""
 
+    aim: Aim
+    orthants: list[Cell]
+    cells: list[Cell]
+
     def __init__(self, fitter: Fitter, aim: Aim, neighbour: "Tree | None") -> None:
         """`neighbour` is the tree of a level nearby, whose a and whose LPs this one starts from."""
         groups = fitter.corners.groups

@@ -31,8 +31,8 @@ def draw_pattern_lines(state: Bracketing, balanced: Balanced, weights: np.ndarra
 def climb_from_outcomes(state: Bracketing, balanced: Balanced | None, weights: np.ndarray) -> None:
     """Climb from the 0/1 q that cheap replies leave highest: first lean's, then one pool's."""
     search, nature, laws = state.search, state.game.nature, state.game.distribution.conditionals
-    is_live = laws.any(axis=1)
-    laws, limit = laws[is_live], search.work + CLIMBING_WORK
+    live = np.flatnonzero(laws.any(axis=1))
+    laws, limit = laws[live], search.work + CLIMBING_WORK
     outcomes = _outcomes(laws, balanced)
     means = outcomes @ laws
     spreads, ranges = lean_costs(means, weights, -np.inf), np.ptp(means, axis=1)
@@ -50,8 +50,8 @@ def climb_from_outcomes(state: Bracketing, balanced: Balanced | None, weights: n
         search.work += 2 * 10**4 * len(hopes)
         for row in sorted(hopes, key=lambda row: -hopes[row])[:CLIMBED]:
             if state.is_open(index) and hopes[row] > search.lower(index) + GAIN:
-                choices = np.zeros((len(is_live), 1), dtype=int)
-                choices[is_live, 0] = outcomes[row] * (nature.outcomes - 1)
+                choices = np.zeros((state.game.contexts, 1), dtype=np.int64)
+                choices[live, 0] = outcomes[row] * (nature.outcomes - 1)
                 search.climb(index, Line(search.floor.direction, nature.extreme(choices), 0.0))
 
 
