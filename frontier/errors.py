@@ -10,6 +10,8 @@ from contextvars import ContextVar
 from numbers import Integral, Real
 from pathlib import Path
 
+ROUNDING = 1e-14
+
 
 class FrontierError(Exception):
     """The base of every error that frontier raises."""
@@ -94,11 +96,14 @@ def one_of(name: object, known: Collection[str], what: str) -> str:
 
 
 def number_within(value: object, what: str, low: float = 0.0, high: float = float("inf")) -> float:
-    """Return `value` as a finite float in [low, high], or refuse it."""
+    """Return `value` as a finite float in [low, high], or refuse it.
+
+    A float32 is read as it prints, and a rounding error past either end is dropped.
+    """
     if isinstance(value, Real) and not isinstance(value, bool):
-        number = float(value)
-        if low <= number <= high and abs(number) != float("inf"):
-            return number
+        number = float(str(value) if getattr(value, "itemsize", 8) < 8 else value)
+        if low - ROUNDING <= number <= high + ROUNDING and abs(number) != float("inf"):
+            return float(min(max(number, low), high))
         value = number
     span = f"between {low:g} and {high:g}" if high < float("inf") else f"of at least {low:g}"
     raise InputError(f"{what} must be a finite number {span}, not {value!r}.")

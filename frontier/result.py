@@ -1,6 +1,7 @@
 """What every result can do: show itself, become a table, and be saved."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from frontier.storage.codec import encode
@@ -36,15 +37,42 @@ class Result(ABC):
         """Write the result as JSON, atomically. `frontier.load` opens it."""
         write_document(path, document_of(self))
 
-    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
-        """Draw the result's own figure, on `ax` if it is given.
+    def plot(
+        self,
+        ax: "Axes | None" = None,
+        *,
+        x: str | None = None,
+        nature: str | Sequence[str] | None = None,
+        runs: Any = None,
+        audits: Any = None,
+        label: str | None = None,
+        color: Any = None,
+        panel: str | None = None,
+        preset: str | None = None,
+    ) -> "Axes":
+        """Draw the result's own figure. An option that this figure lacks is refused.
 
-        The options are that figure's: `plot_convergence`'s for a simulation, and
-        `plot_frontiers`'s for frontiers and audits.
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            Where to draw. They keep your style, unless you give a `preset` too.
+        x : {"tau", "delta"}, optional
+            For frontiers and surfaces, the horizontal axis.
+        nature : str or list of str, optional
+            For frontiers and surfaces, the Natures to draw.
+        runs, audits : optional
+            For frontiers, the simulations and audited models to mark.
+        label, color : optional
+            For a frontier among others, its name and colour.
+        panel : str, optional
+            For the corrector's report, one panel alone, as in `plot_correction`.
+        preset : {"neurips", "icml", "slides"}, optional
+            The page. New axes are for NeurIPS by default.
         """
+        given = {k: v for k, v in locals().items() if k not in ("self", "ax") and v is not None}
         from frontier.output.figures import plot_result
 
-        return plot_result(self, ax, options)
+        return plot_result(self, ax, given)
 
     def __repr__(self) -> str:
         from frontier.output.tables import to_table

@@ -155,6 +155,11 @@ def audit_models(
     rules = Rules.checked(
         nature="observed", actions=actions, minimize=minimize, subject_to=subject_to
     )
+    if not place and not rules.custom and rules.names != (GROUP_CALIBRATION, PARITY):
+        notify(
+            f"{option('minimize')} and {option('subject_to')} choose the frontier, and there is "
+            f"none without {option('features')}. Every criterion is measured in any case."
+        )
     scored = [model.rows() for model in models]
     edges = calibration.chosen_edges(calibration_bins, scored)
     audits = [_audit(*pair, edges, rules) for pair in zip(models, scored, strict=True)]

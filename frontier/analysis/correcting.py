@@ -8,11 +8,14 @@ import numpy as np
 
 from frontier.data.binning import Edges, named_bins
 from frontier.data.checks import snapped
-from frontier.data.columns import Column, Table, name_key
+from frontier.data.columns import Column, Table
+from frontier.data.features import is_copy
 from frontier.data.files import table_from_file
 from frontier.data.groups import group_rows, read_groups
+from frontier.data.labels import listing
 from frontier.data.options import Bins, TableOptions, table_options
 from frontier.data.outcomes import read_forecasts, read_outcomes
+from frontier.data.sampling import TINY_GROUP
 from frontier.errors import InputError, notify, option, spelled
 from frontier.online.corrector.chances import Features, learned_chances
 from frontier.online.corrector.correction import Correction
@@ -109,11 +112,21 @@ def _correct_table(
     state, families = settings.start(len(grouping.groups)), grouping.atom_groups[:, atoms]
     suggestions = _suggestions(table.forecast.take(keep), table.outcome, options, notices)
     outcomes = _outcomes(table.outcome, options, keep, notices)
-    chances = None
+    chances, sizes = None, np.bincount(families.ravel())
+    if tiny := [grouping.groups[s] for s in np.flatnonzero(sizes < TINY_GROUP)]:
+        notices.append(
+            f"Fewer than {TINY_GROUP} rows are in {listing(tiny)}. So small a group's mean is "
+            "mostly noise, and holding it within δ can cost everyone accuracy. Consider merging it."
+        )
     if not sees_group:
         columns = [column.take(keep) for column in table.features]
         features = Features.of(suggestions, columns, options.keep_case, notices)
         chances = learned_chances(features, families, len(grouping.groups))
+        notices += [
+            f"The feature {feature.name!r} gives the group away, so the corrector sees it."
+            for feature in table.features
+            if any(is_copy(feature, column) for column in table.group)
+        ]
         if not columns:
             notices.append(
                 "The groups' chances are learned from the forecast alone, so parity may cost more "
@@ -139,7 +152,7 @@ def _check_roles(table: Table, options: TableOptions, sees_group: bool) -> None:
     if options.positive is not None and not table.outcome:
         raise InputError(f"A positive label needs outcomes: add {option('outcome')}.")
     for feature in table.features:
-        if table.outcome and _is_same(feature, table.outcome):
+        if table.outcome and is_copy(feature, table.outcome):
             raise InputError(
                 f"The outcome {feature.name!r} is among the features, so each row's forecast would "
                 f"use its own outcome. Take it out of {option('features')}."
@@ -156,12 +169,6 @@ def _group_edges(table: Table, options: TableOptions) -> tuple[Edges | None, ...
             "Quantiles would look at later rows, and features need no bins."
         )
     return edges
-
-
-def _is_same(column: Column, other: Column) -> bool:
-    return name_key(column.name) == name_key(other.name) and np.array_equal(
-        column.codes, other.codes
-    )
 
 
 def _suggestions(

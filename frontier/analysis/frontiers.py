@@ -10,7 +10,7 @@ from frontier.analysis.formulas import FormulaCheck, formula_check
 from frontier.analysis.points import Point
 from frontier.analysis.stored_frontiers import StoredFrontiers
 from frontier.data.distribution import Distribution
-from frontier.errors import InputError
+from frontier.errors import InputError, number_within
 from frontier.game.rules import Rules
 from frontier.result import Result
 from frontier.storage.codec import StoredAs, inlining
@@ -101,7 +101,7 @@ class Frontier(Result, kind="solve"):
         if (tau is None) == (delta is None):
             raise InputError("Give either tau or delta.")
         name, level = ("delta", delta) if tau is None else ("tau", tau)
-        for index in np.flatnonzero(np.abs(self._column(name) - level) < 1e-9):
+        for index in np.flatnonzero(np.abs(self._column(name) - number_within(level, name)) < 1e-9):
             return self.points[index]
         raise InputError(f"This frontier has no point at {name} = {level}. Solve at that level.")
 

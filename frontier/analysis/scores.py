@@ -96,7 +96,8 @@ def checked_threshold(threshold: Any) -> float:
         raise InputError(
             "The threshold must be finite. roc_curve's first one is infinite, and accepts nobody."
         )
-    return number_within(threshold, "The threshold", -np.inf)
+    number_within(threshold, "The threshold", -np.inf)
+    return float(threshold)  # as it is held, and not as it prints
 
 
 def decisions(records: Records, threshold: Any) -> np.ndarray:

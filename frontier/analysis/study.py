@@ -32,7 +32,17 @@ from frontier.version import __version__
 CONFIRMED_AT = (0.25, 0.5, 0.75)
 REACHED = 0.02
 SMALL_LP = 60_000  # coefficients that PuLP builds in about a second
-LIBRARIES = ("numpy", "scipy", "numba", "highspy", "pulp", "pyscipopt", "sympy", "matplotlib")
+LIBRARIES = (
+    "numpy",
+    "scipy",
+    "numba",
+    "highspy",
+    "pulp",
+    "pyscipopt",
+    "sympy",
+    "matplotlib",
+    "scikit-learn",
+)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from itertools import chain
 from frontier.checker import derived, held_out
 from frontier.checker.criteria import Criteria
 from frontier.checker.custom import CustomCriterion, Function, evaluate
-from frontier.checker.entries import TOLERANCE, Flaw, number, require
+from frontier.checker.entries import TOLERANCE, Flaw, number, position, require
 from frontier.checker.game import PARITY, Game
 from frontier.checker.lower import LowerBounds
 from frontier.checker.nature import Nature
@@ -132,6 +132,8 @@ class _Claims:
         for point, where in places:
             with self._claim(where):
                 self._check_tau(point)
+                if point.get("policy") is not None:
+                    position(point["policy"], len(frontier["policies"]), "policy")
             with self._claim(where):
                 lower.check(point, game.levels(point))
                 self._lower_checked += 1

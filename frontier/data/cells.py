@@ -29,6 +29,7 @@ from frontier.errors import InputError
 from frontier.progress import task
 
 MOST_LABELS = 250  # of one feature; rarer ones count as missing
+_ENOUGH = 20  # new rows, for a feature that none of them has to be a mistake
 _BATCH = 50_000  # rows
 
 
@@ -60,19 +61,40 @@ class Cells:
     tree: DecisionTreeRegressor
     cell_of_node: np.ndarray
     estimator: str
+    filled: list[float]  # for each feature, the share of the rows whose value the models could use
 
     @property
     def count(self) -> int:
         return int(self.tree.get_n_leaves())
 
     def __call__(self, columns: list[Column]) -> np.ndarray:
+        return self.of_frame(self._frame(columns))
+
+    def doubts(self, columns: list[Column]) -> list[str]:
+        """Notices about features that the models can use far less often than in Q's own rows."""
+        notices, rows = [], len(columns[0].codes)
+        for (name, now), then in zip(
+            self._frame(columns).count().items(), self.filled, strict=True
+        ):
+            expected = then * rows
+            fact = (
+                f"The feature {name!r} is missing, or has a label that Q's rows lack, in "
+                f"{rows - now:,} of {rows:,} new rows, against {1 - then:.0%} of Q's."
+            )
+            if not now and then > 0.75 and rows >= _ENOUGH:
+                raise InputError(f"{fact} Give it as it was written there.")
+            if then > 0.75 and now < 0.95 * expected - 3 * (expected * (1 - then)) ** 0.5:
+                notices.append(f"{fact} It counts as missing there.")
+        return notices
+
+    def _frame(self, columns: list[Column]) -> pd.DataFrame:
         values = {
             column.name: new_numbers(column)
             if known is None
             else _categories(column, known, self.keep_case)
             for column, known in zip(columns, self.labels, strict=True)
         }
-        return self.of_frame(pd.DataFrame(values, copy=False))
+        return pd.DataFrame(values, copy=False)
 
     def of_frame(self, frame: pd.DataFrame) -> np.ndarray:
         cells = np.empty(len(frame), dtype=np.int32)
@@ -123,9 +145,8 @@ def fit_cells(
         scores = _scores(scorers, frame.iloc[fitted[cutting]])
         tree = _cut(scores, _balanced(families, weights)[cutting], most, seed)
         name = HistGradientBoostingClassifier if estimator is None else type(estimator)
-        cells = Cells(
-            labels, options.keep_case, scorers, tree, _numbered(tree, scores), name.__name__
-        )
+        numbers, filled = _numbered(tree, scores), (frame.count() / len(frame)).tolist()
+        cells = Cells(labels, options.keep_case, scorers, tree, numbers, name.__name__, filled)
         return cells, cells.of_frame(frame)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from frontier.data.labels import Label, label_text, listing, plain_label
+from frontier.data.labels import Label, as_printed, label_text, listing, plain_label
 from frontier.errors import InputError, option
 from frontier.limits import MAX_CELLS, MAX_CONTEXTS, MAX_GROUPS
 
@@ -107,7 +107,12 @@ def bin_edges(values: Any) -> tuple[float, ...]:
     edges = real_array(values, "Bin edges").astype(float)
     if edges.ndim != 1 or np.isnan(edges).any() or (edges[1:] <= edges[:-1]).any():
         raise InputError("Bin edges must be one list of strictly increasing numbers.")
-    return tuple(edges[np.isfinite(edges)].tolist())
+    return tuple(map(_edge, edges[np.isfinite(edges)].tolist()))
+
+
+def _edge(edge: float) -> float:
+    """Bins are closed on the right, so this holds a float32 both as it is and as it prints."""
+    return edge if edge == float(f"{edge:.12g}") else max(edge, as_printed(edge))
 
 
 def count_table(values: Any, check: Callable[[int, int], None] = check_size) -> np.ndarray:

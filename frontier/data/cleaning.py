@@ -77,6 +77,8 @@ def read_labels(column: Column, keep_case: bool, notices: list[str]) -> Labelled
     for label in sorted(sorted(rows, key=label_order), key=rows.__getitem__, reverse=True):
         if spelling.setdefault(label_key(label, keep_case), label) != label:
             merged.append(label)
+    # The number 1 and the text "1" merge too, but no reader could tell them apart.
+    merged = [label for label in merged if str(label) != str(spelling[label_key(label, keep_case)])]
     if merged and not keep_case:
         into = [spelling[label_key(label)] for label in merged]
         notices.append(

@@ -48,13 +48,15 @@ def text_rows(path: Path, options: TableOptions, notices: list[str]) -> Iterator
     opener = _OPENERS.get(path.suffix.lower(), open)
     try:
         with opener(path, "rt", encoding=encoding, newline="") as text:
-            head = [line.removeprefix("\ufeff") for line in islice(text, HEAD)]
+            head = list(islice(text, HEAD))
+            mark = "\ufeff" * any(line.startswith("\ufeff") for line in head[:1])
+            head = [line.removeprefix("\ufeff") for line in head]
             if is_blank(head):
                 raise InputError(f"{path} is empty. Check that it is the right file.")
             find = _find_data if as_list(options.columns) else _find_header
             header, start, separator = find(head, options, separators, notices)
             chunks = _chunks(chain(head[start:], text), start, separator, notices)
-            yield TextRows(header, chunks, "line", separator)
+            yield TextRows(header, chunks, "line", separator, mark)
     except UnicodeError as error:
         raise InputError(
             f"{path} is not {encoding} text ({error}). Name its encoding with "

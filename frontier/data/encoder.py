@@ -1,10 +1,10 @@
 """How a row of raw feature values finds its context."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -96,6 +96,12 @@ class Encoder:
         return [LabelFinder(column, self.keep_case) for column in columns]
 
 
+class CellFinder(Protocol):
+    def __call__(self, columns: list[Column]) -> np.ndarray: ...
+
+    def doubts(self, columns: list[Column]) -> list[str]: ...
+
+
 @dataclass(frozen=True)
 class Learning:
     """How contexts were learned."""
@@ -110,7 +116,7 @@ class LearnedEncoder(Encoder):
     """A context is a cell of a model's predictions. A file holds no model, so it loses `cells`."""
 
     learning: Learning
-    cells: Callable[[list[Column]], np.ndarray] | None = None
+    cells: CellFinder | None = None
 
     def context_of(self, row: Any) -> Label:
         cells = zip(self.features, feature_values(row, self.features), strict=True)

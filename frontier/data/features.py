@@ -62,13 +62,13 @@ def seen_notices(table: Table) -> list[str]:
     """Say so if a feature is a sensitive column or the outcome, under any name or coding."""
     notices = []
     for feature in table.features:
-        if any(_is_copy(feature, column) for column in table.group):
+        if any(is_copy(feature, column) for column in table.group):
             notices.append(
                 f"The feature {feature.name!r} gives the group away, so the Player sees it. "
                 "Groups that it tells apart have TV 1, and Nature gains nothing from being aware "
                 "of them. If the Player should not see the group, leave that feature out."
             )
-        if table.outcome and _is_copy(feature, table.outcome):
+        if table.outcome and is_copy(feature, table.outcome):
             notices.append(
                 f"The feature {feature.name!r} gives the outcome away, so the Player sees it "
                 "before forecasting. If it should not, leave that feature out."
@@ -76,7 +76,7 @@ def seen_notices(table: Table) -> list[str]:
     return notices
 
 
-def _is_copy(feature: Column, other: Column) -> bool:
+def is_copy(feature: Column, other: Column) -> bool:
     # Codes number the values as they first occur, so they are equal if the rows part alike.
     is_meant = name_key(feature.name) == name_key(other.name) or len(other.codes) >= _NO_COINCIDENCE
     return is_meant and len(other.values) > 1 and np.array_equal(feature.codes, other.codes)

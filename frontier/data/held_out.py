@@ -9,6 +9,7 @@ from frontier.data.binning import named_bins
 from frontier.data.checks import MAX_COUNT
 from frontier.data.cleaning import combine, read_labels
 from frontier.data.columns import Table, renumber
+from frontier.data.encoder import LearnedEncoder
 from frontier.data.features import seen_notices
 from frontier.data.groups import Grouping
 from frontier.data.labels import EVERYONE, LabelFinder, label_text, listing
@@ -91,6 +92,8 @@ def placed(Q: Law, rows: Observations) -> Sample:
     encoder, context = Q.encoder, np.zeros(len(rows.line), dtype=int)
     if rows.features:
         context, new = encoder.places(rows.features)
+        if isinstance(encoder, LearnedEncoder) and encoder.cells:
+            notices += encoder.cells.doubts(rows.features)
         encoder = replace(encoder, contexts=(*Q.contexts, *new)) if new else encoder
     if unseen := rows.records[~np.isin(context, seen_contexts(Q))].sum():
         notices.append(

@@ -55,12 +55,21 @@ def read_forecasts(
         forecasts = required_numbers(column, "a forecast")
     # A 1 may have been meant as the label 1, or as a model's second class.
     number = _TRUTH.get(label_key(positive), label_number(plain_label(positive)))
-    if positive is not None and number != 1 and (number == 0 or np.isin(forecasts, (0, 1)).all()):
+    is_doubtful = number != 1 and (number == 0 or np.isin(forecasts, (0, 1)).all())
+    if positive is not None and (is_doubtful or _is_first_class(outcomes, options)):
         notices.append(
             f"The forecasts are read as chances of the positive label {positive!r}, so a forecast "
             f"of 1 predicts {positive!r}. If they are about the other label, give 1 minus each."
         )
     return forecasts, False
+
+
+def _is_first_class(outcomes: Column | None, options: TableOptions) -> bool:
+    """Whether the positive label is the first of two. Scores are usually of the second."""
+    labels = read_labels(outcomes, options.keep_case, []).labels if outcomes else []
+    classes = [label for label in labels if not _is_unknown(label)]
+    first = LabelFinder(classes[:1], options.keep_case).position(options.positive)
+    return len(classes) == 2 and first is not None
 
 
 def _truths(column: Column) -> np.ndarray | None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from frontier.data.labels import plain_label
-from frontier.errors import InputError, number_within, one_of, option, whole_number
+from frontier.errors import ROUNDING, InputError, number_within, one_of, option, whole_number
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY, Criterion
 from frontier.game.nature import NATURES, NatureKind
 from frontier.limits import MAX_ACTIONS, MAX_OUTCOMES
@@ -184,7 +184,8 @@ def _actions(actions: Actions) -> tuple[Any, ...]:
 def _plain(value: Any) -> Any:
     """As a saved file will hold it."""
     if isinstance(value, Real) and not isinstance(value, Integral):
-        return float(value)
+        number = float(str(value) if isinstance(value, np.floating) else value)
+        return min(max(number, 0.0), 1.0) if -ROUNDING <= number <= 1 + ROUNDING else number
     return plain_label(value)
 
 

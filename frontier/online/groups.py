@@ -32,7 +32,8 @@ class Groups:
 
     def get(self, group: Any) -> int | None:
         if not isinstance(group, Hashable):
-            return None
+            is_one = isinstance(group, np.ndarray) and group.size == 1
+            return self.get(group.ravel()[0]) if is_one else None
         try:
             return self._numbers[group]
         except (KeyError, TypeError):  # a tuple may hold what cannot be hashed

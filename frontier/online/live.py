@@ -140,6 +140,10 @@ def chance(value: Any, what: str) -> float:
         return float(value)
     if isinstance(value, np.ndarray | np.generic) and value.size == 1:
         value = value.item()
+    elif isinstance(value, np.ndarray) and value.size == 2:
+        raise InputError(
+            f"{what} must be one number. Of a row of predict_proba, pass the second entry."
+        )
     if isinstance(value, float | bool) and -_ROUNDING <= value <= 1 + _ROUNDING:
         return min(max(float(value), 0.0), 1.0)
     return number_within(value, what, 0, 1)

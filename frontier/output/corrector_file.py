@@ -43,6 +43,7 @@ def write_copy(result: Correction, source: Path, options: TableOptions, out: Pat
             opened_rows(source, options, []) as table,
             draft.open("w", encoding=encoding, newline="") as text,
         ):
+            text.write(table.byte_order_mark)  # Excel needs it to read UTF-8
             separator = _separator(out, table.separator)
             writer = csv.writer(text, delimiter=separator, lineterminator="\n")
             writer.writerows(_with_forecasts(result, table, options))

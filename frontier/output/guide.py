@@ -32,7 +32,10 @@ def terms(comparison: Comparison) -> dict[str, str]:
     """Each criterion, Nature and symbol that the report uses, in a line."""
     first, Q = phrases.first_of(comparison), comparison.distribution
     rules = first.rules
-    seen = f": here, {phrases.joined(Q.features)}" if Q.features else ""
+    cells = (
+        f"which of {len(Q.contexts):,} cells they fall in, by a model of " * Q.encoder.is_learned
+    )
+    seen = f": here, {cells}{phrases.joined(Q.features)}" if Q.features else ""
     defined = {"context": f"all that the Player knows of a person{seen}"}
     for basic in ("calibration", "regret"):  # the group-wise criteria are defined by these
         if any(name in BUILT_IN and basic in name for name in rules.names):
@@ -71,7 +74,10 @@ def reading(comparison: Comparison) -> list[str]:
     """The numbers in the data's own terms, by way of one level of the main table."""
     first, Q = phrases.first_of(comparison), comparison.distribution
     order = phrases.ordered_levels(first)
-    at = order[len(order) // 2]
+    binding = [
+        i for i in order if all(f.upper[i] > f.upper.min() + EXACT for f in comparison.values())
+    ]
+    at = (binding or order)[len(binding or order) // 2]
     point, sentences = first.points[at], []
     if first.rules.is_forecasting and len(Q.groups) > 1:
         sentences.append(_widest_gap(Q))
@@ -101,6 +107,7 @@ def _widest_gap(Q: Distribution) -> str:
 def _at_level(frontier: Frontier, at: int) -> str:
     point, groups = frontier.points[at], len(frontier.distribution.groups)
     opening = f"Against the {phrases.nature_name(frontier)} Nature"
+    opening += " and in-sample" * (frontier.nature == "observed")
     if point.status == "infeasible":
         return f"{opening}, no Player can guarantee the constraints."
     value = phrases.between(point.lower, point.upper)

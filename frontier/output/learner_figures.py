@@ -86,6 +86,9 @@ def plot_convergence(
             owners = [p.name for p in pools if any(s.bound is not None for s in p.simulations)]
             is_of_some = named(result) and len(owners) < len(pools)
             name = f"bound for {phrases.joined(owners)}" if is_of_some else "theoretical bound"
+            runs = [s for pool in pools for s in pool.simulations]
+            if is_of_some and all((s.bound is None) == (s.forecaster != "blackwell") for s in runs):
+                name = "bound for Blackwell's strategy"
             name = fill(name, characters(ax) - 6)
             (line,) = ax.plot(*_largest(bounds), color=INK, lw=stroke(0.5), label=name)
             entries.append((line, name))

@@ -47,7 +47,7 @@ def simulations_table(results: Mapping[str, Simulation]) -> Table:
 _SETTINGS = ("forecaster", "Nature", "adversary", "target ε", "target δ")
 _MEANS = (
     "Each figure is the mean over the runs, ± its standard error if there are several. Distance is "
-    "from the mean payoff to the target."
+    "Euclidean, from the mean payoff to the target, so it need not rank runs as a violation does."
 )
 
 

@@ -89,7 +89,7 @@ def to_table(
     if format == "csv":
         return as_csv([row for name, one in results.items() for row in _records(one, name)])
     main, *further = _together(several) if several else tables_of(results[""])
-    main = main.noting([note for note in _notices(results) if note not in main.notes])
+    main = main.noting(_notices(results, told=" ".join(main.notes)))
     if format == "latex":
         return as_latex([main, *further], label) + "\n"
     if format == "markdown":
@@ -124,8 +124,9 @@ def notices_of(result: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*getattr(result, "notices", ()), *inherited]))
 
 
-def _notices(results: dict[str, Any]) -> list[str]:
-    return attributed({name: notices_of(one) for name, one in results.items()})
+def _notices(results: dict[str, Any], told: str = "") -> list[str]:
+    left = {name: [n for n in notices_of(one) if n not in told] for name, one in results.items()}
+    return attributed(left)
 
 
 def _records(result: Result, name: str) -> list[dict[str, Any]]:

@@ -12,7 +12,7 @@ from frontier.output.tradeoff_tables import objective_name, objective_of
 def plot_tradeoff(result: Tradeoff, *, ax: Axes | None = None, preset: str | None = None) -> Axes:
     """Draw a post-processor's objective against its gap, beside the estimator alone.
 
-    Bars reach one standard error either side of a held-out gap.
+    Bars reach 1.96 standard errors either side of a held-out gap.
 
     Parameters
     ----------
@@ -45,9 +45,12 @@ def _curve(ax: Axes, result: Tradeoff, curve: Curve, name: str, look: Look) -> l
     gaps, values = [p.gap for p in points], [objective_of(result, p) for p in points]
     (line,) = ax.plot(gaps, values, marker=look.marker, ms=dot(0.6), lw=stroke(0.8), label=name)
     line.set(color=look.color, linestyle=look.dashes, clip_on=False)
+    entries: list[Entry] = [(line, name)]
     if curve is result.held_out:
-        errors = [point.gap_error for point in points]
-        ax.errorbar(gaps, values, xerr=errors, fmt="none", ecolor=look.color, lw=stroke(0.3))
+        errors = [1.96 * point.gap_error for point in points]
+        bars = ax.errorbar(gaps, values, xerr=errors, fmt="none", ecolor=look.color, lw=stroke(0.3))
+        entries.append((bars, "± 1.96 standard errors"))
     alone, place = f"estimator alone, {name}", (curve.model.gap, objective_of(result, curve.model))
-    (mark,) = ax.plot(*place, "*", c=look.color, mfc="none", ms=dot(1.8), label=alone)
-    return [(line, name), (mark, alone)]
+    face = "none" if curve is result.held_out else look.color
+    (mark,) = ax.plot(*place, "*", c=look.color, mfc=face, ms=dot(1.8), label=alone)
+    return [*entries, (mark, alone)]

@@ -6,6 +6,7 @@ are scored. Where many people share their scores, only independent draws can spl
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,10 @@ class Draws:
     def suited_to(cls, scores: np.ndarray, rng: np.random.Generator) -> "Draws":
         return cls(rng.integers(2**64, dtype=np.uint64), rng if are_tied(scores) else None)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy draws afresh, or a model that is loaded for each request would repeat one draw."""
+        return _copied, (self.key, self.stream is not None)
+
     def __call__(self, scores: np.ndarray) -> np.ndarray:
         """A uniform number in [0, 1) for each row."""
         if self.stream is not None:
@@ -29,8 +34,17 @@ class Draws:
         return (pd.util.hash_array(_hashes(scores) ^ self.key) >> 11) / 2**53
 
 
+def _copied(key: np.uint64, has_stream: bool) -> Draws:
+    return Draws(key, np.random.default_rng() if has_stream else None)
+
+
+def ties_of(scores: np.ndarray) -> np.ndarray:
+    """A number for each row, which those with the same scores share."""
+    return np.unique(_hashes(scores), return_inverse=True)[1]
+
+
 def are_tied(scores: np.ndarray) -> bool:
-    _, sizes = np.unique(_hashes(scores), return_counts=True)
+    sizes = np.bincount(ties_of(scores))
     return bool(sizes @ sizes >= TIED * len(scores))
 
 

@@ -27,7 +27,8 @@ class PostProcessor(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     """A binary classifier's forecasts, moved as little as a limit on the groups' gap allows.
 
     `predict_proba(X)[:, 1]` is the forecast that meets δ. `predict` meets it only with
-    `actions=2`. δ holds on the rows given to `fit`, and on new rows up to sampling error.
+    `actions=2`. δ holds for the cross-validated scores of the rows given to `fit`, and on new
+    rows up to sampling error.
 
     Parameters
     ----------
@@ -239,10 +240,12 @@ class PostProcessor(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             count = whole_number(self.cv, "The number of folds", 2, len(labels))
             folds = models.stratified(truth, count, rng)
         else:
-            folds = list(check_cv(self.cv, labels, classifier=True).split(X, labels))
+            splitter = check_cv(self.cv, labels, classifier=True)
+            folds = models.partition(splitter.split(X, labels), len(labels))
         if self.prefit or isinstance(self.estimator, FrozenEstimator):
             self.estimator_ = self.estimator
             outcome = models.prefit_scores(self.estimator, X, self.classes_)
+            models.warn_if_seen(outcome[:, 1], truth.outcome)
         else:
             self.estimator_, outcome = models.cross_fitted(
                 self.estimator, X, labels, folds, self.n_jobs

@@ -1,5 +1,6 @@
 """The models of the outcome and of the group, and scores like those that new rows will get."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,8 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import cross_val_predict
 
 from frontier.data.labels import listing
-from frontier.errors import InputError, option
-from frontier.postprocessing.draws import are_tied
+from frontier.errors import InputError, notify, option
+from frontier.postprocessing.draws import are_tied, ties_of
 from frontier.postprocessing.truth import Truth
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
@@ -40,14 +41,37 @@ def cross_fitted(
     """The model fitted on all rows, and each row's scores from a model that did not see it.
 
     Where scores tie, the folds' models would give each tie several values and the final model one,
-    which a cut between them would send all one way. A model that has not memorised its rows then
-    scores them itself.
+    which a cut between them would send all one way. So the model scores the tied rows itself,
+    unless it has memorised them.
     """
     model = clone(estimator).fit(X, labels)
     unseen = cross_val_predict(estimator, X, labels, cv=folds, n_jobs=jobs, method="predict_proba")
-    own, actual = chances_of(model, X), labels[:, None] == model.classes_
-    has_memorised = np.sum((own - actual) ** 2) < MEMORISED * np.sum((unseen - actual) ** 2)
-    return model, own if are_tied(own) and not has_memorised else _checked(unseen)
+    own, unseen = chances_of(model, X), _checked(unseen)
+    if not are_tied(own):
+        return model, unseen
+    ties, actual = ties_of(own), labels[:, None] == model.classes_
+    seen, new = (np.bincount(ties, ((one - actual) ** 2).sum(axis=1)) for one in (own, unseen))
+    is_honest = (seen >= MEMORISED * new) | (seen.sum() >= MEMORISED * new.sum())
+    return model, np.where(is_honest[ties, None], own, unseen)
+
+
+def partition(splits: Iterable[tuple[np.ndarray, np.ndarray]], rows: int) -> Folds:
+    folds = list(splits)
+    tested = np.sort(np.concatenate([np.arange(0), *(test for _, test in folds)]))
+    if not np.array_equal(tested, np.arange(rows)):
+        raise InputError(
+            f"{option('cv')} must put each row in exactly one test fold, as KFold does."
+        )
+    return folds
+
+
+def warn_if_seen(scores: np.ndarray, outcome: np.ndarray) -> None:
+    """A prefit model that is right on nearly every row was probably trained on them."""
+    if np.sum((scores > 0.5) != outcome) < 0.05 * np.bincount(outcome).min() - 1:
+        notify(
+            "The prefit estimator is right on nearly all of these rows. If it was trained on them, "
+            "δ will not hold on new ones: give fit other rows, or leave prefit out."
+        )
 
 
 def prefit_scores(model: Any, X: Any, classes: np.ndarray) -> np.ndarray:

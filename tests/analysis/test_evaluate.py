@@ -268,3 +268,19 @@ def test_the_commands(tmp_path, monkeypatch):
 def test_holdout_is_never_ignored(source):
     done = run(f"solve {source} --holdout 0.3")
     assert done.exit_code == 2 and "--holdout" in done.output
+
+
+def test_a_learned_feature_that_is_recoded_or_empty_is_caught():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"job": rng.choice(["cook", "nurse", "pilot"], 600), "age": rng.random(600)})
+    rows = {"sensitive_features": rng.integers(2, size=600), "y_true": rng.integers(2, size=600)}
+    Q = fr.Distribution.from_data(X, learn_contexts=3, **rows)
+    curve = fr.solve(Q, nature="observed", actions=3, delta=0)
+    for name, other in [("job", pd.factorize(X.job)[0]), ("job", None), ("age", np.nan)]:
+        with pytest.raises(fr.InputError, match=f"'{name}' is missing, or has a label"):
+            fr.evaluate(curve, X.assign(**{name: other}), **rows)
+    respelt = fr.evaluate(curve, X.replace("cook", "chef"), **rows)
+    assert f"{(X.job == 'cook').sum()} of 600 new rows" in respelt.notices[0]
+    same = fr.evaluate(curve, X, **rows)
+    assert same.notices == ()
+    assert fr.to_table({"a": same, "b": respelt}, "markdown").count("counts as missing") == 1

@@ -153,3 +153,28 @@ def test_numbers_stay_chances_of_the_positive_label(forecasts, y_true, positive,
     records = decisions(forecasts, y_true, positive)
     assert records.forecast.tolist() == forecasts
     assert any("chances of the positive label" in x for x in records.notices) == is_doubtful
+
+
+@pytest.mark.parametrize("value", [0.3, 0.7])
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_an_edge_taken_from_a_float32_column_closes_that_values_bin(value, kind):
+    x = np.float32([0.1, value, value, value, 0.8, 0.8, 0.8, 0.8])
+    for edge in (x[1], float(x[1])):
+        rows = {"sensitive_features": list("aaaabbbb"), "bins": [edge]}
+        assert fr.Distribution.from_data(x.astype(kind), **rows).tv == 1
+
+
+def test_rounding_errors_in_levels_and_actions_are_forgiven():
+    Q, over = fr.Distribution.from_conditionals([[1, 0], [0, 1]]), 1 + 2e-16
+    curve = fr.solve(Q, actions=[0, 0.5, over], tau=[np.float32(0.3), over])
+    assert curve.tau.tolist() == [0.3, 1] and curve.actions.tolist() == [0, 0.5, 1]
+    assert curve.at(tau=0.3) is curve.at(tau=np.float32(0.3))
+
+
+@pytest.mark.parametrize("classes", [(-1, 1), (1, 2), ("no", "yes")])
+def test_scores_for_the_first_class_draw_a_notice(classes):
+    rows = {"y_true": list(classes) * 4, "sensitive_features": list("aaaabbbb")}
+    with pytest.warns(fr.Notice, match="chances of the positive label"):
+        fr.audit([0.2, 0.8] * 4, positive=classes[0], **rows)
+    notices = fr.audit([0.2, 0.8] * 4, positive=classes[1], **rows).notices
+    assert not any("positive label" in notice for notice in notices)

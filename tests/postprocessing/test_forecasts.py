@@ -1,3 +1,4 @@
+import pickle
 from types import SimpleNamespace
 
 import numpy as np
@@ -130,3 +131,27 @@ def test_several_sensitive_columns_give_intersections_in_any_order(fitted, rows)
         assert (model.predict_proba(rows.X, sensitive_features=same) == forecasts).all()
     one = model.predict_proba(rows.X[7:8], sensitive_features=rows.s[7:8])
     assert (one == forecasts[7]).all()
+
+
+def test_a_model_loaded_for_each_request_still_splits_a_tie():
+    s = np.arange(400) % 2
+    y = np.arange(400) % 8 < 1 + 6 * s  # so the rates are ¼ and ¾, and parity must mix
+    model = fr.PostProcessor(LogisticRegression(), delta=0.5, actions=2, random_state=0)
+    stored = pickle.dumps(model.fit(s[:, None], y, sensitive_features=s))
+    mixed = int(np.argmin(abs(model.mean_forecast([[0], [1]]) - 0.5)))
+    assert {pickle.loads(stored).predict([[mixed]])[0] for _ in range(60)} == {False, True}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_tree_with_large_ties_and_memorised_rows_keeps_its_gap(seed):
+    rng = np.random.default_rng(seed)
+    s = rng.integers(2, size=60_000)
+    x = np.where(
+        rng.random(60_000) < 0.3, rng.integers(4, 2_000, 60_000), rng.integers(3, size=60_000) + s
+    )
+    y = rng.random(60_000) < np.where(x < 4, 0.35 + 0.1 * x, 0.5)
+    tree = DecisionTreeClassifier(random_state=0)
+    model = fr.PostProcessor(tree, delta=0.02, actions=2, sees_group=True, random_state=0)
+    model.fit(x[:6_000, None], y[:6_000], sensitive_features=s[:6_000])
+    forecasts = model.mean_forecast(x[:, None], sensitive_features=s)
+    assert abs(forecasts[s == 1].mean() - forecasts[s == 0].mean()) < 0.02 + 0.035  # 3 errors

@@ -4,7 +4,9 @@ import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import TimeSeriesSplit
 from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
 
 import frontier as fr
 
@@ -128,3 +130,14 @@ def test_a_fit_that_fails_leaves_no_model(fitted, rows):
             unfitted.predict(rows.X)
         with pytest.raises(NotFittedError):
             unfitted.tradeoff()
+
+
+def test_folds_that_are_no_partition_are_refused(fitted, rows):
+    with pytest.raises(fr.InputError, match="cv must put each row in exactly one test fold"):
+        fitted(rows, cv=TimeSeriesSplit(3))
+
+
+def test_a_prefit_model_that_has_seen_the_rows_draws_a_notice(fitted, rows):
+    tree = DecisionTreeClassifier(random_state=0).fit(rows.X, rows.y)
+    with pytest.warns(fr.Notice, match="If it was trained on them"):
+        fitted(rows, tree, prefit=True)

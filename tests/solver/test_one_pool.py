@@ -187,3 +187,10 @@ def test_a_stored_certificate_opens_and_still_verifies(name):
     curve = fr.load(path)
     assert "one pooled forecast" in curve.points[-1].explain() and fr.verify(path)
     assert document_of(curve)["frontiers"][0]["certificates"] == stored["certificates"]
+
+
+def test_nature_finds_the_widest_gap_of_an_uneven_grid():
+    """q = (1, ½, 0) costs 0.8 in the outer groups, and 0.3 in the middle one."""
+    Q = fr.Distribution.from_conditionals(np.eye(3))
+    curve = fr.solve(Q, nature="unaware", actions=[0, 0.1, 0.2, 0.8, 0.9, 1], delta=0.2)
+    assert curve.lower[0] == pytest.approx(1.1)

@@ -15,6 +15,8 @@ from frontier.online.corrector.state import RIDGE, State
 
 MARGIN = 0.1  # the prices aim this far inside δ, over √t
 CALM = 30.0  # added to AdaGrad's squares, so that the first few rounds do not throw the prices
+LEVERAGE = 4.0  # ω·π past which a group's prices are damped, or its forecasts would be noise
+FEW = 40.0  # members; a smaller group's mean is mostly noise, so the prices leave it some credit
 NO_OUTCOME = -1.0
 
 
@@ -30,6 +32,8 @@ def choose(
             net += state.pairs[s, r].price - state.pairs[r, s].price
         prices[s] = net * totals.counted / (state.groups[s].size + 1.0)
         raw -= 0.5 * prices[s] * chances[s]
+        state.groups[s].chances += chances[s]
+        state.groups[s].squares += chances[s] * chances[s]
     base = _clip(raw, 0.0, 1.0)
     fitted = _clip(_fitted(state, base, suggestion, chances), 0.0, 1.0)
     # While the regression agrees with the base, a price that pushes past 0 or 1 still counts.
@@ -51,10 +55,11 @@ def _cheapest(state: State, centre: float, suggestion: float, chances: np.ndarra
     for s in range(len(chances)):
         if chances[s] > 0.0:
             group, cells = state.groups[s], state.cells[s]
-            weight = state.settings[0].calibration_weight * totals.counted / (group.size + 1.0)
+            leverage = min(chances[s] * totals.counted / (group.size + 1.0), LEVERAGE)
+            weight = state.settings[0].calibration_weight * leverage
             rate = suggestion + group.bias / (group.answered + RIDGE)
             for a in range(len(actions)):
-                costs[a] += weight * chances[s] * cells[a].price * (actions[a] - rate)
+                costs[a] += weight * cells[a].price * (actions[a] - rate)
     best = 0
     for a in range(1, len(actions)):
         is_tied = abs(costs[a] - costs[best]) <= ROUNDING
@@ -78,7 +83,7 @@ def count(state: State, action: int, shares: np.ndarray, is_new: bool) -> None:
     """Add a forecast to each group by its share, or amend an earlier count, and move μ."""
     settings, totals, groups = state.settings[0], state.totals[0], state.groups
     forecast, means, present = state.actions[action], state.room[0], 0
-    totals.counted += is_new
+    totals.counted, leverages = totals.counted + is_new, state.room[2]
     for s in range(len(shares)):
         group = groups[s]
         mean = group.total / group.size if group.size > EMPTY else forecast
@@ -87,6 +92,7 @@ def count(state: State, action: int, shares: np.ndarray, is_new: bool) -> None:
         group.size += shares[s]
         group.total += shares[s] * forecast
         present += group.size > EMPTY
+        leverages[s] = totals.counted / (group.size + 1) * group.squares / (group.chances + EMPTY)
     level = max(settings.delta - MARGIN / math.sqrt(totals.counted), 0.0) * is_new
     cap = (1 + settings.calibration_weight * present) / max(settings.delta, 0.01)
     for s in range(len(shares)):
@@ -94,9 +100,12 @@ def count(state: State, action: int, shares: np.ndarray, is_new: bool) -> None:
             if s != r and groups[s].size > EMPTY and groups[r].size > EMPTY:
                 # A price moves a small group's forecasts much more, so it must move more gently.
                 omegas = totals.counted * (1 / (groups[s].size + 1) + 1 / (groups[r].size + 1))
-                rate = (0.32 + 4 * settings.calibration_weight) / math.sqrt(omegas)
+                excess = max((leverages[s] + leverages[r]) / LEVERAGE, 1.0)
+                rate = (0.32 + 4 * settings.calibration_weight) / math.sqrt(omegas * excess)
                 pair = state.pairs[s, r]
-                pair.price = _clip(_ascent(pair, means[s] - means[r] - level, rate, CALM), 0.0, cap)
+                credit = max(1 / (min(groups[s].size, groups[r].size) + 1) - 1 / FEW, 0.0)
+                over = means[s] - means[r] - level - is_new * credit
+                pair.price = _clip(_ascent(pair, over, rate, CALM), 0.0, cap)
 
 
 @kernel

@@ -19,8 +19,8 @@ _SETTINGS = _record("delta calibration_weight step", "seed")
 # both their group and their outcome.
 _TOTALS = _record("loss model_loss change", "rounds counted answered overruled late_groups")
 # `size` and `total` are the n and S of the shield, where a late group counts by its chance. The
-# other fields hold only what has really arrived.
-_GROUP = _record("size total members forecasts suggestions answered bias")
+# next fields hold only what has really arrived, and the last two sum the chances and their squares.
+_GROUP = _record("size total members forecasts suggestions answered bias chances squares")
 _DUAL = _record("price squares")  # `squares` sums those of its gradients
 _RESIDUALS = _record("corrected model")
 
@@ -35,7 +35,7 @@ class State(NamedTuple):
     residuals: np.ndarray  # (groups, actions): sums of forecast − outcome, for the report
     weights: np.ndarray  # of the regression on φ = (base, 1, suggestion, chances)
     inverse: np.ndarray  # of its ridged Gram matrix
-    room: np.ndarray  # two rows to work in, since a kernel cannot allocate
+    room: np.ndarray  # three rows to work in, since a kernel cannot allocate
 
 
 def new_state(
@@ -52,7 +52,7 @@ def new_state(
         residuals=np.zeros((groups, len(actions)), _RESIDUALS),
         weights=np.eye(features)[0].copy(),
         inverse=np.eye(features) / RIDGE,
-        room=np.zeros((2, max(features, len(actions)))),
+        room=np.zeros((3, max(features, len(actions)))),
     )
 
 

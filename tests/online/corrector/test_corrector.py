@@ -284,3 +284,39 @@ def test_a_damaged_file_is_refused(tmp_path, damage):
     (tmp_path / "corrector.json").write_text(json.dumps(stored))
     with pytest.raises(fr.InputError, match="damaged"):
         fr.Corrector.load(tmp_path / "corrector.json")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_group_keeps_the_forecasts_of_a_fair_model(seed):
+    rng = np.random.default_rng(seed)
+    scores, is_rare = rng.uniform(0.2, 0.8, 10_000), rng.random(10_000) < 0.01
+    rows = {"sensitive_features": is_rare, "y_true": rng.random(10_000) < scores}
+    forecasts = fr.correct(scores, delta=0.1, sees_group=True, **rows).forecasts
+    assert np.corrcoef(forecasts[is_rare], scores[is_rare])[0, 1] > 0.75
+
+
+def test_tiny_groups_that_cannot_be_foreseen_do_not_ruin_the_model():
+    rng = np.random.default_rng(0)
+    scores, groups = rng.random(6_000), rng.choice(4, 6_000, p=[0.6, 0.393, 0.004, 0.003])
+    rows = {"sensitive_features": groups, "y_true": rng.random(6_000) < scores}
+    with pytest.warns(fr.Notice, match="Fewer than 50 rows are in 2, 3"):
+        result = fr.correct(scores, delta=0.05, **rows)
+    assert result.loss < 0.2 and result.model_loss > 0.16  # a constant has 0.25
+
+
+def test_a_feature_is_known_for_the_outcome_or_the_group_by_its_values():
+    rng = np.random.default_rng(0)
+    y, s = rng.integers(2, size=(2, 200))
+    rows = {"sensitive_features": s, "y_true": y, "delta": 0.1}
+    with pytest.raises(fr.InputError, match="would use its own outcome"):
+        fr.correct(rng.random(200), X={"result": 1 - y}, **rows)
+    with pytest.warns(fr.Notice, match="'sex' gives the group away"):
+        fr.correct(rng.random(200), X={"sex": s}, **rows)
+
+
+def test_numpy_values_are_read_as_they_print():
+    corrector = fr.Corrector(["a", "b"], delta=np.float32(0.01), actions=101)
+    assert corrector.predict(0.3, group=np.array("a")) == 0.3
+    fr.Corrector(["a", "b"], delta=0.1, actions=np.linspace(0, 1, 11, dtype=np.float32))
+    with pytest.raises(fr.InputError, match="predict_proba"):
+        corrector.predict(np.array([0.3, 0.7]), group="a")

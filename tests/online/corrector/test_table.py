@@ -154,3 +154,15 @@ def test_the_figure_draws_the_history(table):
     lines = {line.get_label(): line.get_ydata()[-1] for line in ax.lines}
     ends = {"corrected": result.gap, "model": result.model_gap, "proved bound": result.bound}
     assert lines == {**ends, "δ": 0.05} and len(ax.figure.axes) == 3
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_copy_keeps_a_byte_order_mark_and_adds_none(tmp_path, encoding):
+    source, out = tmp_path / "in.csv", tmp_path / "out.csv"
+    source.write_text("sex,score\nZoë,0.2\nMax,0.4\n", encoding=encoding)
+    words = f"correct {source} --group sex --forecast score --sees-group --delta 1 --out {out}"
+    named = ["--encoding", encoding] * (encoding == "utf-16")
+    assert CliRunner().invoke(app, [*words.split(), *named]).exit_code == 0
+    assert out.read_bytes() == "sex,score,score_corrected\nZoë,0.2,0.2\nMax,0.4,0.4\n".encode(
+        encoding
+    )

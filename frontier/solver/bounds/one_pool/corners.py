@@ -6,6 +6,7 @@ import numpy as np
 
 from frontier.solver.bounds.one_pool.balanced import positive_parts
 from frontier.solver.deadline import Deadline
+from frontier.solver.highs import OutOfTimeError
 
 MOST_GROUPS, MOST_WEIGHTED_GROUPS = 8, 6
 MOST_PRODUCTS = 10**9  # distinct vectors × contexts
@@ -43,6 +44,8 @@ class Corners:
         self.forms = np.concatenate([mu - sigma, mu, sigma, excesses])
         self._signs = np.zeros(len(totals), dtype=np.int64)
         for number, form in enumerate(self.forms):
+            if deadline.passed:
+                raise OutOfTimeError
             self._signs += np.where(form > 0, _bit(number, 1), (form < 0) * _bit(number, -1))
 
         self.features = np.empty((len(totals), 3 + self.groups))

@@ -53,6 +53,22 @@ def climb_from_outcomes(state: Bracketing, balanced: Balanced | None, weights: n
                 choices = np.zeros((state.game.contexts, 1), dtype=np.int64)
                 choices[live, 0] = outcomes[row] * (nature.outcomes - 1)
                 search.climb(index, Line(search.floor.direction, nature.extreme(choices), 0.0))
+        if len(live) <= ALL_OUTCOMES:
+            _climb_from_widest_gap(state, index, live, outcomes[ranked[0]])
+
+
+def _climb_from_widest_gap(state: Bracketing, index: int, live: np.ndarray, q: np.ndarray) -> None:
+    """On an uneven grid, a context may do better at the chance furthest from any action."""
+    game, search = state.game, state.search
+    actions = np.sort(game.rules.forecasts)
+    steps = np.diff(actions)
+    if np.ptp(steps) < GAIN or not game.rules.is_binary:
+        return
+    for x in (x for x in live if state.is_open(index)):
+        chances = np.zeros((game.contexts, 1))
+        chances[live, 0], chances[x] = q, actions[steps.argmax()] + steps.max() / 2
+        strategy = game.nature.strategy(np.stack([1 - chances, chances], axis=-1))
+        search.climb(index, Line(search.floor.direction, strategy, 0.0))
 
 
 def _outcomes(laws: np.ndarray, balanced: Balanced | None) -> np.ndarray:

@@ -96,6 +96,8 @@ class OnePool:
 
     def run(self, budget: float, slack_share: float, deadline: Deadline) -> None:
         slack = max(slack_share * self._rounding, LEAST_SLACK * self.weights.max())
+        if deadline.passed:
+            return
         if labels.is_in_reach(self._laws):
             method = self._by_labels
         elif corners.is_in_reach(len(self._laws), self._whole):
