@@ -171,14 +171,14 @@ def _key(cell: str) -> str:
 
 def _second_header(row: Row, header: Row, where: str) -> InputError:
     return InputError(
-        f"{where.capitalize()} is another header, {listing(row)}, where the first has "
+        f"The record on {where} is another header, {listing(row)}, where the first has "
         f"{listing(header)}. If tables were joined, give them the same columns in the same order."
     )
 
 
 def _ragged(row: Row, width: int, where: str) -> InputError:
     return InputError(
-        f"{where.capitalize()}, which starts {row[0][:40]!r}, has {len(row)} cell(s) where the "
+        f"The record on {where}, which starts {row[0][:40]!r}, has {len(row)} cell(s) where the "
         f"table has {width}. Quote values that contain the separator, fill in short rows, and "
         f"remove notes. If the separator is wrong, name it with {option('separator')}."
     )

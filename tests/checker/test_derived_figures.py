@@ -45,6 +45,7 @@ def edited(document, path, value):
         (("frontiers", 2, "in_sample"), False),
         (("frontiers", 0, "radius"), 0.1),
         ((*POINT, "status"), "bounded"),
+        (("frontiers", 2, "points", 0, "policy"), 99),
         ((*POINT, "closed_form"), 0.5),
         ((*POINT, "closed_form"), None),
         ((*POINT, "sampling_interval"), [0.87, 0.88]),

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import frontier as fr
 from frontier.data.binning import quantile_edges
 from frontier.data.distribution import Distribution
 from frontier.data.options import TableOptions
@@ -167,7 +168,7 @@ def test_an_edge_taken_from_a_float32_column_closes_that_values_bin(value, kind)
 def test_rounding_errors_in_levels_and_actions_are_forgiven():
     Q, over = fr.Distribution.from_conditionals([[1, 0], [0, 1]]), 1 + 2e-16
     curve = fr.solve(Q, actions=[0, 0.5, over], tau=[np.float32(0.3), over])
-    assert curve.tau.tolist() == [0.3, 1] and curve.actions.tolist() == [0, 0.5, 1]
+    assert curve.tau.tolist() == [0.3, 1] and curve.actions == (0, 0.5, 1)
     assert curve.at(tau=0.3) is curve.at(tau=np.float32(0.3))
 
 

@@ -131,7 +131,7 @@ def test_simulations_are_overlaid_and_tabled(Q, runs, saved):
     )
     (ax,) = saved([runs, baseline]).axes
     assert np.allclose(line(ax, "constant").get_ydata(), baseline.distance[0])
-    assert np.allclose(line(ax, "bound for blackwell").get_ydata()[-1], runs.bound[-1])
+    assert np.allclose(line(ax, "bound for Blackwell's strategy").get_ydata()[-1], runs.bound[-1])
     (ax,) = saved([runs, baseline], figure="path").axes
     assert line(ax, "constant").get_xydata()[-1] == pytest.approx(
         [*baseline.delta, *baseline.epsilon]
@@ -181,8 +181,10 @@ def test_what_cannot_go_together_is_refused(Q, both, runs, tmp_path):
         fr.to_table([free, runs])
     with pytest.raises(fr.InputError, match="matplotlib colour"):
         free.plot(color="bleu")
-    with pytest.raises(fr.InputError, match="no option colour="):
+    with pytest.raises(TypeError, match=r"plot\(\) got an unexpected keyword argument 'colour'"):
         free.plot(colour="red")
+    with pytest.raises(fr.InputError, match="no option panel="):
+        free.plot(panel="gap")
 
 
 def test_the_plot_command_takes_several_files(both, tmp_path, monkeypatch):

@@ -9,6 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
+import frontier as fr
+
 CONSTRAINTS = ["demographic-parity", "equal-opportunity", "equalized-odds"]
 
 

@@ -133,7 +133,7 @@ def test_a_fit_that_fails_leaves_no_model(fitted, rows):
 
 
 def test_folds_that_are_no_partition_are_refused(fitted, rows):
-    with pytest.raises(fr.InputError, match="cv must put each row in exactly one test fold"):
+    with pytest.raises(fr.InputError, match="cv= must put each row in exactly one test fold"):
         fitted(rows, cv=TimeSeriesSplit(3))
 
 

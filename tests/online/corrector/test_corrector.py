@@ -299,7 +299,7 @@ def test_tiny_groups_that_cannot_be_foreseen_do_not_ruin_the_model():
     rng = np.random.default_rng(0)
     scores, groups = rng.random(6_000), rng.choice(4, 6_000, p=[0.6, 0.393, 0.004, 0.003])
     rows = {"sensitive_features": groups, "y_true": rng.random(6_000) < scores}
-    with pytest.warns(fr.Notice, match="Fewer than 50 rows are in 2, 3"):
+    with pytest.warns(fr.Notice, match="Fewer than 50 rows are in '2', '3'"):
         result = fr.correct(scores, delta=0.05, **rows)
     assert result.loss < 0.2 and result.model_loss > 0.16  # a constant has 0.25
 
