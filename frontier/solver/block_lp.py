@@ -15,8 +15,8 @@ DOUBTFUL = 1e-6  # an excess this small may be the rounding error of a warm star
 TIE_BREAK = 1e-4  # the weight of squared error; if it costs any objective, its reply is dropped
 ROUGH = 3e-10  # a solution that misses its equations by more than this is solved again
 # Building an LP, and HiGHS's first steps, cannot be stopped. Their seconds on a slow machine:
-PER_ROW, PER_ENTRY = 3e-6, 2.5e-7
-OVERRUN = 0.5  # the seconds past a deadline that they may take
+PER_ROW, PER_ENTRY = 6e-6, 2.5e-7
+OVERRUN = 0.35  # the seconds past a deadline that they may take
 
 
 class BlockLP:
