@@ -7,6 +7,7 @@ import os
 from itertools import product
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks import _peers
 from benchmarks._peers import ODDS, PARITY, Rows, Task
@@ -86,7 +87,9 @@ def peers():
         yield f"\n| {table} | method | gap | loss | loss at gap {DELTA} | above ours | fit |"
         yield "|---|---|---|---|---|---|---|"
         for task in TASKS:
-            splits = [one_split(task, *halves(*columns, task, seed)) for seed in range(SPLITS)]
+            parts = [halves(*columns, task, seed) for seed in range(SPLITS)]
+            with threadpool_limits(1):  # on fits this small, more threads only spin
+                splits = [one_split(task, *part) for part in parts]
             figures = {name: np.array([split[name] for split in splits]) for name in splits[0]}
             for name, runs in figures.items():
                 gap, loss, seconds, at_gap = runs.mean(axis=0)
