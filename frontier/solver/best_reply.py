@@ -167,7 +167,7 @@ class ResponseLP:
         from frontier.solver.interior.method import InteriorPoints
         from frontier.solver.interior.threads import one_thread
 
-        policy = None
+        policy, within = None, NEARLY / 5 if is_large(self._game, self._frame) else MEET
         with one_thread(), np.errstate(all="ignore"):  # an overflow only fails the check
             self._interior = self._interior or InteriorPoints(self._game, self._frame, self._masses)
             for policy, vector in self._interior.answers(levels, deadline):
@@ -175,7 +175,7 @@ class ResponseLP:
                     self._consider(policy, levels)
                 if not self._reply.is_optimal(levels):
                     self._reply = self._reply.raised(self._priced(vector)[0], levels)
-                if self._reply.is_optimal(levels):
+                if self._reply.is_optimal(levels, within):
                     break
         return policy
 

@@ -19,14 +19,16 @@ from frontier.solver.interior.floor import Floor
 from frontier.solver.interior.program import BreakdownError, Program
 
 TIED = 5e-3  # prices still below the floor at this temperature suggest that it is the optimum
+AGAIN = 0.03  # and again at this share of it, where the blocks are better chosen
 UNDECIDED = 10  # for each row: the undecided contexts that the finish can take on
+UNSETTLED = 0.12  # or this share of them, since single precision cannot cool many much further
 COLD = 6e-4  # a program that the finish can take on whole is cooled no further
 FINISHES = 2  # rounding error can spoil one; the next starts warmer, and still beats HiGHS
 WARM = 0.02  # a new level starts from the last one's prices at about this temperature
 CLOSE = 1e-9  # how near a candidate must seem to the optimum, to be worth the caller's check
 ACCURACY = 1e-6  # the weight of squared error, which breaks ties
 # The tries at the floor: blocks for each row, that weight, and the gain that columns may forgo.
-AT_THE_FLOOR = ((3, 1e-3, 1e-5), (10, 1e-5, CLOSE))
+AT_THE_FLOOR = ((3, 1e-4, 1e-6), (10, 1e-5, CLOSE))
 FEW_ACTIONS = 26  # a grid with more is thinned to about this many for the first tries there
 
 Answer = tuple[Policy | None, np.ndarray]  # and a direction λ
@@ -56,15 +58,17 @@ class InteriorPoints:
         with suppress(BreakdownError, SolverError):
             floor, prices = self._floor.at(target, deadline.remaining)
             yield None, program.direction(prices)
-            may_be_tied = True
+            may_be_tied, next_try = True, TIED
             for point in self._cooled(target):
                 points.append(point)
                 may_be_tied = may_be_tied and point.bound < floor
-                if may_be_tied and (point.temperature < TIED or point.is_last):
+                if may_be_tied and (point.temperature < next_try or point.is_last):
                     yield from self._at_the_floor(levels, point, floor)
-                    may_be_tied = False
+                    next_try = point.temperature * AGAIN
                 if self._can_finish(point):
                     break
+        if len(points) > 1 and points[-1].is_last and points[-1].bound < points[-2].bound:
+            points.pop()  # Newton stalled by going astray
         for point in points[::-1][:FINISHES]:
             with suppress(BreakdownError):
                 yield from self._finished(levels, point)
@@ -72,8 +76,8 @@ class InteriorPoints:
     def _can_finish(self, point: Point) -> bool:
         """Cooling is for settling contexts. Where it cannot, it only leaves the central path."""
         contexts, room = len(self._program.masses), UNDECIDED * self._program.size
-        is_small = contexts < 1.5 * room
-        return point.undecided < min(contexts / 4, room) or (is_small and point.temperature < COLD)
+        is_settled = point.undecided < max(min(contexts / 4, room), UNSETTLED * contexts)
+        return is_settled or (contexts < 1.5 * room and point.temperature < COLD)
 
     def _cooled(self, target: np.ndarray) -> Iterator[Point]:
         for point in self._annealing.cool(target, self._start):
@@ -92,7 +96,7 @@ class InteriorPoints:
             costs = merged.feature_costs(point.prices, LEANING * point.temperature)
             kept = columns.drawn(merged, costs, point.temperature, accuracy)
             for found in candidates(kept, target, point, tolerance):
-                if found.keeps(levels) and found.violations[0] < floor + CLOSE:
+                if found.keeps(levels) and found.violations[0] < floor + 10 * CLOSE:
                     yield self._answer(found, blocks)
                 elif found.bound > floor + accuracy:  # too far for squared error to explain
                     if stride == 1:
