@@ -194,3 +194,11 @@ def test_nature_finds_the_widest_gap_of_an_uneven_grid():
     Q = fr.Distribution.from_conditionals(np.eye(3))
     curve = fr.solve(Q, nature="unaware", actions=[0, 0.1, 0.2, 0.8, 0.9, 1], delta=0.2)
     assert curve.lower[0] == pytest.approx(1.1)
+
+
+def test_an_outcome_is_tried_if_it_is_dear_with_the_pool_leaning_one_way():
+    masses = np.random.default_rng(0).random((10, 4)) ** 2
+    Q, q = fr.Distribution.from_joint(masses), np.isin(np.arange(10), [5, 6])
+    known = fr.Distribution.from_joint(masses, outcome_rates=np.tile(1.0 * q[:, None], 4))
+    reached = fr.solve(known, nature="observed", actions=51, tau=0.35).lower[0]
+    assert fr.solve(Q, nature="unaware", actions=51, tau=0.35).lower[0] >= reached - 1e-8 > 0.36

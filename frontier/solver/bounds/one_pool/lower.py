@@ -43,8 +43,8 @@ def climb_from_outcomes(state: Bracketing, balanced: Balanced | None, weights: n
             continue
         leans, program = spreads * pooled_chances(ranges, delta), ReplyLP(laws, weights, 0.0, delta)
         ranked = np.argsort(-leans, kind="stable")[:SCREENED]
-        hopes = {
-            row: min(program.reply(q - 0.5)[0] for q in (outcomes[row], 1 - outcomes[row]))
+        hopes = {  # the pool may have to lean either way
+            row: max(program.reply(q - 0.5)[0] for q in (outcomes[row], 1 - outcomes[row]))
             for row in ranked[leans[ranked] > search.lower(index) + GAIN]
         }
         search.work += 2 * 10**4 * len(hopes)
