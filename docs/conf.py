@@ -57,6 +57,12 @@ def add_index_page(app, error):
         shutil.copy(front, front.with_name("index.html"))
 
 
+def skip_borrowed(app, what, name, member, skip, options):
+    """scikit-learn adds routing methods to an estimator, with links into its own manual."""
+    return True if re.fullmatch(r"set_\w+_request", name) else None
+
+
 def setup(app):
+    app.connect("autodoc-skip-member", skip_borrowed)
     app.connect("source-read", add_contents)
     app.connect("build-finished", add_index_page)
