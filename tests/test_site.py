@@ -1,4 +1,4 @@
-"""The manual's site has every page, public name and command."""
+"""The manual is short, and its site has every page, public name and command."""
 
 import subprocess
 import sys
@@ -20,16 +20,17 @@ def test_every_page_is_in_the_index():
     ] == []
 
 
+def test_the_manual_stays_short():
+    assert 0 < len(list(ROOT.glob("docs/**/*.md"))) <= 16
+
+
 @pytest.mark.slow
 def test_the_references_follow_from_the_code(tmp_path):
     build = [sys.executable, "-m", "sphinx", "-q", "-W", "-c", "docs", ".", str(tmp_path)]
     subprocess.run(build, cwd=ROOT, check=True)
-    python, commands = (
-        (tmp_path / "docs" / name).read_text(encoding="utf-8")
-        for name in ("python.html", "commands.html")
-    )
+    page = (tmp_path / "docs" / "reference.html").read_text(encoding="utf-8")
     assert [
-        name for name in fr.__all__ if name[0] != "_" and f'id="frontier.{name}"' not in python
+        name for name in fr.__all__ if name[0] != "_" and f'id="frontier.{name}"' not in page
     ] == []
-    assert [name for name in get_command(app).commands if f"frontier {name}" not in commands] == []
+    assert [name for name in get_command(app).commands if f"frontier {name}" not in page] == []
     assert 'href="docs/tutorial.html"' in (tmp_path / "index.html").read_text(encoding="utf-8")
