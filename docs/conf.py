@@ -12,7 +12,13 @@ from frontier import __version__
 project = "frontier"
 release = __version__
 root_doc = "README"
-include_patterns = ["README.md", "docs/*.md", "*/README.md", "frontier/data/tables/CREDITS.md"]
+include_patterns = [
+    "README.md",
+    "CHANGELOG.md",
+    "docs/*.md",
+    "*/README.md",
+    "frontier/data/tables/CREDITS.md",
+]
 exclude_patterns = [".*", "build", "tests"]
 
 extensions = ["myst_parser", "sphinx.ext.autodoc", "numpydoc", "sphinxcontrib.typer"]

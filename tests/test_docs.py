@@ -22,7 +22,7 @@ import frontier
 from frontier.cli.commands import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 MODULES = [
     module.name
     for module in pkgutil.walk_packages(frontier.__path__, "frontier.")
