@@ -13,8 +13,8 @@ import pandas as pd
 
 import frontier as fr
 from benchmarks.measuring import Row, data_folder, duration, require, timed
-from frontier.online.corrector.rounds import Stream, play
-from frontier.online.corrector.settings import Settings
+from frontier.corrector.rounds import Stream, play
+from frontier.corrector.settings import Settings
 
 SHUFFLES, LATE = 5, 1000
 ADULT = """age workclass fnlwgt education education_num marital_status occupation relationship race

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from frontier.analysis import gaps
-from frontier.analysis.means import Means
-from frontier.data.atoms import one_family
+from frontier.auditing import gaps
+from frontier.auditing.means import Means
+from frontier.population.atoms import one_family
 
 TRIALS = 1_000
 GROUPS = {

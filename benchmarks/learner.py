@@ -12,7 +12,7 @@ import numpy as np
 import frontier as fr
 from benchmarks.baselines import stage_game
 from benchmarks.measuring import Row, faster, in_new_process, random_q, require, slower, timed
-from frontier import progress
+from frontier.base import progress
 from frontier.game.stage import new_stage, solve_stage
 
 # No target is this small, so every round solves a stage game, and an aware one has most rows.

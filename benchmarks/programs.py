@@ -16,7 +16,7 @@ from benchmarks.measuring import Row, duration, in_new_process, slower, timed
 
 def _command(*words: str) -> str:
     call = f"app({list(words)}, standalone_mode=False)"
-    return f"from frontier.cli.commands import app\nassert not {call}"
+    return f"from frontier.cli.app import app\nassert not {call}"
 
 
 def start_up() -> Iterator[Row]:

@@ -17,7 +17,7 @@ include_patterns = [
     "CHANGELOG.md",
     "docs/*.md",
     "*/README.md",
-    "frontier/data/tables/CREDITS.md",
+    "frontier/population/counts/CREDITS.md",
 ]
 exclude_patterns = [".*", "build", "tests"]
 

@@ -16,7 +16,7 @@ import typer
 from typer.testing import CliRunner
 
 import frontier as fr
-from frontier.cli.commands import app
+from frontier.cli.app import app
 
 GAME = {"actions": 5, "minimize": "group-calibration", "subject_to": "demographic-parity"}
 DEFAULTS = {"also": None, "radius": None, "reward": None, "outcomes": None}

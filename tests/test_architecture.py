@@ -25,7 +25,7 @@ def test_imports_run_one_way(monkeypatch):
 
 
 def test_no_module_reads_a_private_attribute_of_another():
-    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "game/compiled.py"}:  # that reads Numba's
+    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "base/compiled.py"}:  # that reads Numba's
         text = path.read_text(encoding="utf-8")
         own = {*re.findall(r"(?:self\.|def |^ +)(_\w+)", text, re.M), *NAMED_TUPLE, "_getframe"}
         attributes = {n.attr for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Attribute)}

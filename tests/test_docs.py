@@ -19,7 +19,7 @@ import pytest
 from typer.testing import CliRunner
 
 import frontier
-from frontier.cli.commands import app
+from frontier.cli.app import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]

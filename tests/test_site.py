@@ -8,7 +8,7 @@ import pytest
 from typer.main import get_command
 
 import frontier as fr
-from frontier.cli.commands import app
+from frontier.cli.app import app
 
 ROOT = Path(__file__).parents[1]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from frontier.storage.files import write_text
+from frontier.base.files import write_text
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="POSIX modes, links and pipes")
 

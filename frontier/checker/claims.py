@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 
+from frontier.base.errors import InputError
+from frontier.base.files import Document, reading
 from frontier.checker import derived, held_out
 from frontier.checker.criteria import Criteria
 from frontier.checker.custom import CustomCriterion, Function, evaluate
@@ -14,8 +16,6 @@ from frontier.checker.nature import Nature
 from frontier.checker.setting import Setting
 from frontier.checker.upper import UpperBounds
 from frontier.checker.verification import Verification
-from frontier.errors import InputError
-from frontier.storage.files import Document, reading
 
 KINDS = ("solve", "report", "check", "evaluate")
 SCIP_TOLERANCE = 1e-5

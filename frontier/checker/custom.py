@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from frontier.base.errors import InputError
 from frontier.checker.game import Game
-from frontier.errors import InputError
 
 Function = Callable[[Any, Any, Any, Any], Any]
 

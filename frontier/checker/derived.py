@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from frontier.base.files import Document
+from frontier.base.labels import label_to_json
 from frontier.checker import formulas
 from frontier.checker.entries import EXACT, TOLERANCE, numbers
 from frontier.checker.game import Game
-from frontier.data.labels import label_to_json
-from frontier.storage.files import Document
 
 REACHED = 0.02
 

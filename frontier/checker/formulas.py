@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from frontier.base.files import Document
 from frontier.checker.entries import EXACT
 from frontier.checker.game import PARITY, Game
-from frontier.storage.files import Document
 
 
 def closed_form(game: Game, nature: str, tau: float | None) -> float | None:

@@ -1,9 +1,9 @@
 """The game that a document describes, but for Nature and the level of the main constraint."""
 
+from frontier.base.files import Document
+from frontier.base.labels import label_from_json
 from frontier.checker.entries import number, require
 from frontier.checker.law import Law
-from frontier.data.labels import label_from_json
-from frontier.storage.files import Document
 
 PARITY = "demographic-parity"
 ON_REWARDS = ("regret", "group-regret", "equalized-payoffs", "loss")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from frontier.base.files import Document
 from frontier.checker.bounds.policies import fixed_policy, plays_of
 from frontier.checker.criteria import Criteria
 from frontier.checker.custom import Evaluations
@@ -12,7 +13,6 @@ from frontier.checker.entries import position, require
 from frontier.checker.game import Game
 from frontier.checker.nature import Nature
 from frontier.checker.setting import Setting
-from frontier.storage.files import Document
 
 _AS_OBSERVED = {"nature": "observed", "radius": 0.0}
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from frontier.base.files import Document
+from frontier.base.labels import Label, label_from_json
 from frontier.checker.entries import numbers, position, require
 from frontier.checker.rationals import Rationals
-from frontier.data.labels import Label, label_from_json
-from frontier.storage.files import Document
 
 
 class Law:

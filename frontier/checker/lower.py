@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from frontier.base.files import Document
 from frontier.checker.criteria import Criteria
 from frontier.checker.entries import TOLERANCE, Flaw, number, numbers, position, require
 from frontier.checker.game import Game
 from frontier.checker.nature import Nature
 from frontier.checker.rationals import Rationals
-from frontier.storage.files import Document
 
 CHUNK = 2**18  # products of big integers held at once
 

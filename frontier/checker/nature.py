@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from frontier.base.files import Document
 from frontier.checker.entries import ROUNDING, number, numbers, require
 from frontier.checker.game import Game
 from frontier.checker.rationals import Rationals
-from frontier.storage.files import Document
 
 
 class Nature:

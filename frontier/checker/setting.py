@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from frontier.base.files import Document
 from frontier.checker.criteria import Criteria
 from frontier.checker.entries import number, position, require
 from frontier.checker.game import ON_REWARDS, WEIGHTED, WORST, Game
 from frontier.checker.nature import Nature
-from frontier.storage.files import Document
 
 Promise = dict[str, float]
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from frontier.base.errors import InputError
+from frontier.base.files import Document, reading
 from frontier.checker.claims import verify_document
 from frontier.checker.custom import CustomCriterion, Function
 from frontier.checker.verification import Verification
-from frontier.errors import InputError
-from frontier.storage.files import Document, reading
 
 
 def verify_sweep(

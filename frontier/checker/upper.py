@@ -7,11 +7,11 @@ from importlib import import_module
 
 import numpy as np
 
+from frontier.base.files import Document
 from frontier.checker import bounds
 from frontier.checker.entries import TOLERANCE, chances, number, numbers, position, require
 from frontier.checker.game import PARITY
 from frontier.checker.setting import Promise, Setting
-from frontier.storage.files import Document
 
 TWINS = {
     kind: twin

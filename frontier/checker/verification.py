@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from frontier.printing import printable
-from frontier.storage.codec import derived
+from frontier.base.codec import derived
+from frontier.base.printing import printable
 
 
 @dataclass(frozen=True, repr=False)

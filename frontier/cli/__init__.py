@@ -2,7 +2,7 @@
 
 
 def main() -> None:
-    from frontier.cli.commands import app
+    from frontier.cli.app import app
     from frontier.cli.streams import guarded_streams
 
     with guarded_streams():

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from frontier.cli.running import BAD_INPUT, FAILED
+from frontier.display.running import BAD_INPUT, FAILED
 
 PIPE_CLOSED = 141  # as a shell reports SIGPIPE
 

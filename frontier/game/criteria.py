@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from frontier.errors import InputError, one_of
+from frontier.base.errors import InputError, one_of
 from frontier.game.measures import L1, Measure, Range, Shortfall
 
 # The forms of a term. With weights w and the action a played, counting from the term's start:

@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from frontier.data.distribution import Distribution
-from frontier.errors import InputError, option
+from frontier.base.errors import InputError, option
+from frontier.base.limits import MAX_GROUPS, MAX_SWEEP
 from frontier.game.kinds import Kinds
 from frontier.game.nature import Nature
 from frontier.game.rules import Rules
-from frontier.limits import MAX_GROUPS, MAX_SWEEP
+from frontier.population.distribution import Distribution
 
 
 class Game:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from frontier.data.atoms import one_family
-from frontier.errors import InputError, option
+from frontier.base.errors import InputError, option
+from frontier.base.limits import MAX_CALLS, MAX_PAYOFF, MAX_TABLE, MIN_PAYOFF
 from frontier.game.criteria import Tables, compares_groups, define
 from frontier.game.payoffs import Payoffs
 from frontier.game.rules import Rules, name_of
-from frontier.limits import MAX_CALLS, MAX_PAYOFF, MAX_TABLE, MIN_PAYOFF
+from frontier.population.atoms import one_family
 
 _REWARD = ""  # no criterion has this name
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from frontier.errors import InputError, number_within, option, whole_number
+from frontier.base.errors import InputError, number_within, option, whole_number
+from frontier.base.limits import MAX_LEVELS
 from frontier.game.criteria import PARITY
 from frontier.game.rules import Rules
-from frontier.limits import MAX_LEVELS
 
 Levels = float | Iterable[float] | None
 

@@ -1,99 +1,73 @@
-"""The options that many calls share: gathered in one step, and documented once."""
+"""The options by which a command sets the rules of its game."""
 
-import re
-import textwrap
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typer import Option
 
-_GAME_OPTIONS = ("actions", "minimize", "subject_to", "also", "radius", "reward", "outcomes")
-_SECTIONS = {
-    "nature": """
-        nature : {"aware", "unaware", "observed"}, default "aware"
-            Nature sees the group, or only the context, or keeps to Q's outcome rates.
-        """,
-    "natures": """
-        nature : str or list of str, optional
-            Of "aware", "unaware" and "observed". By default the first two, and the third as
-            well if Q has outcomes.
-        """,
-    "level": """
-        tau, delta : float
-            The constraint's level: δ itself, or for demographic parity τ, with δ = τ·TV. Give one.
-        """,
-    "levels": """
-        tau, delta : float or list of float, optional
-            The constraint's levels: δ itself, or for demographic parity τ, with δ = τ·TV. The
-            default is 21 levels, from 0 to where the constraint stops binding.
-        """,
-    "game": """
-        actions : int or list, default 101
-            The size of an even grid of forecasts on [0, 1], or your own actions.
-        minimize : str or Criterion, default "group-calibration"
-            The objective.
-        subject_to : str, Criterion or None, default "demographic-parity"
-            The constraint.
-        also : dict, optional
-            Further constraints, each with its level.
-        radius : float, optional
-            How far the observed Nature may move each outcome rate. By default, not at all.
-        reward : callable, optional
-            A function of (action, outcome, context, group), in place of −(action − outcome)².
-        outcomes : list, optional
-            Your own outcomes, in place of 0 and 1.
-        """,
-    "effort": """
-        gap : float, optional
-            Go on until upper − lower is at most this; 0.001 if only a time limit is given.
-        time_limit : float, optional
-            Seconds for all the solving; 60 if only a gap is given. What is proved by then is
-            returned, as it is after Ctrl-C.
-        """,
-    "learner": """
-        epsilon : float, optional
-            The objective's level. By default, the frontier's upper bound.
-        knows : {"all", "target", "nothing"}
-            What the learner is told: Q and its target (the default), its target and the groups'
-            shares, or τ alone.
-        targets : list of (float, float), optional
-            Your own (epsilon, delta) for each doubling phase, in place of the target.
-        seed : int, default 0
-            The seed of every random draw.
-        """,
-    "table": """
-        counts : array-like, optional
-            How many records each row stands for.
-        positive : label, optional
-            The outcome label that counts as 1.
-        only_group : label or list, optional
-            Keep these groups alone.
-        overlap : bool, default False
-            Make each value of each sensitive column a group, in place of their intersections.
-        bins : int, list or dict, optional
-            Cut numeric features at quantiles or at edges, as `Distribution.from_data` does.
-        drop_missing : bool, default False
-            Drop the rows that lack a group or an outcome, which are otherwise refused.
-        keep_case : bool, default False
-            Keep labels apart that differ only in case.
-        learn_contexts : int, optional
-            Learn at most this many contexts from half of the rows. Q counts the other half.
-        estimator : scikit-learn classifier, optional
-            What learns the contexts, in place of gradient-boosted trees.
-        """,
-}
+from frontier.base.errors import InputError
+from frontier.display.options import Text, numbers
 
 
-def game_options(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The options of `Rules.checked` but Nature, from a public call's `locals()`."""
-    return {name: arguments[name] for name in _GAME_OPTIONS}
+def _game(help: str, metavar: str) -> Any:
+    return Option(help=help, metavar=metavar, rich_help_panel="The game")
 
 
-def documented(function: Function) -> Function:
-    """Replace each line such as `{game}` in a docstring by those options' entries."""
+Natures = Annotated[
+    Text, _game("Default: aware,unaware, and observed too when there are outcomes.", "LIST")
+]
+OneNature = Annotated[str, _game("aware, unaware or observed.", "NAME")]
+Minimize = Annotated[str, _game("The objective.", "CRITERION")]
+SubjectTo = Annotated[str, _game("The constraint, or none.", "CRITERION")]
 
-    def entries(line: re.Match[str]) -> str:
-        return textwrap.indent(textwrap.dedent(_SECTIONS[line[2]]).strip(), line[1])
 
-    function.__doc__ = re.sub(r"(?m)^( *)\{(\w+)\}$", entries, function.__doc__ or "")
-    return function
+@dataclass(frozen=True)
+class GameFlags:
+    actions: Annotated[str, _game("The even grid's size, or a list of forecasts.", "N|LIST")] = (
+        "101"
+    )
+    minimize: Minimize = "group-calibration"
+    subject_to: SubjectTo = "demographic-parity"
+    also: Annotated[
+        list[str] | None, _game("A further constraint; repeat it.", "CRITERION=LEVEL")
+    ] = None
+    tau: Annotated[Text, _game("Parity levels, as δ = τ·TV with τ in [0, 1].", "LIST")] = None
+    delta: Annotated[Text, _game("Levels of the constraint.", "LIST")] = None
+    radius: Annotated[float | None, _game("How far the observed Nature may move a rate.", "R")] = (
+        None
+    )
+
+    def arguments(self) -> dict[str, Any]:
+        return asdict(self) | {
+            "actions": actions_of(self.actions),
+            "also": _pairs(self.also or [], "--also", "CRITERION=LEVEL"),
+            "tau": numbers(self.tau, "--tau"),
+            "delta": numbers(self.delta, "--delta"),
+        }
+
+
+@dataclass(frozen=True)
+class Effort:
+    gap: Annotated[float | None, _game("Tighten until upper − lower is at most this.", "G")] = None
+    time_limit: Annotated[
+        float | None, _game("For the whole call, when tightening.", "SECONDS")
+    ] = None
+
+    def arguments(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+def actions_of(text: str) -> Any:
+    listed = numbers(text, "--actions") or []
+    return listed[0] if len(listed) == 1 else listed
+
+
+def _pairs(texts: list[str], option: str, form: str) -> dict[str, float]:
+    pairs = {}
+    for text in texts:
+        name, _, value = (part.strip() for part in text.rpartition("="))
+        parsed = numbers(value, option) if name else None
+        if not parsed or len(parsed) > 1 or name in pairs:
+            raise InputError(f"{option} takes {form}, once for each name, not {text!r}.")
+        pairs[name] = parsed[0]
+    return pairs

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from frontier.data.atoms import by_group
-from frontier.game.compiled import kernel
+from frontier.base.compiled import kernel
 from frontier.game.criteria import EVERY, OWN, RIVALS, SINGLE, Definition, Tables
+from frontier.population.atoms import by_group
 
 
 class Terms(NamedTuple):

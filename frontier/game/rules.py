@@ -4,20 +4,32 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
-from frontier.data.labels import plain_label
-from frontier.errors import ROUNDING, InputError, number_within, one_of, option, whole_number
+from frontier.base.errors import ROUNDING, InputError, number_within, one_of, option, whole_number
+from frontier.base.labels import plain_label
+from frontier.base.limits import MAX_ACTIONS, MAX_OUTCOMES
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY, Criterion
 from frontier.game.nature import NATURES, NatureKind
-from frontier.limits import MAX_ACTIONS, MAX_OUTCOMES
 
 Reward = Callable[[Any, Any, Any, Any], float]
 CriterionLike = str | Criterion
 Actions = int | Iterable[Any]
 Also = Mapping[Any, float] | None
+
+
+class GameOptions(TypedDict, total=False):
+    """The options of `Rules.checked` but Nature, for calls that play several Natures."""
+
+    actions: Actions
+    minimize: CriterionLike
+    subject_to: CriterionLike | None
+    also: Also
+    radius: float | None
+    reward: Reward | None
+    outcomes: Iterable[Any] | None
 
 
 @dataclass(frozen=True)

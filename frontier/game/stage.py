@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frontier.errors import SolverError
-from frontier.game.compiled import kernel
+from frontier.base.compiled import kernel
+from frontier.base.errors import SolverError
 
 PIVOT_TOLERANCE = 1e-9
 COST_TOLERANCE = 1e-12

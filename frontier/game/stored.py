@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from frontier.data.stored import StoredLabel
-from frontier.errors import InputError
+from frontier.base.codec import supplied
+from frontier.base.errors import InputError
 from frontier.game.criteria import Criterion
 from frontier.game.rules import Rules, name_of
-from frontier.storage.codec import supplied
+from frontier.population.stored import StoredLabel
 
 
 @dataclass(frozen=True)

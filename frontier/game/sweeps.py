@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from frontier.game.compiled import kernel
+from frontier.base.compiled import kernel
 from frontier.game.game import Game
 from frontier.game.stage import Stage, fill_games, first_least, new_stage, read_nature, solve_stage
 

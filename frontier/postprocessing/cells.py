@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.tree import DecisionTreeRegressor
 
-from frontier.errors import SolverError
+from frontier.base.errors import SolverError
 from frontier.postprocessing.chances import Chances
 from frontier.postprocessing.lottery import Lottery
 from frontier.postprocessing.truth import Truth

@@ -12,13 +12,13 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import Tags, check_random_state, get_tags, indexable
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from frontier.analysis.tradeoff import Tradeoff
-from frontier.errors import InputError, number_within, option, whole_number
+from frontier.base.errors import InputError, number_within, option, whole_number
 from frontier.postprocessing import models, rows
 from frontier.postprocessing.chances import Scores
 from frontier.postprocessing.draws import Draws
 from frontier.postprocessing.goal import Goal
 from frontier.postprocessing.lottery import Lottery
+from frontier.postprocessing.result import Tradeoff
 from frontier.postprocessing.truth import Truth
 from frontier.postprocessing.tuning import Tuning, checked_cells
 

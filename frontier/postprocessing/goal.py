@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from frontier.errors import InputError, one_of, option
+from frontier.base.errors import InputError, one_of, option
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY, Criterion
 from frontier.game.rules import Rules
 from frontier.postprocessing.lottery import Lottery

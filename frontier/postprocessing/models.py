@@ -9,8 +9,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import cross_val_predict
 
-from frontier.data.labels import listing
-from frontier.errors import InputError, notify, option
+from frontier.base.errors import InputError, notify, option
+from frontier.base.labels import listing
 from frontier.postprocessing.draws import are_tied, ties_of
 from frontier.postprocessing.truth import Truth
 

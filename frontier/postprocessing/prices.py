@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frontier.errors import SolverError, notify
+from frontier.base.errors import SolverError, notify
 from frontier.postprocessing.chances import Chances
 from frontier.postprocessing.goal import Goal
 from frontier.postprocessing.lottery import Lottery

@@ -9,14 +9,14 @@ import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite, column_or_1d
 
-from frontier.data.arrays import table_from_data
-from frontier.data.cleaning import read_labels
-from frontier.data.columns import Column
-from frontier.data.groups import group_rows
-from frontier.data.labels import Label, label_text, listing
-from frontier.errors import InputError, notify, option
-from frontier.online.groups import Groups
+from frontier.base.errors import InputError, notify, option
+from frontier.base.labels import Label, label_text, listing
+from frontier.live.groups import Groups
+from frontier.population.groups import group_rows
 from frontier.postprocessing.truth import Truth
+from frontier.tables.arrays import table_from_data
+from frontier.tables.cleaning import read_labels
+from frontier.tables.columns import Column
 
 FEWEST = 5  # rows behind a mean, to fit
 FEW = 50

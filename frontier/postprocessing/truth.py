@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from frontier.analysis.tradeoff import Measured
 from frontier.postprocessing.goal import Goal
 from frontier.postprocessing.lottery import Lottery
+from frontier.postprocessing.result import Measured
 
 
 @dataclass(frozen=True, eq=False)

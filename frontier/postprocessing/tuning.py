@@ -4,18 +4,18 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from frontier.analysis.tradeoff import Curve, Tradeoff
-from frontier.data.labels import Label
-from frontier.data.learning import ROWS_PER_CELL
-from frontier.data.options import as_list
-from frontier.errors import InputError, number_within, option, whole_number
-from frontier.limits import MAX_LEVELS
+from frontier.base.errors import InputError, number_within, option, whole_number
+from frontier.base.labels import Label
+from frontier.base.limits import MAX_LEVELS
+from frontier.population.learning import ROWS_PER_CELL
 from frontier.postprocessing.cells import CellPolicy, Cells
 from frontier.postprocessing.chances import Calibrator, Scores
 from frontier.postprocessing.goal import LOSS
 from frontier.postprocessing.lottery import Lottery
 from frontier.postprocessing.prices import PricedPolicy, Pricing
+from frontier.postprocessing.result import Curve, Tradeoff
 from frontier.postprocessing.truth import Truth
+from frontier.tables.options import as_list
 
 USUAL_LEVELS = 11
 MOST_CELLS = 1_000

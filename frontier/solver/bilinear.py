@@ -19,7 +19,7 @@ import numpy as np
 from pyscipopt import Model, quicksum
 from scipy import sparse
 
-from frontier.errors import SolverError
+from frontier.base.errors import SolverError
 from frontier.game.game import Game
 from frontier.solver.blocks import by_kind, totals
 from frontier.solver.coarsening import Coarsening

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from frontier.errors import SolverError
+from frontier.base.errors import SolverError
 from frontier.game.game import Game
 from frontier.solver.blocks import block_masses, totals
 from frontier.solver.deadline import Deadline

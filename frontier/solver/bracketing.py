@@ -8,16 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from frontier.errors import SolverError, notify
+from frontier.base.errors import SolverError, notify
+from frontier.base.tolerances import EXACT, NOISE
 from frontier.game.criteria import PARITY
 from frontier.game.game import Game
-from frontier.printing import NOISE
 from frontier.solver.deadline import Deadline
 from frontier.solver.envelope import best_mixtures
 from frontier.solver.evidence import Guarantee, Line, Mixture, Policy
 from frontier.solver.search import Search
 
-EXACT = 1e-6
 DEFAULT_GAP, DEFAULT_SECONDS = 1e-3, 60.0
 CONTRADICTION = 1e-5
 GRACE = 0.25  # seconds past the time limit, for the Player's replies

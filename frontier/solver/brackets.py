@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from frontier import progress
+from frontier.base import progress
 from frontier.game.game import Game
 from frontier.solver.bracketing import Bracket, Bracketing, Goal
 from frontier.solver.deadline import Deadline

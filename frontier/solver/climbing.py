@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 
+from frontier.base.tolerances import EXACT
 from frontier.game.game import Game
-from frontier.solver.bracketing import EXACT, Bracketing
+from frontier.solver.bracketing import Bracketing
 from frontier.solver.deadline import Deadline
 from frontier.solver.search import Search
 

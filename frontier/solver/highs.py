@@ -7,7 +7,7 @@ import highspy
 import numpy as np
 from scipy import sparse
 
-from frontier.errors import SolverError
+from frontier.base.errors import SolverError
 
 _Status = highspy.HighsModelStatus
 _OPTIONS = {

@@ -18,11 +18,11 @@ import numpy as np
 import pulp
 from scipy import sparse
 
-from frontier.data.labels import label_text
-from frontier.errors import InputError, SolverError
+from frontier.base.errors import InputError, SolverError
+from frontier.base.labels import label_text
+from frontier.base.limits import MAX_EXPORT
 from frontier.game.game import Game
 from frontier.game.measures import L1, Measure, Shortfall
-from frontier.limits import MAX_EXPORT
 
 
 def size(game: Game) -> int:

@@ -12,7 +12,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from frontier.errors import SolverError
+from frontier.base.errors import SolverError
 from frontier.game.game import Game
 from frontier.game.sweeps import cheapest_actions
 from frontier.solver import seeds

@@ -5,7 +5,6 @@ from itertools import permutations, product, zip_longest
 
 import numpy as np
 
-from frontier.data.atoms import by_group
 from frontier.game.criteria import (
     GROUP_CALIBRATIONS,
     PARITY,
@@ -13,6 +12,7 @@ from frontier.game.criteria import (
     WORST_CALIBRATION,
 )
 from frontier.game.game import Game
+from frontier.population.atoms import by_group
 from frontier.solver.evidence import Direction
 
 

@@ -9,7 +9,7 @@ from functools import cache
 
 import sympy
 
-from frontier.errors import one_of
+from frontier.base.errors import one_of
 
 tau, TV, h = sympy.symbols("tau TV h", nonnegative=True)
 

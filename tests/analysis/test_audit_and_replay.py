@@ -7,7 +7,7 @@ import pytest
 import frontier as fr
 from tests import oracle
 
-COMPAS = pd.read_csv(next(files("frontier.data").rglob("compas-counts.csv")))
+COMPAS = pd.read_csv(next(files("frontier.population").rglob("compas-counts.csv")))
 TWO_GROUPS = COMPAS[COMPAS.race.isin(["African-American", "Caucasian"])]
 
 

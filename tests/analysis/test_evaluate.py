@@ -10,7 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 import frontier as fr
-from frontier.cli.commands import app
+from frontier.cli.app import app
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/release-1.1/evaluation.json"
 ACTIONS = np.linspace(0, 1, 5)

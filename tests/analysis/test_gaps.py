@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 
 import frontier as fr
-from frontier.analysis import gaps
-from frontier.analysis.means import Means
-from frontier.analysis.scores import Scored
-from frontier.data.atoms import one_family
+from frontier.auditing import gaps
+from frontier.auditing.means import Means
+from frontier.auditing.scores import Scored
+from frontier.population.atoms import one_family
 
 TRIALS = 200
 # An interval that covers 95% of the time misses this often in under 1 of 100 such experiments.

@@ -1,7 +1,7 @@
 import pytest
 
-from frontier.analysis import study as module
-from frontier.analysis.study import study
+from frontier.reporting import study as module
+from frontier.reporting.study import study
 
 
 def test_each_point_is_confirmed_by_two_runs(small):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import frontier as fr
-from frontier.analysis import questions
+from frontier.sweeps import questions
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/release-1.1/sweep.json"
 NEAR = fr.Distribution.from_conditionals([[0.6, 0.4], [0.4, 0.6]])

@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 
-from frontier.analysis.solving import compare
-from frontier.data.distribution import Distribution
-from frontier.result import document_of
-from frontier.storage.files import to_json
+from frontier.base.files import to_json
+from frontier.display.result import document_of
+from frontier.frontiers.solving import compare
+from frontier.population.distribution import Distribution
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ import pytest
 
 import frontier as fr
 from frontier.checker import verify_document
-from frontier.result import document_of
+from frontier.display.result import document_of
 from tests.checker.editing import rederived
 
 FIXTURES = Path(__file__).parents[1] / "fixtures/format-1"

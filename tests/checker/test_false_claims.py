@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import frontier as fr
+from frontier.base.errors import InputError
 from frontier.checker import verify_document
 from frontier.checker.lower import _least_costs
 from frontier.checker.measures import Measure
 from frontier.checker.rationals import Rationals
-from frontier.errors import InputError
-from frontier.result import document_of
+from frontier.display.result import document_of
 from tests.checker.editing import rederived
 
 AWARE, UNAWARE, OBSERVED = range(3)

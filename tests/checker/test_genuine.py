@@ -8,17 +8,17 @@ from pathlib import Path
 import pytest
 
 import frontier.checker
-from frontier.analysis.checking import check
+from frontier.base.codec import encode
+from frontier.base.errors import InputError
 from frontier.checker import verify_document
-from frontier.data.distribution import Distribution
-from frontier.data.examples import example
-from frontier.errors import InputError
+from frontier.display.result import document_of
+from frontier.frontiers.checking import check
 from frontier.game.criteria import Criterion
-from frontier.result import document_of
-from frontier.storage.codec import encode
+from frontier.population.distribution import Distribution
+from frontier.population.examples import example
 from tests.checker.editing import rederived
 
-pytestmark = pytest.mark.filterwarnings("ignore::frontier.errors.Notice")
+pytestmark = pytest.mark.filterwarnings("ignore::frontier.base.errors.Notice")
 
 CRITERIA = [
     "calibration",
@@ -201,13 +201,7 @@ def test_a_verdict_must_follow_from_the_evidence(epsilon, verdict, opposite):
 
 
 def test_it_shares_no_code_with_the_solver():
-    allowed = (
-        "frontier.checker",
-        "frontier.errors",
-        "frontier.storage",
-        "frontier.data.labels",
-        "frontier.printing",
-    )
+    allowed = ("frontier.checker", "frontier.base")
     for path in Path(frontier.checker.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("frontier"):

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 import frontier as fr
-from frontier.cli.commands import app
+from frontier.cli.app import app
 
 AUDIT = "audit models.csv --group g --outcome y --drop-missing"
 

@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 import frontier as fr
-from frontier.cli.commands import app
+from frontier.cli.app import app
 from frontier.theory import closed_forms
 
 LAWS = "--conditional 0.8,0.2 --conditional 0.2,0.8 --actions 5"

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import frontier as fr
-from frontier.storage.files import write_text
+from frontier.base.files import write_text
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it uses /dev and POSIX pipes")
 

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from frontier.data.distribution import Distribution
-from frontier.data.options import TableOptions
-from frontier.data.records import records_from_data
-from frontier.errors import InputError
+from frontier.base.errors import InputError
+from frontier.population.distribution import Distribution
+from frontier.population.records import records_from_data
+from frontier.tables.options import TableOptions
 
 P = [0.1, 0.7, 0.7, 0.3]
 

@@ -10,8 +10,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from frontier.data.distribution import Distribution
-from frontier.errors import InputError
+from frontier.base.errors import InputError
+from frontier.population.distribution import Distribution
 
 ROWS = "a,1,2\nb,2,1\n"
 TABLE = "g,x,z\n" + ROWS

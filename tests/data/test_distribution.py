@@ -10,14 +10,14 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from frontier.data.distribution import Distribution
-from frontier.data.examples import EXAMPLES, example
-from frontier.data.stored import StoredDistribution
-from frontier.errors import InputError, Notice
-from frontier.storage.codec import decode, encode
-from frontier.storage.files import reading
+from frontier.base.codec import decode, encode
+from frontier.base.errors import InputError, Notice
+from frontier.base.files import reading
+from frontier.population.distribution import Distribution
+from frontier.population.examples import EXAMPLES, example
+from frontier.population.stored import StoredDistribution
 
-pytestmark = pytest.mark.filterwarnings("ignore::frontier.errors.Notice")
+pytestmark = pytest.mark.filterwarnings("ignore::frontier.base.errors.Notice")
 
 GAUSSIAN_TV = 0.382924923  # 2Φ(½) − 1
 
@@ -133,7 +133,8 @@ def test_examples_carry_their_outcomes():
 
 def test_examples_load_without_the_slow_imports():
     code = (
-        "import sys; from frontier.data.examples import example; example('adult').tv_interval;"
+        "import sys; from frontier.population.examples import example;"
+        "example('adult').tv_interval;"
         "assert not {'pandas', 'scipy.stats'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

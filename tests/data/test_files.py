@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from frontier.data.distribution import Distribution
-from frontier.data.options import TableOptions
-from frontier.data.records import records_from_file
-from frontier.errors import InputError, Notice
+from frontier.base.errors import InputError, Notice
+from frontier.population.distribution import Distribution
+from frontier.population.records import records_from_file
+from frontier.tables.options import TableOptions
 
-pytestmark = pytest.mark.filterwarnings("ignore::frontier.errors.Notice")
+pytestmark = pytest.mark.filterwarnings("ignore::frontier.base.errors.Notice")
 
 HEADER = "sex,dose,y,n\n"
 BODY = "F,0.5,1,3\nF,10,0.25,1\nM,2,0,2\nM,0.5,1,1\nF,0.5,0,1\n"

@@ -3,8 +3,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from frontier.data.distribution import Distribution
-from frontier.data.labels import LabelFinder
+from frontier.base.labels import LabelFinder
+from frontier.population.distribution import Distribution
 
 
 def is_told(labels, **options):

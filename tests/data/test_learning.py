@@ -11,12 +11,12 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from frontier.data.distribution import Distribution
-from frontier.data.options import TableOptions
-from frontier.data.records import records_from_data
-from frontier.data.stored import StoredDistribution, StoredEncoder
-from frontier.errors import InputError
-from frontier.storage.codec import decode, encode
+from frontier.base.codec import decode, encode
+from frontier.base.errors import InputError
+from frontier.population.distribution import Distribution
+from frontier.population.records import records_from_data
+from frontier.population.stored import StoredDistribution, StoredEncoder
+from frontier.tables.options import TableOptions
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/release-1.1/learned-distribution.json"
 TV = 2 * NormalDist().cdf(0.5) - 1  # of two normal laws whose means are 1 apart

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import frontier as fr
-from frontier.data.binning import quantile_edges
-from frontier.data.distribution import Distribution
-from frontier.data.options import TableOptions
-from frontier.data.records import records_from_data, records_from_file
-from frontier.errors import InputError
+from frontier.base.errors import InputError
+from frontier.population.binning import quantile_edges
+from frontier.population.distribution import Distribution
+from frontier.population.records import records_from_data, records_from_file
+from frontier.tables.options import TableOptions
 
 G = list("aaaabbbb")
 
@@ -34,7 +34,7 @@ def test_spaces_separate_thousands(write, space, decimal):
 
 
 def test_a_column_that_seldom_repeats_is_read_whole(write, monkeypatch):
-    monkeypatch.setattr("frontier.data.rows._MANY_VALUES", 600)
+    monkeypatch.setattr("frontier.tables.rows._MANY_VALUES", 600)
     weights = np.r_[np.arange(2000) / 8, [7.5] * 1000]
     path = write("g;w\n" + "".join(f"a;{w}\n".replace(".", ",") for w in weights))
     records = records_from_file(path, TableOptions(group="g", weight="w", decimal=","))

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from frontier.data.distribution import Distribution
-from frontier.data.options import TableOptions
-from frontier.data.records import records_from_data
-from frontier.data.sampling import largest_tv, tv_bounds
-from frontier.data.stored import StoredDistribution
-from frontier.errors import InputError
-from frontier.storage.codec import decode, encode
+from frontier.base.codec import decode, encode
+from frontier.base.errors import InputError
+from frontier.population.distribution import Distribution
+from frontier.population.records import records_from_data
+from frontier.population.sampling import largest_tv, tv_bounds
+from frontier.population.stored import StoredDistribution
+from frontier.tables.options import TableOptions
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/release-1.1/overlapping-distribution.json"
 GROUPS = ("sex=F", "sex=M", "race=a", "race=b", "race=c")

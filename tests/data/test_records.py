@@ -3,12 +3,12 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from frontier.data.distribution import Distribution
-from frontier.data.options import TableOptions
-from frontier.data.records import records_from_data
-from frontier.errors import InputError, Notice
+from frontier.base.errors import InputError, Notice
+from frontier.population.distribution import Distribution
+from frontier.population.records import records_from_data
+from frontier.tables.options import TableOptions
 
-pytestmark = pytest.mark.filterwarnings("ignore::frontier.errors.Notice")
+pytestmark = pytest.mark.filterwarnings("ignore::frontier.base.errors.Notice")
 
 COLUMNS = {"level": [10, 2, 10, 2], "town": ["b", "a", "b", None]}
 ROWS = list(zip(*COLUMNS.values(), strict=True))

@@ -3,10 +3,10 @@ import math
 import numpy as np
 import pytest
 
-from frontier.data.distribution import Distribution
-from frontier.data.examples import example
-from frontier.data.sampling import largest_tv, tv_bounds
-from frontier.errors import Notice
+from frontier.base.errors import Notice
+from frontier.population.distribution import Distribution
+from frontier.population.examples import example
+from frontier.population.sampling import largest_tv, tv_bounds
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 INNER = """
-from frontier.game.compiled import kernel
+from frontier.base.compiled import kernel
 from sample_constants import STEP
 
 @kernel
@@ -17,7 +17,7 @@ def inner(x):
     return x + STEP
 """
 OUTER = """
-from frontier.game.compiled import kernel
+from frontier.base.compiled import kernel
 from sample_inner import inner
 
 @kernel
@@ -89,7 +89,7 @@ def test_outdated_files_are_removed(folder):
 
 
 def test_the_cache_that_release_1_0_left_is_not_used(folder):
-    ours, plain = "from frontier.game.compiled import kernel", "from release_1_0 import kernel"
+    ours, plain = "from frontier.base.compiled import kernel", "from release_1_0 import kernel"
     (folder / "release_1_0.py").write_text("import numba\nkernel = numba.njit(cache=True)")
     outer = folder / "sample_outer.py"
     edit(outer, ours, plain)
@@ -133,5 +133,5 @@ def test_a_full_disk_costs_a_compilation(folder, monkeypatch):
 
 def test_with_nowhere_to_write_a_kernel_still_runs():
     scope = {}
-    exec("from frontier.game.compiled import kernel\nsecond = kernel(lambda v: v[1])", scope)
+    exec("from frontier.base.compiled import kernel\nsecond = kernel(lambda v: v[1])", scope)
     assert scope["second"](np.arange(3.0)) == 1

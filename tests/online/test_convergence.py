@@ -5,7 +5,7 @@ import pytest
 
 import frontier as fr
 from frontier.game.rules import Rules
-from frontier.online.targets import estimate
+from frontier.learning.targets import estimate
 from tests import oracle
 
 NATURES = ["aware", "unaware"]

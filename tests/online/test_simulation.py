@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 import frontier as fr
+from frontier.display.result import document_of
 from frontier.game.game import Game
 from frontier.game.rules import Rules
-from frontier.online.draws import Drawer, Draws
-from frontier.online.player import Knowledge, Player
-from frontier.online.rounds import NO_SUGGESTION, decide, draw, record
-from frontier.online.runs import play
-from frontier.online.targets import target_of
-from frontier.result import document_of
+from frontier.learning.draws import Drawer, Draws
+from frontier.learning.player import Knowledge, Player
+from frontier.learning.rounds import NO_SUGGESTION, decide, draw, record
+from frontier.learning.runs import play
+from frontier.learning.targets import target_of
 from tests import oracle
 
 QUICK = {"actions": 11, "tau": 0.5, "rounds": 3000}

@@ -6,7 +6,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import frontier as fr
-from frontier.analysis.study import study
+from frontier.reporting.study import study
 
 mpl.use("agg")
 

@@ -9,8 +9,8 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 import frontier as fr
-from frontier.output.figures import PRESETS
-from frontier.output.style import settings, whole_page
+from frontier.display.style import PRESETS
+from frontier.display.style import settings, whole_page
 
 
 def drawn(ax, label):
@@ -227,8 +227,8 @@ def test_what_cannot_be_drawn_is_refused_and_leaves_no_file(report, runs, audit,
         (report, {"figure": "strategy", "tau": 0.33}, "nearest is 0.35"),
         (report, {"figure": "path", "nature": "observed"}, "aware and unaware"),
         (report, {"audits": ["a.json"]}, "takes Audit results"),
-        (report["aware"], {"figure": "convergence"}, "needs runs"),
-        (runs, {"figure": "frontiers"}, "needs a frontier"),
+        (report["aware"], {"figure": "convergence"}, "Choose from: frontiers, laws"),
+        (runs, {"figure": "frontiers"}, "Choose from: convergence, path"),
         (runs, {"figure": "path", "tau": 0.5}, "one level"),
         (replace(audit, frontier=None), {"figure": "frontiers"}, "with features="),
         (uneven, {"runs": runs}, "frontier's criteria"),

@@ -16,11 +16,12 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib.font_manager import fontManager
 
 import frontier as fr
-from frontier.analysis.study import study
-from frontier.output import fonts
-from frontier.output.findings import caveats
-from frontier.output.page import page
-from frontier.output.tables import FORMATS
+from frontier.display import fonts
+from frontier.display.tables import FORMATS
+from frontier.reporting.findings import caveats
+from frontier.reporting.page import page
+from frontier.reporting.study import study
+from matplotlib.figure import Figure
 
 
 @pytest.fixture(scope="module")
@@ -119,12 +120,13 @@ def font_with_one_character(path, family, is_truetype):
 
 @pytest.mark.filterwarnings("ignore::frontier.Notice")
 @pytest.mark.parametrize(("family", "shown"), [("Glyf", "中"), ("Compact", r"\u4e2d")])
-def test_only_a_truetype_font_is_a_fallback(family, shown, tmp_path, monkeypatch):
+def test_only_a_truetype_font_of_the_callers_is_a_fallback(family, shown, tmp_path, monkeypatch):
     monkeypatch.setattr(fontManager, "ttflist", list(fontManager.ttflist))
-    monkeypatch.setattr(fonts, "_FALLBACKS", (family,))
     fontManager.addfont(font_with_one_character(tmp_path / "f.otf", family, family == "Glyf"))
-    with mpl.rc_context({"font.family": fonts.families(serif=True)}):
-        assert fonts.inert("中") == shown
+    Q = fr.Distribution.from_conditionals({"中": [1, 0], "b": [0, 1]})
+    with mpl.rc_context({"font.family": ["sans-serif", family]}):
+        ax = fr.plot_laws(Q, ax=Figure().add_subplot(), preset="icml")
+    assert ax.get_legend().get_texts()[0].get_text() == shown
 
 
 def test_the_page_defines_its_terms_and_reads_a_row_aloud(report, awkward):

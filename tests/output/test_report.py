@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import frontier as fr
-from frontier.output import report as writing
-from frontier.output.findings import caveats, findings
-from frontier.output.page import page
-from frontier.output.report_folder import OWN_FILES
+from frontier.reporting import report as writing
+from frontier.reporting.findings import caveats, findings
+from frontier.reporting.folder import OWN_FILES
+from frontier.reporting.page import page
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from typer.testing import CliRunner
 
 import frontier as fr
-from frontier.cli.commands import app
-from frontier.output.several import named
-from frontier.output.tables import FORMATS
+from frontier.cli.app import app
+from frontier.display.several import named
+from frontier.display.tables import FORMATS
 
 
 @pytest.fixture(scope="module")

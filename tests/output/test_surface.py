@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import frontier as fr
-from frontier.analysis.surface import Surface
+from frontier.frontiers.surface import Surface
 
 GAME = {"nature": "observed", "actions": 11, "minimize": "group-calibration"}
 

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 
 import frontier as fr
-from frontier.output.escaping import for_latex, for_markdown
-from frontier.output.findings import caveats, findings
-from frontier.output.formats import as_csv
-from frontier.output.tables import FORMATS, tables_of
-from frontier.printing import printable
+from frontier.base.printing import printable
+from frontier.display.escaping import for_latex, for_markdown
+from frontier.display.formats import as_csv
+from frontier.display.tables import FORMATS, tables_of
+from frontier.reporting.findings import caveats, findings
+from frontier.frontiers.tables import brief_tables
 
 
 def test_natures_stand_side_by_side(report):
@@ -31,7 +32,7 @@ def test_natures_stand_side_by_side(report):
 
 
 def test_brief_is_five_levels(report):
-    (main,) = tables_of(report, brief=True)
+    (main,) = brief_tables(report)
     assert [float(row[0]) for row in main.rows] == [0, 0.25, 0.5, 0.75, 1]
 
 
@@ -135,7 +136,7 @@ def test_bad_input(Q, report):
 
 def test_tables_import_no_heavy_library():
     code = (
-        "import sys, frontier.output.tables, frontier.output.findings;"
+        "import sys, frontier.reporting.tables, frontier.reporting.findings;"
         "sys.exit(bool({'matplotlib', 'pandas'} & set(sys.modules)))"
     )
     root = fr.__path__[0] + "/.."

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from typer.testing import CliRunner
 
 import frontier as fr
-from frontier.cli.commands import app
+from frontier.cli.app import app
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/release-1.1/tradeoff.json"
 

@@ -10,14 +10,14 @@ import pytest
 from scipy.optimize import linprog
 
 import frontier as fr
-from frontier.result import document_of
+from frontier.display.result import document_of
 from frontier.solver import seeds
 from frontier.solver.bounds.crossing import method, search
 from frontier.solver.bounds.crossing.tree import Tree
 from tests import oracle
 from tests.solver.test_group_criteria import CALIBRATIONS, best_reply, overlapping
 
-pytestmark = pytest.mark.filterwarnings("ignore::frontier.errors.Notice")
+pytestmark = pytest.mark.filterwarnings("ignore::frontier.base.errors.Notice")
 
 SUM, WORST, WEIGHTED = CALIBRATIONS
 FIXTURES = Path(__file__).parents[1] / "fixtures"

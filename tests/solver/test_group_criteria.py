@@ -9,8 +9,8 @@ from scipy.optimize import linprog
 
 import frontier as fr
 from frontier.checker import verify_document
+from frontier.display.result import document_of
 from frontier.game.game import Game
-from frontier.result import document_of
 from frontier.solver import paper_lp
 from tests import oracle
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import frontier as fr
-from frontier.result import document_of
+from frontier.display.result import document_of
 from frontier.solver.bounds.one_pool import cells, corners, labels, method
 from frontier.solver.bounds.one_pool.certificates import PoolByCells, PoolByLabels
 from tests.solver.test_group_criteria import CALIBRATIONS, best_reply

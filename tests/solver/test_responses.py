@@ -9,9 +9,9 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from frontier.data.distribution import Distribution
 from frontier.game.game import Game
 from frontier.game.rules import Rules
+from frontier.population.distribution import Distribution
 from frontier.solver.bounds.promises import ceilings
 from frontier.solver.bracketing import Bracketing, Goal
 from frontier.solver.deadline import Deadline

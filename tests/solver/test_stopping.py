@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import frontier as fr
+from frontier.display.result import document_of
 from frontier.game.game import Game
 from frontier.game.rules import Rules
-from frontier.result import document_of
 from frontier.solver import bilinear, seeds
 from frontier.solver.best_reply import ResponseLP
 from frontier.solver.bounds import scip

@@ -1,4 +1,4 @@
-"""The crossing bound, from docs/aware-bound.md.
+"""The crossing bound, from docs/proofs.md.
 
 The checker lists the cases itself, so a tree cannot leave one out. It trusts nothing about a rule:
 any scores give a policy, whose cost and parity gap it then computes.
@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from frontier.base.files import Document
 from frontier.checker.entries import numbers, position, require
 from frontier.checker.game import PARITY, WEIGHTED, WORST
 from frontier.checker.setting import Promise, Setting, stored_delta
-from frontier.storage.files import Document
 
 # These must not fall below the solver's.
 MOST_GROUPS = 12

@@ -6,10 +6,10 @@ from itertools import combinations, islice, permutations, product
 
 import numpy as np
 
+from frontier.base.files import Document
 from frontier.checker.entries import ROUNDING, number, require
 from frontier.checker.game import PARITY
 from frontier.checker.setting import Promise, Setting, stored_delta
-from frontier.storage.files import Document
 
 # Up to these sizes, patterns of groups are enumerated. They must not fall below the solver's.
 MOST_PATTERNS = 2**15

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from frontier.base.files import Document
 from frontier.checker.entries import numbers, require
 from frontier.checker.game import PARITY
 from frontier.checker.setting import Promise, Setting, stored_delta
-from frontier.storage.files import Document
 
 
 def centre(setting: Setting, _: object) -> Promise:

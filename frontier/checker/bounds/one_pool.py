@@ -4,10 +4,10 @@ from itertools import product
 
 import numpy as np
 
+from frontier.base.files import Document
 from frontier.checker.entries import number, numbers, position, require
 from frontier.checker.game import PARITY, WEIGHTED, WORST
 from frontier.checker.setting import Promise, Setting, stored_delta
-from frontier.storage.files import Document
 
 # Up to these sizes, patterns and labels are listed. They must not fall below the solver's.
 MOST_PATTERNS = 3**12

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from frontier.base.files import Document
 from frontier.checker.bounds.one_pool import (
     live_laws,
     positive_parts,
@@ -15,7 +16,6 @@ from frontier.checker.bounds.one_pool import (
 )
 from frontier.checker.entries import numbers, position, require
 from frontier.checker.setting import Promise, Setting, stored_delta
-from frontier.storage.files import Document
 
 MOST_GROUPS, MOST_WEIGHTED_GROUPS = 8, 6
 TILT = 1e-7  # any sign gives a majorant; this one does not hang on a rounding error

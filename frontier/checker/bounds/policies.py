@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from frontier.base.files import Document
 from frontier.checker.entries import chances, position, require
 from frontier.checker.game import Game
 from frontier.checker.setting import Promise, Setting
-from frontier.storage.files import Document
 
 
 def fixed_policy(setting: Setting, policy: Document) -> Promise:

@@ -1,8 +1,8 @@
 """The response for the worst group's calibration."""
 
+from frontier.base.files import Document
 from frontier.checker.game import PARITY
 from frontier.checker.setting import Promise, Setting, stored_delta
-from frontier.storage.files import Document
 
 
 def midrange(setting: Setting, parameters: Document) -> Promise:

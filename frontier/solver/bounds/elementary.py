@@ -1,4 +1,4 @@
-"""Responses that serve many criteria at once. docs/responses.md has the proofs."""
+"""Responses that serve many criteria at once. docs/proofs.md has the proofs."""
 
 from collections.abc import Iterator
 

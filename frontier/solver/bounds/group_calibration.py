@@ -1,4 +1,4 @@
-"""Responses for group-calibration against parity. docs/responses.md has the proofs."""
+"""Responses for group-calibration against parity. docs/proofs.md has the proofs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Responses for group-regret against parity. docs/responses.md has the proofs."""
+"""Responses for group-regret against parity. docs/proofs.md has the proofs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

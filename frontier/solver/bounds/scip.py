@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from frontier import progress
+from frontier.base import progress
 from frontier.game.game import Game
 from frontier.solver.bilinear import Bilinear, Finding, depends_on_outcomes
 from frontier.solver.bracketing import DEFAULT_GAP, Bracketing, Goal

@@ -1,4 +1,4 @@
-"""Responses for calibration weighted by the groups' shares. docs/responses.md has the proofs."""
+"""Responses for calibration weighted by the groups' shares. docs/proofs.md has the proofs."""
 
 from collections.abc import Iterator
 

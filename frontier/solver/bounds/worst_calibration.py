@@ -1,4 +1,4 @@
-"""The worst group's calibration, if Nature is unaware. docs/unaware-bounds.md has the proof."""
+"""The worst group's calibration, if Nature is unaware. docs/proofs.md has the proof."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import blas
 
-from frontier.game.compiled import kernel
+from frontier.base.compiled import kernel
 from frontier.solver.interior.program import GOLDEN, Choices, Program, longest_step
 
 HOT = 0.5

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 
-from frontier.errors import SolverError
+from frontier.base.errors import SolverError
 from frontier.game.game import Game
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Policy

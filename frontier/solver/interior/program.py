@@ -19,7 +19,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
-from frontier.game.compiled import kernel
+from frontier.base.compiled import kernel
 from frontier.game.game import Game
 from frontier.solver.deadline import Deadline
 from frontier.solver.frame import Frame, squared_errors

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import frontier as fr
-from frontier.online.corrector import corrector as module
-from frontier.online.corrector.rounds import choose
-from frontier.online.corrector.shield import nearest_safe, spread
-from frontier.online.corrector.state import new_state
+from frontier.corrector import corrector as module
+from frontier.corrector.rounds import choose
+from frontier.corrector.shield import nearest_safe, spread
+from frontier.corrector.state import new_state
 
 
 def split_by_forecast(forecast, means, rng):

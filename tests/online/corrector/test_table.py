@@ -11,7 +11,7 @@ import pytest
 from typer.testing import CliRunner
 
 import frontier as fr
-from frontier.cli.commands import app
+from frontier.cli.app import app
 
 ROLES = "--forecast score --group sex --outcome y --delta 0.05"
 

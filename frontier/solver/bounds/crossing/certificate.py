@@ -1,15 +1,15 @@
-"""What is stored of the crossing bound. docs/aware-bound.md describes the format."""
+"""What is stored of the crossing bound. docs/proofs.md describes the format."""
 
 from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
 
+from frontier.base.codec import Floats, Integers, shared
 from frontier.solver.bounds.crossing.cases import Split
 from frontier.solver.bounds.crossing.charges import Rule
 from frontier.solver.bounds.crossing.tree import Tree
 from frontier.solver.evidence import Response
-from frontier.storage.codec import Floats, Integers, shared
 
 
 @dataclass(frozen=True, eq=False)

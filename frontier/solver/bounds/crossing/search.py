@@ -6,7 +6,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 
 import numpy as np
 
-from frontier import progress
+from frontier.base import progress
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY, WORST_CALIBRATION
 from frontier.solver.blocks import totals
 from frontier.solver.bounds.crossing import natures

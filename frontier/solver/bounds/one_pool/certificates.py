@@ -5,11 +5,11 @@ from typing import Annotated
 
 import numpy as np
 
+from frontier.base.codec import Floats, Integers, shared
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY, WEIGHTED_CALIBRATION
 from frontier.game.game import Game
 from frontier.solver.bounds.promises import guarantee
 from frontier.solver.evidence import Guarantee, Response
-from frontier.storage.codec import Floats, Integers, shared
 
 
 @dataclass(frozen=True)

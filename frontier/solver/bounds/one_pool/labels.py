@@ -8,7 +8,7 @@ from functools import reduce
 
 import numpy as np
 
-from frontier.errors import SolverError
+from frontier.base.errors import SolverError
 from frontier.solver.bounds.one_pool.certificates import Replies
 from frontier.solver.deadline import Deadline
 from frontier.solver.highs import LinearProgram

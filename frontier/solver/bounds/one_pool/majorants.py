@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from frontier.errors import SolverError
+from frontier.base.errors import SolverError
 from frontier.solver.bounds.one_pool.certificates import Majorant
 from frontier.solver.bounds.one_pool.corners import Corners, Path
 from frontier.solver.highs import LinearProgram

@@ -8,8 +8,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from frontier import progress
-from frontier.errors import SolverError
+from frontier.base import progress
+from frontier.base.errors import SolverError
+from frontier.base.tolerances import EXACT
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY, WEIGHTED_CALIBRATION
 from frontier.solver.bounds.one_pool import corners, labels, lower
 from frontier.solver.bounds.one_pool.balanced import Balanced, balanced_patterns
@@ -21,7 +22,7 @@ from frontier.solver.bounds.one_pool.certificates import (
     weighted_guarantee,
 )
 from frontier.solver.bounds.one_pool.majorants import Aim
-from frontier.solver.bracketing import EXACT, Bracketing
+from frontier.solver.bracketing import Bracketing
 from frontier.solver.climbing import spread_out
 from frontier.solver.deadline import Deadline
 from frontier.solver.highs import OutOfTimeError

@@ -1,1 +1,0 @@
-"""What users call: solve, compare, check, simulate, audit and the cross-check."""

@@ -1,0 +1,1 @@
+"""The audit: where an existing model stands."""

@@ -1,0 +1,248 @@
+"""An audit's figures: the gaps with their intervals, the groups, and reliability diagrams."""
+
+from collections.abc import Iterator, Sequence
+from itertools import cycle
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from frontier.auditing.calibration import Bin
+from frontier.auditing.result import Audit
+from frontier.auditing.tables import binning_of
+from frontier.base.errors import InputError, option
+from frontier.base.labels import label_text
+from frontier.display.several import Several, named
+from frontier.display.style import (
+    GREY,
+    LOOKS,
+    Entry,
+    Look,
+    dot,
+    drawing,
+    em_width,
+    keep_fonts,
+    label_axes,
+    legend_below,
+    make_room,
+    name_rows,
+    stroke,
+    told_apart,
+)
+from frontier.frontiers.phrases import unlike_bins
+
+OVERLAID = 3  # groups; with more, each has a panel
+MOST_GROUPS = 48
+PANEL = 7.5  # the least width of one, in font sizes
+FOUR_FIFTHS, _RULE = 0.8, "four-fifths of the largest"
+
+
+def plot_gaps(
+    result: Audit | Several[Audit], *, ax: Axes | None = None, preset: str | None = None
+) -> Axes:
+    """Draw each gap between groups, with its 95% interval and its ratio.
+
+    Parameters
+    ----------
+    result : Audit, or a dict or list of them
+    ax : matplotlib Axes, optional
+        Where to draw. They keep your style, unless you give a `preset` too.
+    preset : {"neurips", "icml", "slides"}, optional
+        The page. New axes are for NeurIPS by default.
+    """
+    audits = _audits(result, "gaps")
+    names = [*dict.fromkeys(n for a in audits.values() for n, ends in a.intervals.items() if ends)]
+    if not names:
+        reason = next(iter(audits.values())).undefined.get("demographic-parity", "audit again")
+        raise InputError(f"This audit has no gap with an interval: {reason}.")
+    with drawing(ax, preset) as ax:
+        entries = []
+        for text, audit, look, shift in _models(audits):
+            own = [name for name in names if audit.intervals.get(name)]
+            heights = [names.index(name) + shift for name in own]
+            figures = [(audit.violations[name], *(audit.intervals[name] or ())) for name in own]
+            entries.append(_whiskers(ax, heights, figures, look, text))
+            for name, height in zip(own, heights, strict=True):
+                _at_right(ax, height, audit.ratios[name])
+        _rows(ax, names, len(audits), "gap, with its 95% interval")
+        ax.set_xlim(left=0)
+        if len(audits) > 1:
+            legend_below(ax, entries)
+    return ax
+
+
+def plot_groups(
+    result: Audit | Several[Audit], *, ax: Axes | None = None, preset: str | None = None
+) -> Axes:
+    """Draw each group's mean forecast with its 95% interval, and four-fifths of the largest.
+
+    Parameters
+    ----------
+    result : Audit, or a dict or list of them
+    ax : matplotlib Axes, optional
+        Where to draw. They keep your style, unless you give a `preset` too.
+    preset : {"neurips", "icml", "slides"}, optional
+        The page. New axes are for NeurIPS by default.
+    """
+    audits = _audits(result, "groups")
+    groups = _groups(audits)
+    with drawing(ax, preset) as ax:
+        entries: list[Entry] = []
+        for text, audit, look, shift in _models(audits):
+            heights = [groups.index(group) + shift for group in audit.by_group]
+            keys = ("mean_forecast", "mean_forecast_low", "mean_forecast_high")
+            means = np.array([[*map(own.get, keys)] for own in audit.by_group.values()], float)
+            largest = means[:, 0].max()
+            marks, _ = _whiskers(ax, heights, means, look, text)
+            line = ax.axvline(FOUR_FIFTHS * largest, color=look.color, lw=stroke(0.45), zorder=1)
+            line.set_linestyle(look.dashes if len(audits) > 1 else "--")
+            entries.append(((marks, line), text) if len(audits) > 1 else (line, _RULE))
+            for height, mean in zip(heights, means[:, 0], strict=True):
+                _at_right(ax, height, mean / largest if largest else None)
+        decides = all(audit.threshold is not None for audit in audits.values())
+        quantity = "share with decision 1" if decides else "mean forecast"
+        names = told_apart(list(map(label_text, groups)), (int(em_width(ax)), 48))
+        _rows(ax, names, len(audits), f"{quantity}, with its 95% interval")
+        legend_below(ax, entries, f"lines: {_RULE}" if len(audits) > 1 else None)
+    return ax
+
+
+def _audits(result: object, figure: str) -> dict[str, Audit]:
+    audits: dict[str, Any] = named(result) or {getattr(result, "name", ""): result}
+    for other in (one for one in audits.values() if not isinstance(one, Audit)):
+        raise InputError(f"The {figure} figure needs an audit, not a {type(other).__name__}.")
+    if len(audits) > len(LOOKS):
+        raise InputError(f"This figure tells {len(LOOKS)} models apart, not {len(audits):,}.")
+    return audits
+
+
+def _groups(audits: dict[str, Audit]) -> list[Any]:
+    groups = list(dict.fromkeys(group for audit in audits.values() for group in audit.by_group))
+    if len(groups) > MOST_GROUPS:
+        raise InputError(
+            f"This figure holds {MOST_GROUPS} groups, not {len(groups)}. Audit some of them with "
+            f"{option('only_group')}."
+        )
+    return groups
+
+
+def _models(audits: dict[str, Audit]) -> Iterator[tuple[str, Audit, Look, float]]:
+    """Each one's text and look, and how far it stands from the middle of a row."""
+    shifts = (np.arange(len(audits)) - (len(audits) - 1) / 2) / (len(audits) + 0.6)
+    return zip(told_apart(list(audits), (28, 48)), audits.values(), LOOKS, shifts, strict=False)
+
+
+def _whiskers(ax: Axes, heights: Sequence[float], figures: Any, look: Look, text: str) -> Entry:
+    middle, low, high = np.array(figures, float).reshape(-1, 3).T
+    ax.hlines(heights, low, high, color=look.color, linewidth=stroke(0.8))
+    (marks,) = ax.plot(middle, heights, look.marker, color=look.color, ms=dot(0.8), label=text)
+    marks.set_clip_on(False)
+    return marks, text
+
+
+def _at_right(ax: Axes, height: float, ratio: float | None) -> None:
+    # Rounded down, so that a ratio which fails the four-fifths rule never reads 0.80.
+    text = "–" if ratio is None else f"{np.floor(100 * ratio + 1e-9) / 100:.2f}"
+    _in_margin(ax, text, (1, height), ax.get_yaxis_transform(), "center")
+
+
+def _in_margin(ax: Axes, text: str, place: tuple[float, float], coordinates: Any, va: str) -> None:
+    offset: dict[str, Any] = {"xytext": (0.8, 0), "textcoords": "offset fontsize"}
+    ax.annotate(text, place, xycoords=coordinates, va=va, fontsize="small", **offset)
+
+
+def _rows(ax: Axes, names: Sequence[str], models: int, horizontal: str) -> None:
+    make_room(ax, len(names) * (0.4 + 0.9 * models) + 2)
+    name_rows(ax, names)
+    ax.set_xlim(left=max(ax.get_xlim()[0], 0))
+    label_axes(ax, horizontal, "")
+    _in_margin(ax, "ratio", (1, 1), ax.transAxes, "bottom")
+
+
+def plot_reliability(
+    result: Audit | Several[Audit], *, ax: Axes | None = None, preset: str | None = None
+) -> Axes:
+    """Draw each group's outcome rate in each calibration bin, against its mean forecast there.
+
+    Up to three groups of one model share the axes. Otherwise each group has a panel within them.
+
+    Parameters
+    ----------
+    result : Audit, or a dict or list of them
+    ax : matplotlib Axes, optional
+        Where to draw. They keep your style, unless you give a `preset` too.
+    preset : {"neurips", "icml", "slides"}, optional
+        The page. New axes are for NeurIPS by default.
+    """
+    audits = _audits(result, "reliability")
+    for name, audit in audits.items():
+        if not audit.reliability:
+            reason = audit.undefined.get("reliability", "audit again")
+            raise InputError(f"The audit of {name!r} has no reliability diagram: {reason}.")
+    groups, is_unlike = _groups(audits), unlike_bins(map(binning_of, audits.values()))
+    bins = [one for a in audits.values() for own in a.reliability.values() for one in own]
+    reach = 1.2 * max(max(one.mean_forecast, one.outcome_rate) for one in bins)
+    reach = reach if 0 < reach < 0.6 else 1.0
+    with drawing(ax, preset) as ax:
+        texts, entries = told_apart(list(map(label_text, groups)), (36, 48)), []
+        if len(audits) == 1 and len(groups) <= OVERLAID:
+            panels, (audit,) = [ax], audits.values()
+            entries = list(map(_curve, cycle(panels), audit.reliability.values(), LOOKS, texts))
+        else:
+            panels = _panels(ax, texts)
+            for text, audit, look, _ in _models(audits):
+                for group, own in audit.reliability.items():
+                    entries.append(_curve(panels[groups.index(group)], own, look, text, 0.6))
+        for panel in panels:
+            (diagonal,) = panel.plot([0, 1], [0, 1], color=GREY, linewidth=stroke(0.35), zorder=1)
+            panel.set(xlim=(-0.03 * reach, 1.03 * reach), ylim=(-0.03 * reach, 1.03 * reach))
+        label_axes(ax, "mean forecast in a bin", "outcome rate, with its 95% interval")
+        title = "the models' bins differ" if is_unlike else None
+        legend_below(ax, [*entries, (diagonal, "calibrated")], title)
+    return ax
+
+
+def _curve(ax: Axes, bins: Sequence[Bin], look: Look, text: str, size: float = 0.8) -> Entry:
+    forecasts, rates, low, high = zip(
+        *((one.mean_forecast, one.outcome_rate, one.low, one.high) for one in bins), strict=True
+    )
+    ax.vlines(forecasts, low, high, color=look.color, linewidth=stroke(0.6 * size), alpha=0.45)
+    (line,) = ax.plot(forecasts, rates, color=look.color, linestyle=look.dashes, label=text)
+    line.set(marker=look.marker, markersize=dot(size), linewidth=stroke(size))
+    return line, text
+
+
+def _wrapped(title: str, line: int) -> str:
+    """An intersection is broken between its parts."""
+    first, ampersand, rest = title.partition(" & ")
+    parts = [first, f"& {rest}"] if ampersand and len(title) > line else [title]
+    return "\n".join(fill(part, line, break_on_hyphens=False) for part in parts)
+
+
+def _panels(ax: Axes, titles: Sequence[str]) -> list[Axes]:
+    """A grid of axes within `ax`, which keeps only its labels."""
+    most = max(min(int(em_width(ax) / PANEL), 4 if len(titles) <= 16 else 6), 1)
+    rows = -(-len(titles) // most)
+    columns = -(-len(titles) // rows)
+    width = em_width(ax) / columns  # this and the other lengths are in font sizes
+    titles = [_wrapped(title, max(int(width / 0.43), 8)) for title in titles]
+    heading = 0.9 + max(title.count("\n") + 1 for title in titles)
+    make_room(ax, rows * (0.7 * width + heading) + 2)
+    height = em_width(ax) * ax.bbox.height / ax.bbox.width / rows
+    size = (1 - 0.09) / columns, max(1 - heading / height, 0.5) / rows
+    ax.set(xticks=[], yticks=[], frame_on=False)
+    panels = []
+    for at, title in enumerate(titles):
+        row, column = divmod(at, columns)
+        panel = ax.inset_axes((column / (columns - 0.09), 1 - (row + 1) / rows, *size))
+        keep_fonts(panel)
+        panel.set_title(title, fontsize="small", pad=2, usetex=False)
+        panel.locator_params(nbins=3, steps=[1, 2, 5, 10])
+        panel.tick_params(labelleft=not column, labelbottom=at + columns >= len(titles))
+        for axis in (panel.xaxis, panel.yaxis):
+            axis.set_major_formatter("{x:g}")
+        panels.append(panel)
+    em = ax.bbox.width * 72 / ax.figure.dpi / em_width(ax)
+    ax.xaxis.labelpad, ax.yaxis.labelpad = 2.1 * em, 3 * em
+    return panels

@@ -1,0 +1,1 @@
+"""What everything stands on: errors, labels, atomic files, the codec and the compiler."""

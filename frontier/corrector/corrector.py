@@ -1,0 +1,310 @@
+"""The corrector for a caller's own loop."""
+
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from frontier.base.codec import decode, encode
+from frontier.base.errors import InputError, notify
+from frontier.base.files import Document, PathLike, new_document, read_document, reading
+from frontier.base.labels import listing
+from frontier.corrector.history import History
+from frontier.corrector.result import Correction
+from frontier.corrector.rounds import choose, count, learn_group, learn_outcome
+from frontier.corrector.saved import Forecast, Saved
+from frontier.corrector.settings import Settings
+from frontier.corrector.state import changing, restore
+from frontier.live.direct import Direct
+from frontier.live.groups import Groups
+from frontier.live.loop import Live, Pending, chance
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_choose, _learn_group, _learn_outcome = map(Direct, (choose, learn_group, learn_outcome))
+_NOT_COUNTED = np.empty(0)
+_LATE = (
+    "A forecast's group did not arrive before the next forecast, so the corrector counts it by its "
+    "chances. It still steers towards δ, but its bound on the gap is no longer proved. To keep the "
+    "bound, give each group to predict, or to update before the next forecast. "
+    "Outcomes may be late."
+)
+
+
+class Corrector(Live):
+    """Keeps a model's forecasts within a parity gap on any stream, and otherwise close to it.
+
+    After every round, the mean forecasts of any two groups, with n and n′ members so far, differ by
+    at most δ + 2/n + 2/n′. That needs each forecast's group before the next forecast, and nothing
+    else. Accuracy and calibration are not guaranteed, so `status` measures them. Any thread may
+    call it, and a call that is refused changes nothing.
+
+    Parameters
+    ----------
+    groups : list
+        The groups' labels. They may overlap.
+    delta : float
+        The parity gap δ. It must be at least the step between actions.
+    actions : int or list of float
+        The size of the even grid on [0, 1], or the forecasts that it may give.
+    calibration_weight : float
+        How much it cares for each group's calibration, beside the squared error.
+    seed : int
+        Decides between two actions that are equally good. Nothing else is random.
+
+    Examples
+    --------
+    >>> corrector = Corrector(groups=["a", "b"], delta=0.05)
+    >>> corrector.predict(0.62, group_chances=[0.3, 0.7])
+    0.6
+    >>> corrector.update(outcome=1, group="b")
+    """
+
+    def __init__(
+        self,
+        groups: Iterable[Hashable],
+        *,
+        delta: float,
+        actions: int | Iterable[float] = 21,
+        calibration_weight: float = 0.03,
+        seed: int = 0,
+    ) -> None:
+        super().__init__()
+        self._groups = Groups.checked(groups)
+        self._settings = Settings.checked(delta, actions, calibration_weight, seed)
+        self._state = self._settings.start(len(self.groups))
+        self._history = History()
+        self._groupless: Pending[Forecast] = Pending("group")
+        self._unanswered: Pending[Forecast] = Pending("outcome")
+        self._uncounted: Forecast | None = None  # the latest forecast, until its group arrives
+        self._rounds = self._pending = 0
+
+    def predict(
+        self,
+        suggestion: float,
+        group_chances: Any = None,
+        *,
+        group: Any = None,
+        key: Hashable = None,
+    ) -> float:
+        """The forecast to give in place of the model's.
+
+        Parameters
+        ----------
+        suggestion : float
+            The model's forecast, in [0, 1].
+        group_chances : list or dict, optional
+            The chance that this person is in each group: in the order of `groups`, or by label.
+            Wrong chances cost accuracy, and never parity.
+        group : label or set of labels, optional
+            The group itself, in place of its chances. A tuple names an intersection.
+        key : optional
+            Pairs the forecast with its answers: text, a number, a tuple of them, a date or a UUID.
+            Forecasts with no key are answered oldest first.
+        """
+        suggestion = chance(suggestion, "The suggestion")
+        if (group is None) == (group_chances is None):
+            raise InputError("Give either group_chances=, or group= if the group is known.")
+        is_known = group is not None
+        chances = self._members(group) if is_known else self._chances(group_chances)
+        prices = np.empty(len(chances))
+        with self._lock:
+            key = self._groupless.free_key(self._unanswered.free_key(key))
+            if self._uncounted:
+                self._count_by_chances(self._uncounted)
+            if self._rounds == self._history.due:
+                self._history.take(self._state)
+            action, base = _choose.call(self._state, suggestion, chances, is_known, prices)
+            forecast = Forecast(key, self._rounds, suggestion, base, action, chances, prices)
+            self._rounds += 1
+            self._pending += 1
+            self._uncounted = forecast
+            self._unanswered.add(forecast)
+            if is_known:
+                self._learn_group(forecast, chances)
+            else:
+                self._groupless.add(forecast)
+        return self._settings.actions[action]
+
+    def update(self, outcome: float | None = None, group: Any = None, key: Hashable = None) -> None:
+        """Learn a forecast's outcome, its group, or both. They may come in either order.
+
+        Parameters
+        ----------
+        outcome : float, optional
+            0 or 1, or a fraction between.
+        group : label or set of labels, optional
+            Not needed if `predict` had it. An empty set is a member of no group.
+        key : optional
+            The forecast's key. With none, it is the oldest forecast without a key that awaits its
+            outcome or, if you give only a group, that awaits its group.
+        """
+        if outcome is None and group is None:
+            raise InputError("Give outcome=, group= or both. To drop a forecast, call forget.")
+        if outcome is not None:
+            outcome = chance(outcome, "The outcome")
+        members = None if group is None else self._members(group)
+        with self._lock:
+            forecast = (self._groupless if outcome is None else self._unanswered).find(key)
+            if members is not None and forecast.members is None:
+                self._learn_group(forecast, members)
+            elif members is not None and (members != forecast.members).any():
+                known = [self.groups[s] for s in np.flatnonzero(forecast.members)]  # type: ignore[arg-type]
+                raise InputError(
+                    f"That forecast's group is already known: {listing(known) or 'none'}, not "
+                    f"{group!r}. If answers come out of order, give each forecast a key."
+                )
+            if outcome is not None:
+                forecast.outcome = outcome
+                self._unanswered.discard(forecast)
+            if forecast.outcome is not None and forecast.members is not None:
+                self._learn_outcome(forecast, forecast.members, forecast.outcome)
+
+    def forget(self, key: Hashable = None) -> None:
+        """Stop waiting for a forecast's answers. It was given, so it still counts towards parity.
+
+        Parameters
+        ----------
+        key : optional
+            The forecast's key. With none, it is the oldest pending forecast without a key.
+        """
+        with self._lock:
+            found = [one for one in (self._groupless.get(key), self._unanswered.get(key)) if one]
+            forecast = min(found or [self._unanswered.find(key)], key=lambda one: one.round)
+            if forecast is self._uncounted:
+                self._count_by_chances(forecast)
+            self._groupless.discard(forecast)
+            self._unanswered.discard(forecast)
+            self._pending -= 1
+
+    @property
+    def groups(self) -> tuple[Hashable, ...]:
+        """The groups' labels, in the order of `group_chances`."""
+        return self._groups.labels
+
+    @property
+    def rounds(self) -> int:
+        """How many forecasts it has given."""
+        return self._rounds
+
+    @property
+    def pending(self) -> int:
+        """How many forecasts await their outcome or their group."""
+        return self._pending
+
+    def status(self) -> Correction:
+        """The gap so far, its bound, the accuracy beside the model's, and their history."""
+        with self._lock:
+            return Correction.of(
+                self.groups, self._settings, self._state, self._history, pending=self._pending
+            )
+
+    def plot(self, ax: "Axes | None" = None, *, preset: str | None = None) -> "Axes":
+        """Draw its status over time, as `plot_correction` does.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            Where to draw.
+        preset : str, optional
+            The page: "neurips", "icml" or "slides".
+        """
+        return self.status().plot(ax=ax, preset=preset)
+
+    def __repr__(self) -> str:
+        status = self.status()
+        return (
+            f"Corrector(delta={status.delta:g}, rounds={status.rounds:,}, "
+            f"pending={status.pending:,}, gap={status.gap}, bound={status.bound})"
+        )
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Corrector":
+        """Open a saved corrector.
+
+        Parameters
+        ----------
+        path : str or path
+            A file that `save` wrote.
+        """
+        document = read_document(path, ["corrector"])
+        with reading(path):
+            saved = decode(Saved, document)
+            self = cls(saved.groups, **vars(saved.settings))
+            restore(self._state, saved.state)
+            self._history, self._rounds = saved.history, int(self._state.totals[0]["rounds"])
+            for forecast in saved.pending:
+                self._await(forecast)
+            counted = self._state.totals[0]["counted"] + bool(self._uncounted)
+            if not counted == self._rounds <= self._history.due:
+                raise ValueError("its counts of rounds disagree")
+        return self
+
+    def _document(self) -> Document:
+        pending = sorted({*self._groupless, *self._unanswered}, key=lambda one: one.round)
+        saved = Saved(self.groups, self._settings, changing(self._state), self._history, pending)
+        return new_document("corrector", encode(saved))
+
+    def _await(self, forecast: Forecast) -> None:
+        self._groupless.free_key(self._unanswered.free_key(forecast.key))
+        forecast.check(len(self.groups), len(self._settings.actions))
+        self._pending += 1
+        if forecast.members is None:
+            self._groupless.add(forecast)
+        if forecast.outcome is None:
+            self._unanswered.add(forecast)
+        if not forecast.is_counted:
+            self._uncounted = forecast
+
+    def _count_by_chances(self, forecast: Forecast) -> None:
+        """Prices that waited for late groups would overshoot."""
+        late_groups = self._state.totals["late_groups"]
+        if not late_groups[0]:
+            notify(_LATE)
+        late_groups[0] += 1
+        count(self._state, forecast.action, forecast.chances, True)
+        forecast.is_counted, self._uncounted = True, None
+
+    def _learn_group(self, forecast: Forecast, members: np.ndarray) -> None:
+        counted = forecast.chances if forecast.is_counted else _NOT_COUNTED
+        _learn_group.call(self._state, forecast.action, forecast.suggestion, members, counted)
+        forecast.members, forecast.is_counted = members, True
+        self._groupless.discard(forecast)
+        if forecast is self._uncounted:
+            self._uncounted = None
+
+    def _learn_outcome(self, forecast: Forecast, members: np.ndarray, outcome: float) -> None:
+        _learn_outcome.call(
+            self._state,
+            forecast.action,
+            forecast.suggestion,
+            forecast.base,
+            forecast.chances,
+            forecast.prices,
+            members,
+            outcome,
+        )
+        self._pending -= 1
+
+    def _members(self, group: Any) -> np.ndarray:
+        members = np.zeros(len(self._groups.labels))
+        for s in self._groups.numbers(group):
+            members[s] = 1.0
+        return members
+
+    def _chances(self, given: Any) -> np.ndarray:
+        groups = self._groups
+        if hasattr(given, "items"):
+            by_number = {groups.number(label): value for label, value in given.items()}
+            if len(by_number) < len(given):
+                raise InputError(f"group_chances names one group twice: {given!r}.")
+            given = [by_number.get(s, 0.0) for s in range(len(groups.labels))]
+        elif not isinstance(given, list | tuple):
+            given = np.ravel(given).tolist()
+        if len(given) != len(groups.labels):
+            raise InputError(
+                f"group_chances needs a chance for each of {listing(groups.labels)}, and has "
+                f"{len(given)}."
+            )
+        return np.array([chance(value, "A group's chance") for value in given])

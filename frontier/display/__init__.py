@@ -1,0 +1,1 @@
+"""What every table, figure and command shares. It knows no subject."""

@@ -1,0 +1,48 @@
+"""The numbers and words that all tables share."""
+
+import math
+from collections.abc import Iterable
+
+from frontier.base.printing import rounded_down, rounded_up
+from frontier.base.tolerances import EXACT
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    """A measured figure or a level; no bound. None is blank."""
+    return "" if value is None else f"{value:z.{digits}f}".replace("-", "−")
+
+
+def interval(lower: float, upper: float, digits: int = 4) -> str:
+    return f"[{rounded_down(lower, digits)}, {rounded_up(upper, digits)}]"
+
+
+def bounds(lower: float, upper: float, digits: int = 4) -> str:
+    """An exact value to the nearest digit, and any other bounds rounded outwards."""
+    if lower == math.inf:
+        return "infeasible"
+    if upper - lower <= EXACT:
+        return number(upper, digits)
+    return interval(lower, upper, digits)
+
+
+def between(lower: float, upper: float) -> str:
+    if upper == math.inf:
+        return f"at least {rounded_down(lower)}"
+    if upper - lower <= EXACT:
+        return number(upper)
+    return f"between {rounded_down(lower)} and {rounded_up(upper)}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def level_name(tau: float | None, delta: float | None) -> str:
+    if delta is None:
+        return "no constraint"
+    return f"δ = {delta:.4g}" if tau is None else f"τ = {tau:.4g} (δ = {delta:.4g})"

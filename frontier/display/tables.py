@@ -1,0 +1,109 @@
+"""Any result as tables, and those as text, HTML, Markdown, LaTeX or CSV."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Protocol, runtime_checkable
+
+from frontier.base.errors import InputError, one_of, option
+from frontier.display.formats import Table, as_csv, as_html, as_markdown, as_text
+from frontier.display.latex import as_latex
+from frontier.display.phrases import joined
+from frontier.display.several import Several, named
+from frontier.display.stacking import attributed, stacked
+from frontier.display.subjects import by_subject
+
+FORMATS = ("text", "html", "markdown", "latex", "csv")
+MAIN_ROWS = 25  # on a screen
+
+
+@runtime_checkable
+class Tabular(Protocol):
+    further_rows: ClassVar[int]
+
+    def to_records(self) -> list[dict[str, Any]]: ...
+
+
+@by_subject("tables")
+def tables_of(result: object) -> list[Table]:
+    """The main table, then the further ones."""
+    raise _no_table(result)
+
+
+def _stacked(_: object, results: Mapping[str, Any]) -> list[Table]:
+    return stacked({name: tables_of(one) for name, one in results.items()})
+
+
+# Called with the first of several results, and then all of them by name.
+tables_together = by_subject("tables")(_stacked)
+
+
+def to_table(
+    result: Tabular | Several[Tabular], format: str = "text", *, label: str | None = None
+) -> str:
+    """A result's tables as a string, with the notices of its data.
+
+    An exact value is one number. Other lower bounds are rounded down, and upper bounds up.
+
+    Parameters
+    ----------
+    result : a result, or a dict or list of results of one kind
+        Several results go in one table, under the dict's keys.
+    format : {"text", "html", "markdown", "latex", "csv"}, default "text"
+        Text and HTML are for the screen, so they show a long table at evenly spaced rows.
+    label : str, optional
+        For LaTeX: the first table is ``tab:label``, the second ``tab:label-2``, and so on. By
+        default, labels are made from the contents, so that no two tables share one.
+    """
+    one_of(format, FORMATS, "table format")
+    if label is not None and format != "latex":
+        raise InputError(f"Only a LaTeX table has a label. Leave out {option('label')}.")
+    several = None if isinstance(result, Tabular) else named(result)
+    results: dict[str, Any] = several or {"": result}
+    for one in results.values():
+        if not isinstance(one, Tabular):
+            raise _no_table(one)
+    if len(set(map(_kind, results.values()))) > 1:
+        kinds = joined(dict.fromkeys(type(one).__name__ for one in results.values()))
+        raise InputError(f"One table takes results of one kind, not {kinds}.")
+    if format == "csv":
+        return as_csv([row for name, one in results.items() for row in _records(one, name)])
+    first = next(iter(results.values()))
+    main, *further = tables_together(first, several) if several else tables_of(first)
+    main = main.noting(_notices(results, told=" ".join(main.notes)))
+    if format == "latex":
+        return as_latex([main, *further], label) + "\n"
+    if format == "markdown":
+        return "\n\n".join(map(as_markdown, [main, *further])) + "\n"
+    shown = [main.thinned(MAIN_ROWS * len(results))]
+    shown += [table.thinned(first.further_rows * len(results)) for table in further]
+    return "\n\n".join(map(as_text if format == "text" else as_html, shown))
+
+
+def _kind(result: object) -> object:
+    """Results of two types go together if their subject has one way to join both."""
+    joining = tables_together.chosen_for(result)
+    return type(result) if joining is _stacked else joining
+
+
+def notices_of(result: object) -> tuple[str, ...]:
+    """What the user was told of the data behind a result."""
+    holders = (getattr(result, name, None) for name in ("distribution", "held_out", "frontier"))
+    inherited = (notice for holder in holders if holder for notice in notices_of(holder))
+    return tuple(dict.fromkeys([*getattr(result, "notices", ()), *inherited]))
+
+
+def _notices(results: dict[str, Any], told: str = "") -> list[str]:
+    left = {name: [n for n in notices_of(one) if n not in told] for name, one in results.items()}
+    return attributed(left)
+
+
+def _records(result: Tabular, name: str) -> list[dict[str, Any]]:
+    """CSV has no place for a note, so the notices go in a column, if there are any."""
+    notices = " ".join(notices_of(result))
+    before, after = {"result": name} if name else {}, {"notices": notices} if notices else {}
+    return [before | row | after for row in result.to_records()]
+
+
+def _no_table(result: object) -> InputError:
+    return InputError(
+        f"A {type(result).__name__} has no table. Give a result, such as that of solve."
+    )

@@ -1,0 +1,1 @@
+"""Frontiers: solve, compare, check, evaluate, export and the cross-check."""

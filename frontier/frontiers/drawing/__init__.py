@@ -1,0 +1,1 @@
+"""The frontiers' figures. Other subjects go on them as plain curves and marks."""

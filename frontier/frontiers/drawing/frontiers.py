@@ -1,0 +1,105 @@
+"""The frontiers of each Nature together, with runs and audited models among them."""
+
+from collections.abc import Iterable
+from itertools import cycle
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.colors import is_color_like
+
+from frontier.base.errors import InputError, option
+from frontier.display.style import drawing, inert
+from frontier.frontiers import phrases
+from frontier.frontiers.drawing.curves import draw_curve, draw_formula, draw_infinite, draw_sampling
+from frontier.frontiers.drawing.held_out import mark_held_out
+from frontier.frontiers.drawing.level_axis import LevelAxis, chosen_axis, frame
+from frontier.frontiers.drawing.marks import MODEL_MARKERS, draw_marks
+from frontier.frontiers.drawing.overlay import Overlay
+from frontier.frontiers.drawing.scenes import Scene, give_marks, parts_of, scenes_of
+
+
+def plot_frontiers(
+    result: Any,
+    *,
+    ax: Axes | None = None,
+    x: str | None = None,
+    nature: str | Iterable[str] | None = None,
+    runs: Any = (),
+    audits: Any = (),
+    label: str | None = None,
+    color: str | None = None,
+    preset: str | None = None,
+) -> Axes:
+    """Draw each Nature's frontier: a line where it is exact, and a band between its bounds.
+
+    Frontiers that are already on `ax` keep their place in the legend.
+
+    Parameters
+    ----------
+    result : Frontier, Comparison, Report, Check, Audit or Evaluation, or a dict or list of them
+        Several are overlaid, under the dict's keys, and so are the frontiers of a Sweep.
+        Held-out points are marked, if there are any.
+    ax : matplotlib Axes, optional
+        Where to draw. They keep your style, unless you give a `preset` too.
+    x : {"tau", "delta"}, optional
+        The horizontal axis. By default, as the levels were given.
+    nature : str or list of str, optional
+        Draw only these Natures.
+    runs : Simulation, or a dict or list of them, optional
+        Mark where these runs ended. A report's own runs are marked anyway.
+    audits : Audit, or a dict or list of them, optional
+        Mark these models. Here and in `runs`, a dict with the keys of `result` gives each result
+        its own.
+    label : str, optional
+        One result's name in the legend.
+    color : matplotlib colour, optional
+        One result's colour. Dashes then tell its Natures apart.
+    preset : {"neurips", "icml", "slides"}, optional
+        The page. New axes are for NeurIPS by default.
+    """
+    several = parts_of(result)
+    if several and (label is not None or color is not None):
+        raise InputError(
+            f"{option('label')} and {option('color')} are for one result. Name several by a dict."
+        )
+    if color is not None and not is_color_like(color):
+        raise InputError(f"{option('color')} takes a matplotlib colour, not {color!r}.")
+    alone = {None if label is None else str(label): result}
+    scenes = scenes_of(several or alone, nature)
+    is_ambiguous = give_marks(scenes, runs, audits)
+    phrases.unlike_bins(mark.binning for scene in scenes for mark in scene.marks)
+    with drawing(ax, preset) as ax:
+        overlay, comparisons = Overlay.on(ax), [scene.comparison for scene in scenes]
+        prefers_delta = is_ambiguous or any(m.role == "model" for s in scenes for m in s.marks)
+        name = chosen_axis(comparisons, x, overlay.axis, prefers_delta)
+        if is_ambiguous and name == "tau":
+            raise InputError(
+                f"These results differ in TV, so a mark has no one τ. Use {option('x', 'delta')}, "
+                "or give the marks as a dict with the results' names."
+            )
+        overlay.axis = name
+        overlay.natures = list(dict.fromkeys(overlay.natures + [n for c in comparisons for n in c]))
+        _draw(ax, overlay, scenes, color)
+    return ax
+
+
+def _draw(ax: Axes, overlay: Overlay, scenes: list[Scene], color: str | None) -> None:
+    curves, is_alone = [], len(scenes) == 1 and not overlay.layers
+    markers = cycle(MODEL_MARKERS)
+    for scene in scenes:
+        place = None if is_alone else len(overlay.layers)
+        layer = overlay.add(scene.comparison, scene.label, color)
+        axis = LevelAxis(overlay.axis or "", scene.comparison, tuple(overlay.natures))
+        for nature, frontier in scene.comparison.items():
+            look, label = layer.looks[nature], scene.label and inert(scene.label)
+            label = f"{label}, {nature}" if label and len(layer.looks) > 1 else label
+            layer.own += draw_curve(ax, axis, frontier, look, label, place)
+            layer.own += mark_held_out(ax, axis, frontier, look, "observed, on held-out rows")
+            layer.keys += draw_formula(ax, axis, frontier) + draw_sampling(ax, axis, frontier, look)
+            curves.append((layer, axis, frontier, look))
+        layer.keys += draw_marks(ax, axis, scene.marks, markers)
+    frame(ax, [axis for _, axis, _, _ in curves])
+    earlier = sum(len(layer.looks) for layer in overlay.layers) - len(curves)
+    for row, (layer, axis, frontier, look) in enumerate(curves, start=earlier):
+        layer.own += draw_infinite(ax, axis, frontier, look, row)
+    overlay.describe(ax)

@@ -1,0 +1,1 @@
+"""The Blackwell strategy: the learner, its targets, its adversaries and simulations."""

@@ -1,0 +1,1 @@
+"""What the learner and the corrector share: a lock, keys, groups and saving."""

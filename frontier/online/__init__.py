@@ -1,1 +1,0 @@
-"""The Blackwell strategy: the learner, its targets, its adversaries and simulation."""

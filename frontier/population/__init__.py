@@ -1,0 +1,1 @@
+"""Columns become Q, the joint law of contexts and groups."""

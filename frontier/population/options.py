@@ -1,0 +1,148 @@
+"""The options by which a command finds its Q, or its table's rows."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from frontier.base.errors import InputError, notify
+from frontier.display.options import Text, numbers
+
+if TYPE_CHECKING:
+    from frontier.population.distribution import Distribution
+    from frontier.population.records import Records
+    from frontier.tables.options import TableOptions
+
+
+def _table(help: str, metavar: str | None = None, *names: str) -> Any:
+    return Option(*names, help=help, metavar=metavar, rich_help_panel="A table file")
+
+
+def _source(help: str, metavar: str) -> Any:
+    return Option(help=help, metavar=metavar, rich_help_panel="Q without a file")
+
+
+TableFile = Annotated[Path, Argument(metavar="FILE", help="A CSV, TSV, Parquet or Excel table.")]
+Holdout = Annotated[
+    float | None, _table("Score the observed frontier on this share of the rows.", "SHARE")
+]
+
+
+@dataclass(frozen=True)
+class Table:
+    group: Annotated[Text, _table("The sensitive column; several give intersections.", "COLS")] = (
+        None
+    )
+    features: Annotated[Text, _table("The columns that the Player sees.", "COLS")] = None
+    outcome: Annotated[Text, _table("Outcomes in [0, 1], or labels.", "COL")] = None
+    positive: Annotated[Text, _table("The outcome label that counts as 1.", "LABEL")] = None
+    count: Annotated[Text, _table("How many records each row stands for.", "COL")] = None
+    weight: Annotated[Text, _table("Each row's mass; gives no sampling interval.", "COL")] = None
+    only_group: Annotated[list[str] | None, _table("Keep this group; repeat it.", "LABEL")] = None
+    overlap: Annotated[
+        bool, _table("Each value of each sensitive column is a group.", None, "--overlap")
+    ] = False
+    bins: Annotated[
+        list[str] | None, _table("Cut numbers: N quantile bins, COL=N, or edges COL=25,45.", "BINS")
+    ] = None
+    learn_contexts: Annotated[
+        int | None, _table("Learn N contexts from the features, or from all other columns.", "N")
+    ] = None
+    seed: Annotated[int, _table("The seed of all random draws.", "S")] = 0
+    columns: Annotated[Text, _table("Names for a file with no header.", "NAMES")] = None
+    drop_missing: Annotated[
+        bool, _table("Drop rows with no group or outcome.", None, "--drop-missing")
+    ] = False
+    keep_case: Annotated[
+        bool, _table("Keep labels apart that differ only in case.", None, "--keep-case")
+    ] = False
+    encoding: Annotated[Text, _table("The text's encoding. Default: UTF-8.", "NAME")] = None
+    separator: Annotated[Text, _table("What separates the cells.", "CHAR")] = None
+    decimal: Annotated[Text, _table("The decimal mark.", "CHAR")] = None
+    sheet: Annotated[Text, _table("The Excel sheet.", "NAME")] = None
+
+    def options(self, forecast: str | None = None) -> "TableOptions":
+        from frontier.tables.options import TableOptions
+
+        names = {key: _names(getattr(self, key)) for key in ("group", "features", "columns")}
+        options: dict[str, Any] = asdict(self) | names | {"bins": _bins(self.bins)}
+        return TableOptions(forecast=forecast, **options)
+
+    def arguments(self) -> dict[str, Any]:
+        names = {key: _names(getattr(self, key)) for key in ("group", "features", "columns")}
+        return asdict(self) | names | {"bins": _bins(self.bins)}
+
+    def records(self, file: Path, forecast: str | None = None) -> "Records":
+        from frontier.population.records import records_from_file
+        from frontier.tables.options import TableOptions
+
+        return records_from_file(file, TableOptions(forecast=forecast, **self.arguments()))
+
+
+@dataclass(frozen=True)
+class Source:
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="A CSV, TSV, Parquet or Excel table.")
+    ] = None
+    example: Annotated[Text, _source("compas, compas-all, adult or gaussian.", "NAME")] = None
+    conditional: Annotated[
+        list[str] | None, _source("A group's law over contexts; repeat it.", "0.5,0.3,0.2")
+    ] = None
+    shares: Annotated[Text, _source("The groups' shares. Default: equal.", "0.6,0.4")] = None
+
+    def distribution(
+        self, table: Table, default_example: str | None = None, holdout: float | None = None
+    ) -> "Distribution":
+        from frontier.population.distribution import Distribution
+        from frontier.population.examples import example
+
+        given = sum(source is not None for source in (self.file, self.example, self.conditional))
+        if given > 1 or not (given or default_example):
+            raise InputError(
+                "Give one source: a table file, --example NAME, or --conditional laws."
+            )
+        if self.shares is not None and not self.conditional:
+            raise InputError("--shares goes with --conditional. Other sources have their own.")
+        if self.file is not None:
+            Q = Distribution.from_file(self.file, holdout=holdout, **table.arguments())
+            if not Q.features:
+                notify("With no --features the Player sees nothing, so TV is 0.")
+            return Q
+        for name, value in asdict(table).items():
+            if name == "seed" or value is None or value is False:
+                continue
+            raise InputError(f"--{name.replace('_', '-')} is for a table file, and none was given.")
+        if self.conditional:
+            if holdout is not None:
+                raise InputError("--holdout needs rows, and --conditional gives none.")
+            laws = [numbers(law, "--conditional") for law in self.conditional]
+            return Distribution.from_conditionals(laws, shares=numbers(self.shares, "--shares"))
+        name = self.example if self.example is not None else str(default_example)
+        return example(name, holdout=holdout, seed=table.seed)
+
+
+def check_holdout(holdout: float | None, natures: str | None) -> None:
+    if holdout is not None and natures is not None and "observed" not in natures:
+        raise InputError("--holdout scores the observed frontier. Add observed to --nature.")
+
+
+def _names(text: str | None) -> list[str] | None:
+    import csv
+
+    # Read as a CSV row, so that a name with a comma can be quoted.
+    return None if text is None else next(csv.reader([text], skipinitialspace=True), [])
+
+
+def _bins(texts: list[str] | None) -> Any:
+    """One number is a count, and several are edges. A single edge ends in a comma."""
+    by_name: dict[str, Any] = {}
+    for text in texts or []:
+        name, _, value = (part.strip() for part in text.rpartition("="))
+        if name in by_name or (len(texts or []) > 1 and not name):
+            raise InputError(
+                f"--bins takes N for all columns, or COL=N once for each, not {text!r}."
+            )
+        listed = numbers(value.removesuffix(","), "--bins") or []
+        by_name[name] = listed if "," in value else listed[0]
+    return by_name.get("", by_name or None)

@@ -1,0 +1,161 @@
+"""Q and its labels as a file holds them: annotations for the codec."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+import numpy as np
+
+from frontier.base.codec import Floats, Integers, StoredAs
+from frontier.base.labels import Label, label_from_json, label_to_json
+from frontier.base.limits import MAX_ATOMS
+from frontier.population.atoms import Atoms
+from frontier.population.distribution import Distribution, from_atoms, labelled
+from frontier.population.encoder import Encoder, LearnedEncoder, Learning
+from frontier.population.law import encoded_by
+from frontier.population.observations import Coding
+from frontier.tables import checks
+
+StoredLabel = Annotated[Label, StoredAs(Any, label_to_json, label_from_json)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _StoredEncoder:
+    contexts: Any  # their labels, or their number if they are labelled 0, 1, 2, …
+    features: tuple[str, ...]
+    bin_edges: tuple[tuple[float, ...] | None, ...]
+    keep_case: bool
+    learned: Learning | None = None
+
+
+def _write_encoder(encoder: Encoder) -> _StoredEncoder:
+    contexts = encoder.contexts
+    return _StoredEncoder(
+        contexts=len(contexts)
+        if isinstance(contexts, range)
+        else list(map(label_to_json, contexts)),
+        features=encoder.features,
+        bin_edges=encoder.edges,
+        keep_case=encoder.keep_case,
+        learned=encoder.learning if isinstance(encoder, LearnedEncoder) else None,
+    )
+
+
+def _read_encoder(stored: _StoredEncoder) -> Encoder:
+    if type(stored.contexts) is int:
+        contexts: Sequence[Label] = range(stored.contexts)
+    else:
+        labels = map(label_from_json, stored.contexts)
+        contexts = checks.distinct_labels(labels, len(stored.contexts), "contexts")
+    edges = tuple(None if e is None else checks.bin_edges(e) for e in stored.bin_edges)
+    width = len(stored.features)
+    are_tuples = all(isinstance(x, tuple) and len(x) == width for x in contexts)
+    if len(edges) != width or not (width <= 1 or stored.learned or are_tuples):
+        raise ValueError("its features, contexts and bin edges disagree")
+    parts = contexts, stored.features, edges, stored.keep_case
+    return LearnedEncoder(*parts, learning=stored.learned) if stored.learned else Encoder(*parts)
+
+
+@dataclass(frozen=True)
+class _StoredAtoms:
+    labels: tuple[StoredLabel, ...]
+    groups: Integers
+    masses: Floats
+    outcome_rates: Floats | None
+    counts: Integers | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Stored(_StoredEncoder):
+    name: str
+    groups: list[StoredLabel]
+    masses: Floats
+    counts: Integers | None
+    outcome_rates: Floats | None
+    fractional_outcomes: bool
+    notices: tuple[str, ...]
+    atoms: _StoredAtoms | None = None  # if the groups overlap
+    coding: Coding | None = None
+    held_out: "_Stored | None" = None
+
+
+def _write(Q: Distribution) -> _Stored:
+    return _Stored(
+        **vars(_write_encoder(Q.encoder)),
+        name=Q.name,
+        groups=list(Q.groups),
+        masses=Q.masses,
+        counts=Q.counts,
+        outcome_rates=Q.outcome_rates,
+        fractional_outcomes=Q.fractional_outcomes,
+        notices=Q.notices,
+        atoms=_StoredAtoms(**vars(Q.atoms)) if Q.overlaps else None,
+        coding=Q.coding,
+        held_out=_write(Q.held_out) if Q.held_out else None,
+    )
+
+
+def _read(stored: _Stored) -> Distribution:
+    """Check a stored Q and rebuild it bit for bit, raising none of its notices again."""
+    masses = checks.mass_table(stored.masses, "The saved masses")
+    encoder = _read_encoder(stored)
+    if len(encoder.contexts) != len(masses):
+        raise ValueError("its contexts and masses disagree")
+    Q = labelled(masses, stored.outcome_rates, None, stored.groups)
+    if stored.atoms is None:
+        Q = replace(Q, counts=_checked_counts(stored.counts, masses))
+    else:
+        Q = _with_atoms(Q, stored.counts, stored.atoms)
+    held_out = _read(stored.held_out) if stored.held_out else None
+    if held_out and tuple(held_out.contexts[: len(masses)]) != tuple(encoder.contexts):
+        raise ValueError("its held-out rows have other contexts")
+    return replace(
+        Q,
+        coding=stored.coding,
+        held_out=held_out,
+        fractional_outcomes=stored.fractional_outcomes,
+        **encoded_by(encoder),
+        name=stored.name,
+        notices=stored.notices,
+    )
+
+
+def _checked_counts(stored: np.ndarray | None, masses: np.ndarray) -> np.ndarray | None:
+    if abs(masses.sum() - 1) > 1e-9:
+        raise ValueError(f"its masses sum to {masses.sum()}")
+    counts = None if stored is None else checks.count_table(stored, checks.check_cells)
+    if counts is not None and not np.array_equal(counts / counts.sum(), masses):
+        raise ValueError("its counts and masses disagree")
+    return counts
+
+
+def _with_atoms(Q: Distribution, counts: np.ndarray | None, stored: _StoredAtoms) -> Distribution:
+    """Q with its atoms, from which its groups' tables must follow."""
+    masses = checks.mass_table(stored.masses, "The saved atoms' masses", checks.check_cells)
+    groups, rates, size = stored.groups, stored.outcome_rates, masses.shape[1]
+    if groups.ndim != 2 or groups.shape[1] != size or size > MAX_ATOMS or len(groups) < 2:
+        raise ValueError("its atoms have the wrong shape")
+    if sorted(s for family in groups.tolist() for s in set(family)) != [*range(len(Q.groups))]:
+        raise ValueError("its groups are not each in one family")
+    atoms = Atoms(
+        labels=tuple(checks.distinct_labels(stored.labels, size, "atoms")),
+        groups=groups,
+        masses=masses,
+        outcome_rates=None if rates is None else checks.rate_table(rates, masses),
+        counts=_checked_counts(stored.counts, masses),
+    )
+    sums = from_atoms(atoms, Q.groups, Q.encoder)
+    pairs = (sums.masses, Q.masses), (sums.outcome_rates, Q.outcome_rates), (sums.counts, counts)
+    if not all(_agree(*pair) for pair in pairs):
+        raise ValueError("its atoms and groups disagree")
+    return replace(Q, counts=counts, overlapping_atoms=atoms)
+
+
+def _agree(first: np.ndarray | None, second: np.ndarray | None) -> bool:
+    if first is None or second is None:
+        return first is second
+    return first.shape == second.shape and np.allclose(first, second, rtol=1e-12, atol=0)
+
+
+StoredDistribution = Annotated[Distribution, StoredAs(_Stored, _write, _read)]
+StoredEncoder = Annotated[Encoder, StoredAs(_StoredEncoder, _write_encoder, _read_encoder)]

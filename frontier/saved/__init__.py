@@ -1,0 +1,1 @@
+"""Saved results of every subject: load, verify and plot."""

@@ -1,0 +1,111 @@
+"""The commands on saved results: plot and verify."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from frontier.base.errors import InputError, option, spelled
+from frontier.display import terminal
+from frontier.display.options import Json, Preset, Text
+from frontier.display.running import NO, protect
+
+_FIGURE = "frontiers, convergence, path, laws, strategy… Default: the result's own."
+
+
+def plot(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="One or more saved results.")],
+    out: Annotated[
+        Path,
+        Option(metavar="FILE", help="A .pdf, .svg or .png; or a .tex, .md or .csv."),
+    ],
+    figure: Annotated[Text, Option(metavar="NAME", help=_FIGURE)] = None,
+    preset: Preset = "neurips",
+    label: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A name for each result; repeat it."),
+    ] = None,
+    layout: Annotated[
+        Text, Option(metavar="panels|overlay", help="How several results share the page.")
+    ] = None,
+    x: Annotated[Text, Option(metavar="tau|delta", help="The frontiers' horizontal axis.")] = None,
+    audit: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A saved audit to mark; repeat it.")
+    ] = None,
+    run: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A saved simulation to mark; repeat it.")
+    ] = None,
+    nature: Annotated[
+        Text, Option(metavar="NAME", help="Draw this Nature; for frontiers, a list.")
+    ] = None,
+    tau: Annotated[float | None, Option(metavar="T", help="Draw this level of τ.")] = None,
+    delta: Annotated[float | None, Option(metavar="D", help="Draw this level of δ.")] = None,
+    panel: Annotated[
+        Text, Option(metavar="NAME", help="The corrector's gap, loss or shield alone.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Draw saved results, or put them in one table, without solving again."""
+    from frontier.display.figures import save_figure
+
+    for file in [*files, *(audit or []), *(run or [])]:
+        protect(file, out)
+    results = _results(files, label)
+    asked: dict[str, Any] = {"figure": figure, "layout": layout, "x": x, "nature": nature}
+    asked |= {"tau": tau, "delta": delta, "panel": panel}
+    asked |= {"audits": _marks(audit), "runs": _marks(run)}
+    with spelled(audits="audit", runs="run"):
+        if out.suffix.lower() in (".tex", ".md", ".csv"):
+            for name in (name for name, value in asked.items() if value is not None):
+                raise InputError(f"{option(name)} is for a figure, and {out} is a table.")
+            terminal.save(results, out)
+        else:
+            save_figure(results, out, preset=preset, **asked)
+    terminal.wrote("plot", out, json=json)
+
+
+def _results(files: list[Path], labels: list[str] | None) -> Any:
+    from frontier.saved.loading import load_to_draw
+
+    if labels and not len(files) == len(labels) == len(set(labels)):
+        raise InputError("Give --label once for each file, with a different name for each.")
+    results = [load_to_draw(file) for file in files]
+    if len(files) == 1 and not labels:
+        return results[0]
+    return dict(zip(labels or _names(files), results, strict=True))
+
+
+def _names(files: list[Path]) -> list[str]:
+    """By the files, or by their folders, since every report's file has the same name."""
+    from frontier.display.several import numbered
+
+    stems, folders = [file.stem for file in files], [file.absolute().parent.name for file in files]
+    if len(set(stems)) == len(files):
+        return stems
+    if len(set(folders)) == len(files):
+        return folders
+    return numbered([f"{folder}/{stem}" for folder, stem in zip(folders, stems, strict=True)])
+
+
+def _marks(files: list[Path] | None) -> list[Any] | None:
+    from frontier.display.several import named
+    from frontier.saved.loading import load_to_draw
+
+    results = [load_to_draw(file) for file in files or []]
+    return [one for result in results for one in (named(result) or {"": result}).values()] or None
+
+
+def verify(
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="JSON from solve, report, check or evaluate.")
+    ],
+    json: Json = False,
+) -> int:
+    """Recheck the evidence in a saved result. Exits 1 if any claim is unsound."""
+    from frontier.base.codec import encode
+    from frontier.base.files import new_document
+    from frontier.saved.loading import verify
+
+    result = verify(file)
+    terminal.say(new_document("verify", encode(result)) if json else str(result))
+    return 0 if result.sound else NO

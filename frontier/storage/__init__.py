@@ -1,1 +1,0 @@
-"""Files: the codec from typed values to JSON, versioned documents, and atomic writes."""

@@ -1,0 +1,1 @@
+"""Sweeps: the frontiers of many Qs, grids, Natures and levels."""

@@ -1,0 +1,80 @@
+"""A sweep's tables: the Natures side by side for each setting and level, and what failed."""
+
+from frontier.display.formats import Table
+from frontier.display.phrases import bounds, counted, joined, number
+from frontier.display.tables import tables_of
+from frontier.frontiers import phrases
+from frontier.frontiers.result import Comparison
+from frontier.sweeps.result import Setting, Sweep, grid_text
+
+
+@tables_of.register
+def sweep_tables(sweep: Sweep) -> list[Table]:
+    solved = [_solved(sweep)] if sweep.frontiers else []
+    return solved + ([_failed(sweep.failures)] if sweep.failures else [])
+
+
+def _failed(failures: tuple[Setting, ...]) -> Table:
+    reasons = list(dict.fromkeys(one.error for one in failures))
+    rows = [
+        _setting(one) | {"Nature": one.nature, "why": f"({reasons.index(one.error) + 1})"}
+        for one in failures
+    ]
+    notes = [f"({place}) {reason}" for place, reason in enumerate(reasons, start=1)]
+    return Table("Settings not solved", list(rows[0]), [[*row.values()] for row in rows], notes)
+
+
+def _solved(sweep: Sweep) -> Table:
+    """The frontiers that differ only in their Nature share rows, where their levels agree."""
+    rows: dict[tuple, dict[str, str]] = {}
+    for one in sweep.settings:
+        for point in one.frontier.points if one.frontier else ():
+            levels = {"τ": point.tau, "δ": point.delta}
+            row = _setting(one) | {key: number(x) for key, x in levels.items() if x is not None}
+            row = rows.setdefault((*row.values(), point.delta), row)
+            column = one.nature + f" (radius {point.rules.radius:g})" * bool(point.rules.radius)
+            row[column] = bounds(point.lower, point.upper) + "*" * point.timed_out
+    columns = list(dict.fromkeys(key for row in rows.values() for key in row))
+    cells = [[row.get(column, "") for column in columns] for row in rows.values()]
+    first = sweep.frontiers[0]
+    constraints = joined(first.rules.names[1:] or ["no constraint"])
+    title = f"Least {first.minimize}, subject to {constraints}"
+    return Table(title, columns, cells, _notes(sweep))
+
+
+def _setting(one: Setting) -> dict[str, str]:
+    levels = {f"{name} ≤": f"{level:.12g}" for name, level in one.also.items()}
+    return {"Q": one.name, "actions": grid_text(one.actions), **levels}
+
+
+def _notes(sweep: Sweep) -> list[str]:
+    points = [point for frontier in sweep.frontiers for point in frontier.points]
+    laws = {one.name: one.frontier.distribution for one in sweep.settings if one.frontier}
+    legend = {
+        f"δ is the level of {sweep.frontiers[0].subject_to}.": points[0].delta is not None,
+        "τ = δ/TV, and 1 above TV.": points[0].tau is not None,
+        "A single number is exact, to the digits shown.": any(p.status == "exact" for p in points),
+        "[lower, upper] are proved bounds, rounded outwards.": any(
+            p.status == "bounded" for p in points
+        ),
+        "Infeasible: the constraints cannot be guaranteed.": any(
+            p.status == "infeasible" for p in points
+        ),
+        "* Time ran out; the bounds still hold.": any(p.timed_out for p in points),
+        "Each sample is taken as Q, so the figures omit sampling error.": any(
+            Q.rows for Q in laws.values()
+        ),
+    }
+    sizes = (
+        f"{name}: {counted(len(Q.contexts), 'context')}, {counted(len(Q.groups), 'group')}, "
+        f"TV = {Q.tv:.4f}."
+        for name, Q in laws.items()
+    )
+    scopes = (text for one in sweep.frontiers for text in phrases.scope(Comparison((one,))))
+    failed = f"Not solved: {len(sweep.failures):,} of {counted(len(sweep.settings), 'setting')}."
+    return [
+        *[failed] * bool(sweep.failures),
+        " ".join(sizes),
+        " ".join(sentence for sentence, applies in legend.items() if applies),
+        *dict.fromkeys(scopes),
+    ]

@@ -1,0 +1,116 @@
+"""Reading the columns that are asked for from a text, Parquet or Excel file."""
+
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from frontier.base.errors import InputError, file_error, option
+from frontier.base.files import PathLike
+from frontier.base.labels import listing
+from frontier.tables.columns import Column, Table, name_key, positions_of, require_columns
+from frontier.tables.delimited import text_rows
+from frontier.tables.formats import EXCEL, PARQUET, UNREAD, damaged, from_extra, mistaken_format
+from frontier.tables.options import TableOptions, as_list
+from frontier.tables.rows import TextRows, collect
+from frontier.tables.totals import refuse_closing_total
+from frontier.tables.workbook import sheet_rows
+
+Read = tuple[dict[str, Column], TableOptions]  # the columns, and the options that name them all
+
+
+def table_from_file(path: PathLike, options: TableOptions) -> Table:
+    if not isinstance(path, str) and not hasattr(path, "__fspath__"):
+        raise InputError(f"Give a file's path, not a {type(path).__name__}, or use from_data.")
+    if not as_list(options.group):
+        raise InputError(f"Name the sensitive column with {option('group')}.")
+    for name in options.names:
+        if not isinstance(name, str) or not name_key(name):
+            raise InputError(f"A column is named by its header, not by {name!r}.")
+    file, notices = Path(path).expanduser(), list[str]()
+    read, options = _read_columns(file, options, notices)
+    group, features = (
+        [read[name] for name in as_list(names)] for names in (options.group, options.features)
+    )
+    for column in group + features:
+        refuse_closing_total(column)
+    singles = (options.outcome, options.forecast, options.count, options.weight)
+    outcome, forecast, count, weight = (read[name] if name else None for name in singles)
+    others = [read[name] for name in options.other_forecasts]
+    return Table(group, features, outcome, forecast, count, weight, file.name, notices, others)
+
+
+def _read_columns(path: Path, options: TableOptions, notices: list[str]) -> Read:
+    """The extension picks the format."""
+    suffix = path.suffix.lower()
+    if suffix in UNREAD or path.stem.endswith(".tar"):
+        raise InputError(f"frontier cannot read {path}. Save it as CSV, Parquet or .xlsx.")
+    if options.decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark must be '.' or ',', not {options.decimal!r}.")
+    if options.sheet is not None and suffix not in EXCEL:
+        raise InputError(f"{path} is no .xlsx file, so leave out {option('sheet')}.")
+    if as_list(options.columns) and suffix in PARQUET:
+        raise InputError(f"{path} names its columns, so leave out {option('columns')}.")
+    try:
+        if suffix in PARQUET:
+            return _read_parquet(path, options, notices)
+        with opened_rows(path, options, notices) as rows:
+            options = _with_features(options, rows.header, notices)
+            columns = collect(rows, options, notices)
+    except InputError as error:
+        raise mistaken_format(path) or error from error.__cause__
+    except OSError as error:
+        raise file_error("read", path, error) from error
+    marks: dict[str, Any] = {"decimal": options.decimal}
+    marks["usual_decimal"] = "," if rows.separator == ";" else "."
+    return {name: replace(column, **marks) for name, column in columns.items()}, options
+
+
+def _with_features(options: TableOptions, header: list[str], notices: list[str]) -> TableOptions:
+    """Unless features are named, contexts are learned from every column with no other part."""
+    if not options.reads_every_column:
+        return options
+    taken = {"", *map(name_key, options.names)}
+    others = list({name_key(x): x.strip() for x in header if name_key(x) not in taken}.values())
+    notices.append(
+        f"The features are all the other columns: {listing(others, 40)}. If the Player should not "
+        f"see one, such as the outcome, name the rest with {option('features')}."
+    )
+    return replace(options, features=others)
+
+
+def opened_rows(
+    path: Path, options: TableOptions, notices: list[str]
+) -> AbstractContextManager[TextRows]:
+    """Every cell of a text table or a sheet, as text."""
+    return (sheet_rows if path.suffix.lower() in EXCEL else text_rows)(path, options, notices)
+
+
+def _read_parquet(path: Path, options: TableOptions, notices: list[str]) -> Read:
+    from frontier.tables.arrays import column_of
+
+    arrow = from_extra("pyarrow", "parquet")
+    parquet = from_extra("pyarrow.parquet", "parquet")
+    columns = {}
+    with path.open("rb") as stream:
+        try:
+            file = parquet.ParquetFile(stream)
+            header = file.schema_arrow.names
+            require_columns(options.names, header)
+            options = _with_features(
+                options, [x for x in header if not x.startswith("__index")], notices
+            )
+            lines = np.arange(1, file.metadata.num_rows + 1)
+            for name in options.names:
+                copies = file.read([header[at] for at in positions_of(name, header)]).columns
+                if not all(copy.equals(copies[0]) for copy in copies[1:]):
+                    raise InputError(f"Two columns are named {name!r}, and differ. Rename one.")
+                cells = copies[0].to_pandas(strings_to_categorical=True, integer_object_nulls=True)
+                columns[name] = column_of(name, cells, lines, "row")
+        except InputError:
+            raise
+        except (arrow.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
+            raise damaged(path, "readable Parquet", error) from error
+    return columns, options

@@ -1,0 +1,60 @@
+"""How to read a table: one value, which every step of the reading is handed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+Names = str | Sequence[str]
+Bins = int | Sequence[float] | Mapping[str, int | Sequence[float]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableOptions:
+    """The options as the caller gave them. `Distribution.from_file` describes each."""
+
+    # The part that each of a file's columns plays. Rows in memory come as separate arguments.
+    group: Names | None = None
+    features: Names | None = None
+    outcome: str | None = None
+    forecast: str | None = None
+    other_forecasts: Sequence[str] = ()  # of models that are compared with the first
+    count: str | None = None
+    weight: str | None = None
+
+    # From columns to contexts, groups and outcomes.
+    positive: Any = None
+    only_group: Any = None
+    overlap: bool = False
+    bins: Bins | None = None
+    drop_missing: bool = False
+    keep_case: bool = False
+    learn_contexts: int | None = None
+    estimator: Any = None
+    holdout: float | None = None
+    seed: int = 0
+    has_threshold: bool = False  # numbers are then scores, even if the outcomes have the same ones
+
+    # From a file to columns.
+    columns: Names | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    sheet: str | int | None = None
+
+    @property
+    def reads_every_column(self) -> bool:
+        return self.learn_contexts is not None and self.features is None
+
+    @property
+    def names(self) -> list[str]:
+        """The columns to read from a file, with the groups' first."""
+        singles = (self.outcome, self.forecast, self.count, self.weight)
+        named = [name for name in singles if name is not None]
+        return [*as_list(self.group), *as_list(self.features), *named, *self.other_forecasts]
+
+
+def as_list(given: Any) -> list[Any]:
+    """An option that takes one value or several."""
+    if given is None:
+        return []
+    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)

@@ -1,0 +1,148 @@
+"""Reading a column's values as outcomes, or as forecasts of them."""
+
+from typing import Any
+
+import numpy as np
+
+from frontier.base.errors import InputError, option
+from frontier.base.labels import (
+    NO_NUMBER,
+    Label,
+    LabelFinder,
+    label_key,
+    label_number,
+    listing,
+    plain_label,
+)
+from frontier.tables.checks import snapped
+from frontier.tables.cleaning import read_labels
+from frontier.tables.columns import Column
+from frontier.tables.likeness import appearance
+from frontier.tables.numbers import read_numbers, required_numbers
+from frontier.tables.options import TableOptions
+
+_TRUTH = {"false": 0.0, "true": 1.0}
+_MOST_CLASSES = 1_000  # a column with more values holds scores
+
+
+def read_outcomes(column: Column, options: TableOptions, notices: list[str]) -> np.ndarray:
+    """Each row's outcome in [0, 1], or NaN where it is missing."""
+    if options.positive is not None:
+        return _labelled_outcomes(column, options.positive, options.keep_case, notices)
+    if (truths := _truths(column)) is not None:
+        return truths
+    numbers, unreadable = read_numbers(column)
+    outcomes = snapped(numbers)
+    if (bad := unreadable | (outcomes < 0) | (outcomes > 1)).any():
+        raise InputError(
+            f"{column.first(bad)}, but an outcome must be a number between 0 and 1. The labels "
+            f"seen are {listing(read_labels(column, False, []).labels)}. Name the one that counts "
+            f"as 1 with {option('positive')}, or rescale the column."
+        )
+    return outcomes
+
+
+def read_forecasts(
+    column: Column, outcomes: Column | None, options: TableOptions, notices: list[str]
+) -> tuple[np.ndarray, bool]:
+    """Each row's number, and whether it was read from a label, as the outcomes were."""
+    positive, forecasts = options.positive, _truths(column)
+    if forecasts is None or np.isnan(forecasts).any():
+        if positive is not None and len(column.values) <= _MOST_CLASSES:
+            decisions = _labelled_forecasts(column, outcomes, options)
+            if decisions is not None:
+                return decisions, True
+        forecasts = required_numbers(column, "a forecast")
+    # A 1 may have been meant as the label 1, or as a model's second class.
+    number = _TRUTH.get(label_key(positive), label_number(plain_label(positive)))
+    is_doubtful = number != 1 and (number == 0 or np.isin(forecasts, (0, 1)).all())
+    if positive is not None and (is_doubtful or _is_first_class(outcomes, options)):
+        notices.append(
+            f"The forecasts are read as chances of the positive label {positive!r}, so a forecast "
+            f"of 1 predicts {positive!r}. If they are about the other label, give 1 minus each."
+        )
+    return forecasts, False
+
+
+def _is_first_class(outcomes: Column | None, options: TableOptions) -> bool:
+    """Whether the positive label is the first of two. Scores are usually of the second."""
+    labels = read_labels(outcomes, options.keep_case, []).labels if outcomes else []
+    classes = [label for label in labels if not _is_unknown(label)]
+    first = LabelFinder(classes[:1], options.keep_case).position(options.positive)
+    return len(classes) == 2 and first is not None
+
+
+def _truths(column: Column) -> np.ndarray | None:
+    """A column of true and false as ones and zeros, with NaN where it is missing."""
+    if column.values.dtype.kind in "biuf" or len(column.values) > _MOST_CLASSES:
+        return None
+    seen = read_labels(column, False, [])
+    keys = [label_key(label) for label in seen.labels]
+    if not all(key in _TRUTH or key in NO_NUMBER for key in keys):
+        return None
+    return np.array([_TRUTH.get(key, np.nan) for key in keys])[seen.codes]
+
+
+def _labelled_forecasts(
+    column: Column, outcomes: Column | None, options: TableOptions
+) -> np.ndarray | None:
+    """Predictions written like the outcomes, as ones and zeros. None if they are scores."""
+    seen = read_labels(column, options.keep_case, [])
+    classes = read_labels(outcomes or column, options.keep_case, []).labels
+    finder = LabelFinder(classes, options.keep_case)
+    found = [finder.find(_number_or(label)) for label in seen.labels]
+    is_new = np.array([label not in classes or _is_unknown(label) for label in found])
+    if not np.isnan(read_numbers(column)[0]).all():
+        # Numbers are labels only if the outcomes have the same ones, and no chances could.
+        named = {_TRUTH.get(label_key(x), label_number(x)) for x in classes if not _is_unknown(x)}
+        if outcomes is None or is_new.any() or named <= {0, 1} or options.has_threshold:
+            return None
+    elif is_new.any() and (len({*classes, *found}) > 2 or any(map(_is_unknown, found))):
+        raise InputError(
+            f"{column.first(is_new[seen.codes])}, but a prediction must be a number or one of the "
+            f"outcomes {listing(classes)}. Write predictions and outcomes alike."
+        )
+    ones = _positives(classes, options.positive, options.keep_case, outcomes or column)
+    return np.array([float(label in ones) for label in found])[seen.codes]
+
+
+def _number_or(label: Label) -> Label:
+    number = label_number(label)
+    return label if number is None else number
+
+
+def _is_unknown(label: Label) -> bool:
+    # "None" is a usual name for the negative outcome. NA and its like say that nobody knows.
+    return label_key(label) in NO_NUMBER - {"none", "-"}
+
+
+def _positives(labels: list[Label], positive: Any, keep_case: bool, column: Column) -> list[Label]:
+    label = _number_or(LabelFinder(labels, keep_case).find(positive))
+    if ones := [x for x in labels if _number_or(x) == label]:
+        return ones
+    raise InputError(
+        f"No row of column {column.name!r} has the outcome {positive!r}. The labels seen are "
+        f"{listing(labels)}. Name one of them with {option('positive')}."
+    )
+
+
+def _labelled_outcomes(
+    column: Column, positive: Any, keep_case: bool, notices: list[str]
+) -> np.ndarray:
+    seen = read_labels(column, keep_case, notices)
+    ones = _positives(seen.labels, positive, keep_case, column)
+    zeros = [x for x in seen.labels if x not in ones and not _is_unknown(x)]
+    if len(zeros) > 1:
+        if alike := [
+            x for x in zeros if appearance(x, keep_case) == appearance(ones[0], keep_case)
+        ]:
+            raise InputError(
+                f"Column {column.name!r} has both {listing(ones)} and {listing(alike)}, and only "
+                "the first would count as 1. Write the positive outcome one way."
+            )
+        notices.append(
+            f"In column {column.name!r}, {listing(ones)} counts as 1, and all of "
+            f"{listing(zeros)} count as 0."
+        )
+    outcome = dict.fromkeys(zeros, 0.0) | dict.fromkeys(ones, 1.0)
+    return np.array([outcome.get(x, np.nan) for x in seen.labels])[seen.codes]
