@@ -115,10 +115,24 @@ def test_infinite_bounds_are_marked_and_not_drawn_as_numbers(uneven, ax):
         ),
     ],
 )
-def test_degenerate_games_draw(laws, options, tmp_path):
+def test_degenerate_games_show_their_numbers_within_the_axes(laws, options):
     result = fr.compare(fr.Distribution.from_conditionals(laws), **{"actions": 3} | options)
-    for figure in ("frontiers", "laws", "strategy"):
-        fr.save_figure(result, tmp_path / "f.svg", figure=figure)
+    figure = Figure()
+    frontiers, shapes, strategy = figure.subplots(3)
+    fr.plot_frontiers(result, ax=frontiers)
+    fr.plot_laws(result, ax=shapes)
+    fr.plot_strategy(result, ax=strategy)
+    figure.draw_without_rendering()
+    for nature, curve in result.items():
+        (line,) = drawn(frontiers, f"{nature} Nature")
+        assert np.unique(line.get_ydata()) == pytest.approx(np.unique(curve.upper))
+        assert all(frontiers.viewLim.contains(*place) for place in line.get_xydata())
+    assert np.allclose([steps.get_data().values for steps in shapes.patches[: len(laws)]], laws)
+    points = result["aware"].points
+    played = points[len(points) // 2].strategy[..., 1].T
+    shown = np.array([marks.get_ydata() for marks in drawn(strategy, "Nature")])
+    has_mass = np.array(laws) > 0
+    assert shown[has_mass] == pytest.approx(played[has_mass]) and np.isnan(shown[~has_mass]).all()
 
 
 def test_convergence_shows_the_root_mean_square_and_its_bound(runs, ax):
@@ -134,8 +148,12 @@ def test_convergence_shows_the_root_mean_square_and_its_bound(runs, ax):
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_learner_that_never_left_its_target_draws(runs, tmp_path):
-    fr.save_figure(replace(runs, distance=0 * runs.distance, bound=None), tmp_path / "f.svg")
+def test_a_learner_that_never_left_its_target_lies_along_the_bottom_edge(runs, ax):
+    replace(runs, distance=0 * runs.distance, bound=None).plot(ax).figure.draw_without_rendering()
+    rounds, heights = drawn(ax, "distance 0")[0].get_data()
+    assert list(rounds) == list(runs.rounds) and set(heights) == {ax.get_ylim()[0]}
+    assert np.isnan(drawn(ax, "unaware, RMS")[0].get_ydata()).all()
+    assert "theoretical bound" not in legend(ax)
 
 
 def test_path_ends_where_the_chosen_run_did(report, ax):

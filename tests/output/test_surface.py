@@ -46,13 +46,17 @@ def test_each_contour_is_on_its_own_side_of_the_truth(Q, frontiers, ax):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
-    ("delta", "losses"),
-    [([0, 0.1], (0.1, 0.15)), ([0.3, 0.4], (0.5, 0.6)), ([0, 0.1], (0.1, 0.22))],
+    ("delta", "losses", "is_partly_infeasible"),
+    [([0, 0.1], (0.1, 0.15), True), ([0.3, 0.4], (0.5, 0.6), False), ([0, 0.1], (0.1, 0.22), True)],
 )
-def test_infeasible_flat_and_one_point_surfaces_draw(Q, delta, losses, ax):
-    fr.plot_surface(
-        [solved(Q, delta, loss) for loss in losses], ax=ax
-    ).figure.draw_without_rendering()
+def test_a_surface_with_no_slope_has_no_contour(Q, delta, losses, is_partly_infeasible, ax):
+    fr.plot_surface([solved(Q, delta, loss) for loss in losses], ax=ax)
+    ax.figure.draw_without_rendering()
+    (dots,) = (line for line in ax.lines if line.get_label() == "solved")
+    assert np.allclose(dots.get_xydata(), [(d, loss) for loss in losses for d in delta])
+    assert not [one for one in ax.collections if one.get_label() == "_upper bound"]
+    legend = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert ("infeasible" in legend) == is_partly_infeasible
 
 
 def test_other_games_are_not_mixed_into_one_surface(Q, frontiers, ax, tmp_path):
