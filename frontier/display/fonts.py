@@ -10,17 +10,19 @@ from matplotlib.font_manager import (
     font_family_aliases,
     get_font,
 )
+from matplotlib.ft2font import FT2Font
 
 from frontier.base.errors import notify
 from frontier.base.printing import printable
 from frontier.display.escaping import shortened
-from matplotlib.ft2font import FT2Font
 
 
 def families(serif: bool) -> list[str]:
     """The page's fonts, and then the caller's own, for the characters that those lack."""
     own = [name for name in mpl.rcParams["font.family"] if name not in font_family_aliases]
-    return list(dict.fromkeys(["STIXGeneral"] * serif + ["DejaVu Sans", *filter(_is_truetype, own)]))
+    return list(
+        dict.fromkeys(["STIXGeneral"] * serif + ["DejaVu Sans", *filter(_is_truetype, own)])
+    )
 
 
 def _font(family: str) -> FT2Font:

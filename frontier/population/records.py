@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from frontier.base.errors import notify
+from frontier.base.errors import InputError, notify
 from frontier.base.files import PathLike
 from frontier.population.distribution import Distribution, distribution_of, from_atoms
 from frontier.population.observations import row_masses
@@ -15,7 +15,6 @@ from frontier.tables.checks import snapped
 from frontier.tables.files import table_from_file
 from frontier.tables.options import TableOptions
 from frontier.tables.outcomes import read_forecasts
-from frontier.base.errors import InputError
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -13,15 +13,14 @@ import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.t2CharStringPen import T2CharStringPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 import frontier as fr
-from frontier.display import fonts
 from frontier.display.tables import FORMATS
 from frontier.reporting.findings import caveats
 from frontier.reporting.page import page
 from frontier.reporting.study import study
-from matplotlib.figure import Figure
 
 
 @pytest.fixture(scope="module")

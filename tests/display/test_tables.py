@@ -12,8 +12,8 @@ from frontier.base.printing import printable
 from frontier.display.escaping import for_latex, for_markdown
 from frontier.display.formats import as_csv
 from frontier.display.tables import FORMATS, tables_of
-from frontier.reporting.findings import caveats, findings
 from frontier.frontiers.tables import brief_tables
+from frontier.reporting.findings import caveats, findings
 
 
 def test_natures_stand_side_by_side(report):

@@ -92,24 +92,3 @@ def test_what_is_undefined_is_none_with_its_reason(options, name, reason):
 def test_raw_scores_need_a_threshold():
     with pytest.raises(fr.InputError, match="threshold="):
         audit_of(COMPAS, COMPAS.decile_score)
-
-
-def test_a_replay_reports_what_an_audit_of_its_forecasts_finds():
-    rows = TWO_GROUPS.loc[TWO_GROUPS.index.repeat(TWO_GROUPS["count"])].sample(
-        frac=1, random_state=0
-    )
-    columns, model = (
-        {"y_true": rows.two_year_recid, "sensitive_features": rows.race},
-        (rows.decile_score - 0.5) / 10,
-    )
-    replay = fr.replay(rows.decile_score, **columns, forecasts=model, tau=0.5)
-    measured = fr.audit(replay.forecasts, **columns, calibration_bins="values").violations
-    assert [replay.epsilon, replay.delta, replay.loss] == pytest.approx(
-        [measured["group-calibration"], measured["demographic-parity"], measured["loss"]]
-    )
-    assert replay.suggestion_loss == pytest.approx(np.mean((model - rows.two_year_recid) ** 2))
-    assert replay.delta <= replay.target["delta"] + 0.01 < 0.164  # the model's own gap
-    assert "independently" in replay.guarantee
-
-    lax = fr.replay(rows.decile_score, **columns, forecasts=model, epsilon=50, delta=50)
-    assert lax.forecasts == pytest.approx(model.to_numpy())

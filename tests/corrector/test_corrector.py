@@ -9,7 +9,7 @@ import pytest
 
 import frontier as fr
 
-FIXTURES = Path(__file__).parents[2] / "fixtures" / "release-1.1"
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "release-1.1"
 
 
 def run(corrector, people, rows, delay=0):
