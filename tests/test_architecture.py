@@ -25,7 +25,7 @@ def test_imports_run_one_way(monkeypatch):
 
 
 def test_no_module_reads_a_private_attribute_of_another():
-    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "base/compiled.py"}:  # that reads Numba's
+    for path in PACKAGE.rglob("*.py"):
         text = path.read_text(encoding="utf-8")
         own = {*re.findall(r"(?:self\.|def |^ +)(_\w+)", text, re.M), *NAMED_TUPLE, "_getframe"}
         attributes = {n.attr for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Attribute)}
@@ -51,14 +51,3 @@ def test_help_imports_nothing_heavy():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported and not imported & {"numpy", "numba", "pandas", "sympy"}
-
-
-def test_kernels_run_where_no_cache_can_be_written():
-    script = """
-import numba.core.caching
-numba.core.caching.CacheImpl._locator_classes = []
-import numpy
-from frontier.game.stage import first_least
-assert first_least(numpy.array([2.0, 1.0]), 2) == 1
-"""
-    subprocess.run([sys.executable, "-c", script], check=True)

@@ -15,14 +15,12 @@ from frontier.corrector.rounds import choose, count, learn_group, learn_outcome
 from frontier.corrector.saved import Forecast, Saved
 from frontier.corrector.settings import Settings
 from frontier.corrector.state import changing, restore
-from frontier.live.direct import Direct
 from frontier.live.groups import Groups
 from frontier.live.loop import Live, Pending, chance
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_choose, _learn_group, _learn_outcome = map(Direct, (choose, learn_group, learn_outcome))
 _NOT_COUNTED = np.empty(0)
 _LATE = (
     "A forecast's group did not arrive before the next forecast, so the corrector counts it by its "
@@ -115,7 +113,7 @@ class Corrector(Live):
                 self._count_by_chances(self._uncounted)
             if self._rounds == self._history.due:
                 self._history.take(self._state)
-            action, base = _choose.call(self._state, suggestion, chances, is_known, prices)
+            action, base = choose(self._state, suggestion, chances, is_known, prices)
             forecast = Forecast(key, self._rounds, suggestion, base, action, chances, prices)
             self._rounds += 1
             self._pending += 1
@@ -268,14 +266,14 @@ class Corrector(Live):
 
     def _learn_group(self, forecast: Forecast, members: np.ndarray) -> None:
         counted = forecast.chances if forecast.is_counted else _NOT_COUNTED
-        _learn_group.call(self._state, forecast.action, forecast.suggestion, members, counted)
+        learn_group(self._state, forecast.action, forecast.suggestion, members, counted)
         forecast.members, forecast.is_counted = members, True
         self._groupless.discard(forecast)
         if forecast is self._uncounted:
             self._uncounted = None
 
     def _learn_outcome(self, forecast: Forecast, members: np.ndarray, outcome: float) -> None:
-        _learn_outcome.call(
+        learn_outcome(
             self._state,
             forecast.action,
             forecast.suggestion,

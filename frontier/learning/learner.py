@@ -22,13 +22,11 @@ from frontier.learning.player import Knowledge, Player
 from frontier.learning.rounds import NO_SUGGESTION, STEERED, choose, record
 from frontier.learning.saved import Matching, SavedAtoms, SavedGenerator, SavedLearner
 from frontier.learning.targets import Estimates, aimed, checked_knowledge
-from frontier.live.direct import Direct
 from frontier.live.groups import Groups, Membership
 from frontier.live.loop import Live, Pending, Ticket, chance
 from frontier.population.distribution import Distribution
 from frontier.population.encoder import Encoder
 
-_choose, _record = Direct(choose), Direct(record)
 ABOUT_SUGGESTIONS = (
     "The learner guards against the worst Nature, and drops a suggestion whenever that helps. Its "
     "forecasts can be less accurate than a constant, and need not keep your model's order. To "
@@ -168,7 +166,7 @@ class Learner(Live):
                 self._is_warned = True
                 notify(ABOUT_SUGGESTIONS)
             context, player = self._context(x), self._player
-            action = _choose.call(player.memory, player.aim, context, wish, self._rng.random())
+            action = choose(player.memory, player.aim, context, wish, self._rng.random())
             self._pending.add(_Choice(key, context, action))
         return self._rules.actions[action]
 
@@ -183,7 +181,7 @@ class Learner(Live):
         with self._lock:
             context, player = self._context(x), self._player
             steered = player.memory.clock[STEERED]
-            _choose.call(player.memory, player.aim, context, NO_SUGGESTION, 0.0)
+            choose(player.memory, player.aim, context, NO_SUGGESTION, 0.0)
             player.memory.clock[STEERED] = steered  # no choice was made
             return player.aim.stage.player.copy()
 
@@ -204,7 +202,7 @@ class Learner(Live):
             choice, player = self._pending.find(key), self._player
             self._pending.discard(choice)
             phase_end = player.phase_end
-            _record.call(player.memory, choice.context, s, choice.action, y)
+            record(player.memory, choice.context, s, choice.action, y)
             if player.rounds == phase_end:
                 player.begin_phase()
 

@@ -18,12 +18,9 @@ from frontier.learning.player import Knowledge, Player
 from frontier.learning.projection import subtract_projection
 from frontier.learning.rounds import STEERED, Aim, Memory, decide, draw, record
 from frontier.learning.targets import Target
-from frontier.live.direct import Direct
 
 CHUNK = 2**15
 RECORDED = 60  # rounds, evenly spaced on a log scale
-
-_decide, _reply, _record = map(Direct, (decide, reply, record))
 
 
 @dataclass(frozen=True)
@@ -135,17 +132,15 @@ class _Match:
     ) -> None:
         plan, own, memory, aim = self.plan, self.own, self.player.memory, self.player.aim
         function, t, p = plan.adversary.function, self.player.rounds + 1, aim.stage.player
-        is_outside = _decide.call(
-            memory, aim, x, plan.forecaster.suggestion, plan.forecaster.steers
-        )
+        is_outside = decide(memory, aim, x, plan.forecaster.suggestion, plan.forecaster.steers)
         if own and (function or self.attack):
             p[:] = own.chances(x)
         if function:
             y = draw(own_chances(function, plan.game, t, x, s, p), for_outcome)
         elif self.attack:
-            y = _reply.call(memory, aim, self.attack, is_outside, x, s, y, for_outcome)
+            y = reply(memory, aim, self.attack, is_outside, x, s, y, for_outcome)
         a = own.act(t, x) if own else draw(p, for_action)
-        _record.call(memory, x, s, a, float(y))
+        record(memory, x, s, a, float(y))
         if own:
             own.learn(x, s, a, y)
 

@@ -1,12 +1,14 @@
 """The kernels' cache. Each run imports the files afresh, as a new process would."""
 
 import importlib
+import os
+import subprocess
 import sys
-from pathlib import Path
 
 import numba
-import numpy as np
 import pytest
+
+from frontier.base import compiled
 
 INNER = """
 from frontier.base.compiled import kernel
@@ -18,10 +20,11 @@ def inner(x):
 """
 OUTER = """
 from frontier.base.compiled import kernel
+from sample_constants import Pair
 from sample_inner import inner
 
 @kernel
-def outer(pair):
+def outer(pair: Pair):
     return 10 * inner(pair.first)
 """
 CONSTANTS = """
@@ -59,10 +62,6 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-def cached(folder):
-    return sorted(folder.glob("__pycache__/*"))
-
-
 def test_a_second_run_reads_the_cache(folder):
     assert [run(), run()] == [(30, False), (30, True)]
 
@@ -81,13 +80,6 @@ def test_a_change_in_another_file_is_compiled(folder, name, old, new, result):
     assert run() == (result, False)
 
 
-def test_outdated_files_are_removed(folder):
-    run()
-    edit(folder / "sample_inner.py", "x + STEP", "x - STEP")
-    run()
-    assert len(cached(folder)) == 1
-
-
 def test_the_cache_that_release_1_0_left_is_not_used(folder):
     ours, plain = "from frontier.base.compiled import kernel", "from release_1_0 import kernel"
     (folder / "release_1_0.py").write_text("import numba\nkernel = numba.njit(cache=True)")
@@ -102,36 +94,19 @@ def test_the_cache_that_release_1_0_left_is_not_used(folder):
     del sys.modules["release_1_0"]
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [lambda data: b"", lambda data: data[:99], lambda data: data[:-99] + bytes(9) + data[-90:]],
-)
-def test_a_damaged_file_is_replaced(folder, damage):
+def test_an_upgrade_is_compiled(folder, monkeypatch):
     run()
-    (path,) = cached(folder)
-    path.write_bytes(damage(path.read_bytes()))
-    assert [run(), run()] == [(30, False), (30, True)]
-
-
-def test_a_file_that_cannot_be_opened_costs_a_compilation(folder):
-    run()
-    (path,) = cached(folder)
-    path.unlink()
-    path.mkdir()
+    monkeypatch.setattr(compiled, "__version__", "99.0.0")
     assert run() == (30, False)
 
 
-def test_a_full_disk_costs_a_compilation(folder, monkeypatch):
-    def fill_up(path, data):
-        path.touch()
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(Path, "write_bytes", fill_up)
-    assert run() == (30, False)
-    assert cached(folder) == []
-
-
-def test_with_nowhere_to_write_a_kernel_still_runs():
-    scope = {}
-    exec("from frontier.base.compiled import kernel\nsecond = kernel(lambda v: v[1])", scope)
-    assert scope["second"](np.arange(3.0)) == 1
+def test_with_nowhere_to_write_a_kernel_still_runs(folder):
+    (folder / "__pycache__").touch()  # a file, so that even root can make no folder here
+    nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME"], str(folder / "__pycache__"))
+    script = """
+from sample_constants import Pair
+from sample_outer import outer
+assert outer(Pair(2, 7)) == 30 and outer.stats.cache_path is None
+"""
+    environment = os.environ | nowhere | {"NUMBA_CACHE_DIR": ""}
+    subprocess.run([sys.executable, "-c", script], cwd=folder, env=environment, check=True)
