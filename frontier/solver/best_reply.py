@@ -20,23 +20,21 @@ import numpy as np
 from frontier.game.game import Game
 from frontier.game.sweeps import cheapest_actions
 from frontier.solver.block_lp import BlockLP
-from frontier.solver.blocks import merge_pure, split, violations, with_constant
+from frontier.solver.blocks import split, violations, with_constant
+from frontier.solver.budget import USUAL, Budget
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import SLACK, Direction, Line, Policy
 from frontier.solver.frame import Frame
-from frontier.solver.highs import OutOfTimeError
+from frontier.solver.highs import OutOfTimeError, Solution
+from frontier.solver.refinement import MEET, Refinement
 
 if TYPE_CHECKING:
     from frontier.solver.interior.method import InteriorPoints
 
-MEET = 2e-9
 NEARLY = 5e-8  # what rounding and the tie-break can leave of the gap in a large LP
 LARGE = 300  # rows; HiGHS would take minutes over that remainder
-ROOMY = 40_000  # columns
-WHOLE = 2_000  # with at most this many contexts × actions, every context starts as a block
 FEW_CONTEXTS = 100
 MOST_ROWS = 4_000  # of the interior-point method's dense systems
-HARD = 300  # blocks × (an action's own rows)², past which the interior-point method is quicker
 # A worst strategy often leaves so many replies tied that a few blocks hold one, and those ties are
 # what slows the interior-point method most.
 ENOUGH_FOR_EXTREMES = 40
@@ -60,29 +58,36 @@ class Reply:
         return replace(self, line=line) if is_higher else self
 
 
-def most_blocks(game: Game, frame: Frame) -> float:
-    """The most blocks that are left to HiGHS, where the interior-point method applies."""
-    (actions, own), rows = frame.own_rows.shape, frame.matrix.shape[0]
+def suits_interior_points(game: Game, frame: Frame) -> bool:
     is_covered = game.payoffs.shape[0] == 1 and frame.equalities == game.payoffs.size  # no regret
-    if not is_covered or own < 2 or rows > MOST_ROWS or game.contexts <= FEW_CONTEXTS:
+    is_worth_it = game.contexts > FEW_CONTEXTS and frame.own_rows.shape[1] >= 2
+    return is_covered and is_worth_it and frame.matrix.shape[0] <= MOST_ROWS
+
+
+def most_blocks(game: Game, frame: Frame, budget: Budget) -> float:
+    """The most blocks that are left to HiGHS."""
+    if not suits_interior_points(game, frame):
         return math.inf
-    most = HARD / own**2 * max(actions / 21, 1) ** (2 if own == 2 else 0)
+    actions, own = frame.own_rows.shape
+    most = budget.simplex / own**2 * max(actions / 21, 1) ** (2 if own == 2 else 0)
     return most if game.nature.is_fixed else max(most, ENOUGH_FOR_EXTREMES)
 
 
 def is_large(game: Game, frame: Frame) -> bool:
     """Whether the interior-point method applies, and can take seconds for each level."""
-    return most_blocks(game, frame) < math.inf and frame.matrix.shape[0] > LARGE
+    return suits_interior_points(game, frame) and frame.matrix.shape[0] > LARGE
 
 
 class ResponseLP:
     """The LP of one q. It keeps its partition, basis and prices from one level to the next."""
 
-    def __init__(self, game: Game, frame: Frame, strategy: np.ndarray, whole: int = WHOLE) -> None:
+    def __init__(
+        self, game: Game, frame: Frame, strategy: np.ndarray, budget: Budget = USUAL
+    ) -> None:
         self.strategy = strategy
-        self._game, self._frame = game, frame
+        self._game, self._frame, self._budget = game, frame, budget
         self._masses = game.outcome_masses(strategy)
-        blocks = np.arange(game.contexts) * (game.contexts * game.actions <= whole)
+        blocks = np.arange(game.contexts) * (game.contexts * game.actions <= budget.whole)
         self._block_lp = BlockLP(game, frame, self._masses, blocks)
         self._interior: InteriorPoints | None = None
         self._proposed: Policy | None = None  # the last policy taken from `_interior`
@@ -124,52 +129,65 @@ class ResponseLP:
         return self._block_lp.most_accurate(reply.value, deadline) or reply.policy
 
     def _refine(self, levels: np.ndarray, deadline: Deadline, excess_only: bool) -> None:
-        game, block_lp, previous, blocks_solved = self._game, self._block_lp, math.inf, 0
-        may_propose = True
+        """Each round solves the blocks, prices the contexts and splits, until a step settles it."""
+        refinement, may_propose = Refinement(self._game), True
         while True:
-            solution, feasible = block_lp.solve(levels, deadline, excess_only)
-            if feasible:
-                value, policy = max(solution.value, 0.0), block_lp.policy(solution)
-                self._reply = replace(self._reply, value=value, policy=policy)
-                if self._reply.is_optimal(levels):
-                    return
-            vector = -solution.duals[: game.payoffs.size]
-            vector[game.payoffs.slices[0]] *= feasible
-            line, cheapest = self._priced(vector)
-            reply = replace(self._reply, line=line) if excess_only else self._reply
-            self._reply = reply = reply.raised(line, levels)
-            gap = solution.value - line.height(levels)
-            if gap <= MEET or (line.bound(levels) == math.inf and not excess_only):
+            solution, feasible = self._block_lp.solve(levels, deadline, excess_only)
+            if feasible and self._lower_the_value(solution, levels):
                 return
-            blocks = split(block_lp.blocks, cheapest, game.actions)
-            if blocks.max() == block_lp.blocks.max():  # so the duals are optimal for the whole LP
+            line, cheapest = self._priced(self._duals(solution, feasible))
+            if self._raise_the_line(line, solution, levels, excess_only):
                 return
-            # Merging keeps the LP small but forgets cuts, so a slow descent does without it.
-            is_slow = reply.value > (previous + max(line.height(levels), 0.0)) / 2
-            is_crowded = (blocks.max() + 1) * game.actions > ROOMY
-            if reply.policy and reply.value < previous - MEET and (is_crowded or not is_slow):
-                blocks = split(merge_pure(reply.policy), cheapest, game.actions)
-            previous = min(previous, reply.value)
-            # A refinement that has cost twice the whole LP is tailing off, so solve that.
-            blocks_solved += blocks.max() + 1
-            if blocks_solved > 2 * game.contexts:
-                blocks = np.arange(game.contexts)
-            if feasible and may_propose and blocks.max() >= most_blocks(game, self._frame):
+            bounds = line.height(levels), self._reply.value
+            blocks = refinement.after(self._block_lp.blocks, cheapest, self._reply.policy, bounds)
+            if blocks is None:
+                return
+            if feasible and may_propose and self._outgrows_highs(blocks):
                 may_propose, start = False, self._propose(levels, deadline)
-                if self._reply.is_optimal(levels, NEARLY if is_large(game, self._frame) else MEET):
+                if self._reply.is_optimal(levels, NEARLY if self._is_large else MEET):
                     return
                 if start:
-                    blocks = split(start.blocks, cheapest, game.actions)
-            block_lp.blocks = blocks
+                    blocks = split(start.blocks, cheapest, self._game.actions)
+            self._block_lp.blocks = blocks
+
+    def _lower_the_value(self, solution: Solution, levels: np.ndarray) -> bool:
+        """Take the blocks' policy, and say whether it is optimal."""
+        value, policy = max(solution.value, 0.0), self._block_lp.policy(solution)
+        self._reply = replace(self._reply, value=value, policy=policy)
+        return self._reply.is_optimal(levels)
+
+    def _duals(self, solution: Solution, feasible: bool) -> np.ndarray:
+        """λ. An LP of least excess puts no price on the objective."""
+        vector = -solution.duals[: self._game.payoffs.size]
+        vector[self._game.payoffs.slices[0]] *= feasible
+        return vector
+
+    def _raise_the_line(
+        self, line: Line, solution: Solution, levels: np.ndarray, excess_only: bool
+    ) -> bool:
+        """Take the line, and say whether it meets the solution or proves the levels infeasible."""
+        reply = replace(self._reply, line=line) if excess_only else self._reply
+        self._reply = reply.raised(line, levels)
+        is_infeasible = line.bound(levels) == math.inf and not excess_only
+        return is_infeasible or solution.value - line.height(levels) <= MEET
+
+    def _outgrows_highs(self, blocks: np.ndarray) -> bool:
+        return bool(blocks.max() >= most_blocks(self._game, self._frame, self._budget))
+
+    @property
+    def _is_large(self) -> bool:
+        return is_large(self._game, self._frame)
 
     def _propose(self, levels: np.ndarray, deadline: Deadline) -> Policy | None:
         """Check the interior-point method's answers until one is optimal; give its last policy."""
         from frontier.solver.interior.method import InteriorPoints
         from frontier.solver.interior.threads import one_thread
 
-        policy, within = None, NEARLY / 5 if is_large(self._game, self._frame) else MEET
+        policy, within = None, NEARLY / 5 if self._is_large else MEET
         with one_thread(), np.errstate(all="ignore"):  # an overflow only fails the check
-            self._interior = self._interior or InteriorPoints(self._game, self._frame, self._masses)
+            self._interior = self._interior or InteriorPoints(
+                self._game, self._frame, self._masses, self._budget.interior_steps
+            )
             for policy, vector in self._interior.answers(levels, deadline):
                 if policy:
                     self._consider(policy, levels)

@@ -13,7 +13,6 @@ from frontier.solver.interior.annealing import Point
 from frontier.solver.interior.columns import Kept
 from frontier.solver.interior.program import longest_step
 
-MOST_STEPS = 300
 PARTS = (1, 0.5, 0.2)  # of a step, tried in turn
 NEAR, SPENT = 1e-8, 1e-14  # the duality gaps between which answers are worth checking
 WIDER = 3  # the first barrier over annealing's, so that rare actions have room to move
@@ -115,7 +114,7 @@ class Newton:
 
 
 def candidates(
-    kept: Kept, target: np.ndarray, start: Point, tolerance: float
+    kept: Kept, target: np.ndarray, start: Point, tolerance: float, steps: int
 ) -> Iterator[Candidate]:
     """Ever better answers. Columns that would gain less than `tolerance` in all stay out."""
     program, prices = kept.program, start.prices
@@ -124,7 +123,7 @@ def candidates(
     frame_slacks = np.maximum(program.slacks(prices), 1e-16)
     values = np.r_[values, np.maximum(start.frame_values, barrier / frame_slacks)]
     slacks = np.r_[slacks, frame_slacks]
-    for _ in range(MOST_STEPS):
+    for _ in range(steps):
         newton, gap = Newton(kept, target, values, slacks), values @ slacks
         direct = newton.towards(-values * slacks)
         if gap < NEAR:

@@ -37,8 +37,8 @@ Answer = tuple[Policy | None, np.ndarray]  # and a direction λ
 class InteriorPoints:
     """The LP of one q. It keeps its prices from one level to the next."""
 
-    def __init__(self, game: Game, frame: Frame, outcome_masses: np.ndarray) -> None:
-        self._contexts = game.contexts
+    def __init__(self, game: Game, frame: Frame, outcome_masses: np.ndarray, steps: int) -> None:
+        self._contexts, self._steps = game.contexts, steps
         self._program = program = Program(game, frame, outcome_masses)
         self._annealing, self._floor = Annealing(program), Floor(program)
         self._start = hot_start(program)
@@ -95,7 +95,7 @@ class InteriorPoints:
             merged = program.merged(blocks := self._annealing.blocks(point, count), stride)
             costs = merged.feature_costs(point.prices, LEANING * point.temperature)
             kept = columns.drawn(merged, costs, point.temperature, accuracy)
-            for found in candidates(kept, target, point, tolerance):
+            for found in candidates(kept, target, point, tolerance, self._steps):
                 if found.keeps(levels) and found.violations[0] < floor + 10 * CLOSE:
                     yield self._answer(found, blocks)
                 elif found.bound > floor + accuracy:  # too far for squared error to explain
@@ -107,7 +107,7 @@ class InteriorPoints:
         program, found = self._program, None
         costs = program.feature_costs(point.prices, LEANING * point.temperature)
         kept = columns.likely(program, costs, ACCURACY)
-        for found in candidates(kept, program.target(levels), point, tolerance=CLOSE / 10):
+        for found in candidates(kept, program.target(levels), point, CLOSE / 10, self._steps):
             if found.violations[0] < found.bound + 10 * CLOSE:
                 yield self._answer(found)
         if found:
