@@ -15,6 +15,7 @@ from .corrector.corrector import Corrector as Corrector
 from .corrector.figures import plot_correction as plot_correction
 from .corrector.result import Correction as Correction
 from .display.figures import save_figure as save_figure
+from .display.style import style as style
 from .display.tables import to_table as to_table
 from .frontiers.checking import Check as Check
 from .frontiers.checking import check as check

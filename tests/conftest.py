@@ -1,4 +1,5 @@
 import math
+import sys
 from dataclasses import replace
 
 import matplotlib
@@ -26,6 +27,13 @@ def small():
 @pytest.fixture(scope="session")
 def three_groups():
     return fr.Distribution.from_counts([[20, 27, 24], [47, 8, 55], [3, 20, 5]])
+
+
+@pytest.fixture(autouse=True)
+def _closed_figures():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
 
 
 @pytest.fixture

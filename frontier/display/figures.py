@@ -2,12 +2,11 @@
 
 import io
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -16,7 +15,7 @@ from frontier.base.files import PathLike, replacing
 from frontier.display.drawings import Drawing, drawing_named, drawings_for
 from frontier.display.panels import draw_panels
 from frontier.display.several import is_for_each, named
-from frontier.display.style import preset_named, settings, whole_page
+from frontier.display.style import preset_named, styled, whole_page
 
 # With no date in it, the same figure has the same bytes.
 _METADATA: dict[str, dict[str, None]] = {
@@ -39,6 +38,7 @@ def save_figure(
     delta: float | None = None,
     runs: Any = None,
     audits: Any = None,
+    arrows: Mapping[str, str] | Iterable[tuple[str, str]] | None = None,
     panel: str | None = None,
 ) -> None:
     """Write a figure at its printed size. The same input gives the same bytes.
@@ -65,18 +65,27 @@ def save_figure(
         The level of a path or strategy.
     runs : Simulation, or a dict or list of them, optional
         Mark where these runs ended, among the frontiers.
-    audits : Audit, or a dict or list of them, optional
-        Mark these models among the frontiers.
+    audits : Audit, Tradeoff or Correction, or a dict or list of them, optional
+        Mark these models, or a post-processor's curve, among the frontiers.
+    arrows : dict or list of pairs, optional
+        Join models by their names, as in ``{"model": "corrected"}``.
     panel : {"gap", "loss", "shield"}, optional
         One panel of the corrector's figure.
     """
     options = _given(
-        x=x, nature=nature, tau=tau, delta=delta, runs=runs, audits=audits, panel=panel
+        x=x,
+        nature=nature,
+        tau=tau,
+        delta=delta,
+        runs=runs,
+        audits=audits,
+        arrows=arrows,
+        panel=panel,
     )
     extension = Path(path).suffix.lower().removeprefix(".")
     if extension not in _METADATA:
         raise InputError(f"Cannot tell the format of {path}. End its name in .pdf, .svg or .png.")
-    content = rendered(result, figure, extension, preset, layout, **options)
+    (content,) = rendered(result, figure, [extension], preset, layout, **options)
     with replacing(path) as draft:
         draft.write_bytes(content)
 
@@ -96,23 +105,32 @@ def _given(**options: Any) -> dict[str, Any]:
 def rendered(
     result: object,
     name: str | None,
-    extension: str,
+    extensions: Sequence[str],
     preset: str,
     layout: str | None = None,
     **options: Any,
-) -> bytes:
-    drawing, page, buffer = drawing_named(result, name), preset_named(preset), io.BytesIO()
+) -> list[bytes]:
+    """The figure in each format. It is drawn and laid out once."""
+    drawing, page = drawing_named(result, name), preset_named(preset)
     drawing.check(options)
     plot, several = drawing.plot, drawing.parts(result, options)
     # From matplotlib's defaults and without pyplot, so that nothing of the caller's leaks in.
-    with style.context(["default", settings(page)]):
+    with styled(page, from_defaults=True):
         figure = Figure()
         if _is_in_panels(several, drawing, layout):
             draw_panels(figure, page, _panels(several or {}, plot, options), operator.call)
         else:
             with whole_page(figure, page) as ax:
                 plot(several or result, ax=ax, **options)
-        figure.savefig(buffer, format=extension, metadata=_METADATA[extension])
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+        figure.set_layout_engine(None)  # or each format would be drawn twice, and laid out anew
+        return [_content(figure, extension) for extension in extensions]
+
+
+def _content(figure: Figure, extension: str) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=extension, metadata=_METADATA[extension])
     return buffer.getvalue()
 
 

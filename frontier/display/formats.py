@@ -7,7 +7,7 @@ import math
 import re
 import textwrap
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -123,16 +123,27 @@ def as_markdown(table: Table) -> str:
     return "\n\n".join([f"**{for_markdown(table.title)}**", body, *map(for_markdown, table.notes)])
 
 
-def as_csv(records: Sequence[dict[str, Any]]) -> str:
+def as_csv(
+    records: Sequence[dict[str, Any]],
+    digits: int | None = None,
+    headings: Mapping[str, str] | None = None,
+) -> str:
+    """`headings` chooses the columns and renames them."""
     buffer = io.StringIO()
     writer = csv.writer(buffer, lineterminator="\n")
-    columns = list(dict.fromkeys(column for record in records for column in record))
-    writer.writerow(map(for_spreadsheet, columns))
-    writer.writerows([_csv_cell(name, record.get(name)) for name in columns] for record in records)
+    headings = headings or {column: column for column in columns_of(records)}
+    writer.writerow(map(for_spreadsheet, headings.values()))
+    writer.writerows(
+        [_csv_cell(name, row.get(name), digits) for name in headings] for row in records
+    )
     return buffer.getvalue()
 
 
-def _csv_cell(column: str, value: Any) -> str:
+def columns_of(records: Sequence[dict[str, Any]]) -> list[str]:
+    return list(dict.fromkeys(column for record in records for column in record))
+
+
+def _csv_cell(column: str, value: Any, digits: int | None) -> str:
     if value is None:
         return ""
     if isinstance(value, str):
@@ -140,7 +151,7 @@ def _csv_cell(column: str, value: Any) -> str:
     if isinstance(value, bool) or math.isinf(value):
         return str(value).lower()
     if column.endswith("lower"):
-        return rounded_down(value, CSV_DIGITS)
+        return rounded_down(value, CSV_DIGITS if digits is None else digits)
     if column.endswith("upper"):
-        return rounded_up(value, CSV_DIGITS)
-    return f"{value:.12g}"
+        return rounded_up(value, CSV_DIGITS if digits is None else digits)
+    return f"{value:.12g}" if digits is None or isinstance(value, int) else f"{value:z.{digits}f}"

@@ -77,12 +77,15 @@ def _float(table: Table, label: str) -> list[str]:
         *map(_row, table.rows),
         r"    \bottomrule",
         r"  \end{tabular}",
-        r"  \par\smallskip",
-        r"  \begin{minipage}{\linewidth}\footnotesize",
-        *(f"    {for_latex(note)}" for note in table.notes if note),
-        r"  \end{minipage}",
+        *_notes(table),
         f"\\end{{{name}}}",
     ]
+
+
+def _notes(table: Table) -> list[str]:
+    lines = [f"    {for_latex(note)}" for note in table.notes if note]
+    opening = [r"  \par\smallskip", r"  \begin{minipage}{\linewidth}\footnotesize"]
+    return [*opening, *lines, r"  \end{minipage}"] if lines else []
 
 
 def _long_table(table: Table, label: str) -> list[str]:

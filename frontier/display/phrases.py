@@ -3,24 +3,24 @@
 import math
 from collections.abc import Iterable
 
-from frontier.base.printing import rounded_down, rounded_up
+from frontier.base.printing import rounded_down, rounded_up, shown_digits
 from frontier.base.tolerances import EXACT
 
 
-def number(value: float | None, digits: int = 4) -> str:
+def number(value: float | None, digits: int | None = None) -> str:
     """A measured figure or a level; no bound. None is blank."""
-    return "" if value is None else f"{value:z.{digits}f}".replace("-", "−")
+    return "" if value is None else f"{value:z.{shown_digits(digits)}f}".replace("-", "−")
 
 
-def interval(lower: float, upper: float, digits: int = 4) -> str:
+def interval(lower: float, upper: float, digits: int | None = None) -> str:
     return f"[{rounded_down(lower, digits)}, {rounded_up(upper, digits)}]"
 
 
-def bounds(lower: float, upper: float, digits: int = 4) -> str:
+def bounds(lower: float, upper: float, digits: int | None = None) -> str:
     """An exact value to the nearest digit, and any other bounds rounded outwards."""
     if lower == math.inf:
         return "infeasible"
-    if upper - lower <= EXACT:
+    if upper - lower <= min(EXACT, 10.0 ** -shown_digits(digits)):
         return number(upper, digits)
     return interval(lower, upper, digits)
 

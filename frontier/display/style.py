@@ -1,5 +1,6 @@
 """The page that a figure is made for, and the look that all figures share."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,6 +15,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
 from frontier.base.errors import InputError, one_of
+from frontier.base.tolerances import EXACT
 from frontier.display.fonts import families
 from frontier.display.fonts import inert as inert
 from frontier.display.fonts import told_apart as told_apart
@@ -73,6 +75,25 @@ def preset_named(name: str) -> Preset:
     return PRESETS[one_of(name, PRESETS, "preset")]
 
 
+def style(preset: str = "neurips") -> dict[Any, Any]:
+    """A preset as a matplotlib style, so that your own titles, legends and lines match.
+
+    Give it to ``plt.style.context``, ``plt.style.use`` or ``plt.rc_context``, and save within it.
+
+    Parameters
+    ----------
+    preset : {"neurips", "icml", "slides"}, default "neurips"
+        The page. A new figure has its width.
+    """
+    page = preset_named(preset)
+    colours, dashes, _ = zip(*LOOKS, strict=True)
+    return settings(page) | {
+        "figure.figsize": (page.width, 1.3 * page.height),
+        "figure.constrained_layout.use": True,
+        "axes.prop_cycle": mpl.cycler(color=colours, linestyle=dashes),
+    }
+
+
 def settings(preset: Preset) -> dict[Any, Any]:
     scale = preset.font_size / 9
     return _PLAIN_TEXT | {
@@ -80,7 +101,9 @@ def settings(preset: Preset) -> dict[Any, Any]:
         "font.size": preset.font_size,
         "mathtext.fontset": "stix" if preset.serif else "dejavusans",
         "axes.labelsize": "medium",
+        **dict.fromkeys(("axes.titlesize", "figure.titlesize", "figure.labelsize"), "medium"),
         "legend.fontsize": preset.font_size * 0.9,
+        "legend.frameon": False,
         "axes.linewidth": 0.6 * scale,
         "axes.spines.top": False,
         "axes.spines.right": False,
@@ -96,6 +119,21 @@ def settings(preset: Preset) -> dict[Any, Any]:
     }
 
 
+# matplotlib has one set of settings for the whole process, so one thread draws at a time.
+_DRAWING = threading.RLock()
+
+
+@contextmanager
+def styled(page: Preset | None, *, from_defaults: bool = False) -> Iterator[None]:
+    """Within this, the settings are the page's, laid over the caller's or matplotlib's own."""
+    with _DRAWING, mpl.rc_context():
+        own = _PLAIN_TEXT if page is None else settings(page)
+        if from_defaults:
+            mpl.rcdefaults()
+        mpl.rcParams.update(own)
+        yield
+
+
 @contextmanager
 def drawing(ax: Axes | None, preset: str | None) -> Iterator[Axes]:
     """Yield axes to draw on: the caller's, in her style unless she names a preset, or new ones."""
@@ -103,7 +141,7 @@ def drawing(ax: Axes | None, preset: str | None) -> Iterator[Axes]:
         raise InputError(f"ax must be one matplotlib Axes, not a {type(ax).__name__}.")
     if ax is not None:
         preset = preset or vars(ax).get("frontier_preset")  # axes made here keep their page
-        with mpl.rc_context(_PLAIN_TEXT if preset is None else settings(preset_named(preset))):
+        with styled(None if preset is None else preset_named(preset)):
             if preset is not None:
                 keep_fonts(ax)
             yield ax
@@ -111,14 +149,15 @@ def drawing(ax: Axes | None, preset: str | None) -> Iterator[Axes]:
     from matplotlib import pyplot  # so that the figure shows, as any other would
 
     page = preset_named(preset or "neurips")
-    figure = pyplot.figure()
-    try:
-        with mpl.rc_context(settings(page)), whole_page(figure, page) as ax:
-            vars(ax)["frontier_preset"] = preset or "neurips"
-            yield ax
-    except BaseException:
-        pyplot.close(figure)
-        raise
+    with _DRAWING:
+        figure = pyplot.figure()
+        try:
+            with styled(page), whole_page(figure, page) as ax:
+                vars(ax)["frontier_preset"] = preset or "neurips"
+                yield ax
+        except BaseException:
+            pyplot.close(figure)
+            raise
 
 
 @contextmanager
@@ -143,6 +182,15 @@ def make_room(ax: Axes, height: float) -> None:
     """Grow the page to this height in font sizes, if it was made for these axes alone."""
     if "frontier_may_grow" in vars(ax) and isinstance(page := ax.figure, Figure):
         page.set_figheight(max(page.get_figheight(), height * mpl.rcParams["font.size"] / 72))
+
+
+def fitted_range(low: float, high: float, headroom: float = 0.05) -> tuple[float, float]:
+    """Limits for an axis that holds these figures. It starts at 0 unless that flattens them."""
+    if not high > EXACT:
+        return -0.02, 1 + headroom
+    if low < 0.4 * high or high - low < EXACT:
+        return -0.02 * high, high * (1 + headroom)
+    return low - 0.08 * (high - low), high + (0.03 + headroom) * (high - low)
 
 
 def name_rows(ax: Axes, names: Sequence[str]) -> None:

@@ -1,10 +1,21 @@
 """Any result as tables, and those as text, HTML, Markdown, LaTeX or CSV."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar, Protocol, runtime_checkable
 
-from frontier.base.errors import InputError, one_of, option
-from frontier.display.formats import Table, as_csv, as_html, as_markdown, as_text
+from frontier.base.errors import InputError, one_of, option, whole_number
+from frontier.base.printing import showing_digits, shown_digits
+from frontier.display.choosing import Columns, picked, with_columns
+from frontier.display.formats import (
+    CSV_DIGITS,
+    Table,
+    as_csv,
+    as_html,
+    as_markdown,
+    as_text,
+    columns_of,
+)
 from frontier.display.latex import as_latex
 from frontier.display.phrases import joined
 from frontier.display.several import Several, named
@@ -37,7 +48,14 @@ tables_together = by_subject("tables")(_stacked)
 
 
 def to_table(
-    result: Tabular | Several[Tabular], format: str = "text", *, label: str | None = None
+    result: Tabular | Several[Tabular],
+    format: str = "text",
+    *,
+    digits: int | None = None,
+    columns: Columns | None = None,
+    caption: str | None = None,
+    label: str | None = None,
+    notes: bool = True,
 ) -> str:
     """A result's tables as a string, with the notices of its data.
 
@@ -49,26 +67,41 @@ def to_table(
         Several results go in one table, under the dict's keys.
     format : {"text", "html", "markdown", "latex", "csv"}, default "text"
         Text and HTML are for the screen, so they show a long table at evenly spaced rows.
+    digits : int, optional
+        The decimals of each figure, from 0 to 8. The default is 4, and for CSV 8 or more.
+    columns : list of str, or dict, optional
+        Only these columns, in this order, from the first table that has them all. "tau", "delta"
+        and "epsilon" stand for their letters. A dict gives them new headings.
+    caption : str, optional
+        The first table's title, as plain text.
     label : str, optional
         For LaTeX: the first table is ``tab:label``, the second ``tab:label-2``, and so on. By
         default, labels are made from the contents, so that no two tables share one.
+    notes : bool, default True
+        Whether the notes, and the notices about the data, stand under the tables.
     """
     one_of(format, FORMATS, "table format")
     if label is not None and format != "latex":
         raise InputError(f"Only a LaTeX table has a label. Leave out {option('label')}.")
+    if caption is not None and format == "csv":
+        raise InputError(f"CSV has no place for a caption. Leave out {option('caption')}.")
+    if digits is not None and whole_number(digits, option("digits"), 0) > CSV_DIGITS:
+        raise InputError(f"{option('digits')} is at most {CSV_DIGITS}: bounds hold only to 1e-9.")
     several = None if isinstance(result, Tabular) else named(result)
-    results: dict[str, Any] = several or {"": result}
-    for one in results.values():
-        if not isinstance(one, Tabular):
-            raise _no_table(one)
-    if len(set(map(_kind, results.values()))) > 1:
-        kinds = joined(dict.fromkeys(type(one).__name__ for one in results.values()))
-        raise InputError(f"One table takes results of one kind, not {kinds}.")
+    results = _of_one_kind(several or {"": result})
     if format == "csv":
-        return as_csv([row for name, one in results.items() for row in _records(one, name)])
+        records = [row for name, one in results.items() for row in _records(one, name, notes)]
+        headings = None if columns is None else picked([columns_of(records)], columns)[1]
+        return as_csv(records, digits, headings)
     first = next(iter(results.values()))
-    main, *further = tables_together(first, several) if several else tables_of(first)
+    with showing_digits(shown_digits(digits)):
+        tables = tables_together(first, several) if several else tables_of(first)
+    main, *further = tables if columns is None else [with_columns(tables, columns)]
     main = main.noting(_notices(results, told=" ".join(main.notes)))
+    if caption is not None:
+        main = replace(main, title=str(caption))
+    if not notes:
+        main, *further = (replace(table, notes=()) for table in (main, *further))
     if format == "latex":
         return as_latex([main, *further], label) + "\n"
     if format == "markdown":
@@ -76,6 +109,16 @@ def to_table(
     shown = [main.thinned(MAIN_ROWS * len(results))]
     shown += [table.thinned(first.further_rows * len(results)) for table in further]
     return "\n\n".join(map(as_text if format == "text" else as_html, shown))
+
+
+def _of_one_kind(results: dict[str, Any]) -> dict[str, Any]:
+    for one in results.values():
+        if not isinstance(one, Tabular):
+            raise _no_table(one)
+    if len(set(map(_kind, results.values()))) > 1:
+        kinds = joined(dict.fromkeys(type(one).__name__ for one in results.values()))
+        raise InputError(f"One table takes results of one kind, not {kinds}.")
+    return results
 
 
 def _kind(result: object) -> object:
@@ -96,9 +139,9 @@ def _notices(results: dict[str, Any], told: str = "") -> list[str]:
     return attributed(left)
 
 
-def _records(result: Tabular, name: str) -> list[dict[str, Any]]:
+def _records(result: Tabular, name: str, notes: bool) -> list[dict[str, Any]]:
     """CSV has no place for a note, so the notices go in a column, if there are any."""
-    notices = " ".join(notices_of(result))
+    notices = " ".join(notices_of(result)) if notes else ""
     before, after = {"result": name} if name else {}, {"notices": notices} if notices else {}
     return [before | row | after for row in result.to_records()]
 

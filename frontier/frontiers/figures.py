@@ -36,7 +36,7 @@ def _surfaces(given: object, options: Mapping[str, Any]) -> dict[str, Any] | Non
 FRONTIERS = Drawing(
     "frontiers",
     plot_frontiers,
-    ("x", "nature", "runs", "audits", "label", "color"),
+    ("x", "nature", "runs", "audits", "arrows", "label", "color"),
     overlays=True,
     parts=lambda given, _: parts_of(given),
     is_crowded=has_several_natures,

@@ -107,7 +107,8 @@ def write_report(report: Report, out: PathLike, preset: str = "neurips") -> list
     for name, extensions in FIGURES.items():
         # Not every game has the further figures.
         with nullcontext() if name == "frontiers" else suppress(InputError):
-            files |= {f"{name}.{end}": rendered(report, name, end, preset) for end in extensions}
+            names = [f"{name}.{end}" for end in extensions]
+            files.update(zip(names, rendered(report, name, extensions, preset), strict=True))
     images = {name: files[f"{name}.png"] for name in FIGURES if f"{name}.png" in files}
     return write_folder(Path(out), {PAGE: page(report, images, list(files)).encode()} | files)
 

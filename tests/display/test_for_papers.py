@@ -95,7 +95,7 @@ def test_a_frontier_does_not_look_equal_to_a_target_that_it_misses(Q):
 
 
 def test_advice_in_python_names_no_flag(uneven):
-    said = " ".join(caveats(uneven))
+    said = " ".join(caveats(fr.Comparison((uneven,))))
     assert "time_limit=" in said and "gap=" in said and "--" not in said
 
 

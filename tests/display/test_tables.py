@@ -115,7 +115,7 @@ def test_findings_and_caveats_fit_the_result(report, uneven):
     assert "Time ran out" not in said and "impossible" not in said
     said = findings(replace(report, frontiers=(uneven,)))[0]
     assert "at least 0.3000" in said and "At δ ≤ 0 the constraints cannot be guaranteed" in said
-    said = " ".join(caveats(uneven))
+    said = " ".join(caveats(fr.Comparison((uneven,))))
     assert "Time ran out at 1 point" in said and "in-sample" not in said
 
 

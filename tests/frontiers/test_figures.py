@@ -99,6 +99,9 @@ def test_degenerate_games_show_their_numbers_within_the_axes(laws, options):
     fr.plot_strategy(result, ax=strategy)
     figure.draw_without_rendering()
     for nature, curve in result.items():
+        if np.isinf(curve.lower).all():
+            assert len(drawn(frontiers, f"{nature}: infeasible")) == 1
+            continue
         (line,) = drawn(frontiers, f"{nature} Nature")
         assert np.unique(line.get_ydata()) == pytest.approx(np.unique(curve.upper))
         assert all(frontiers.viewLim.contains(*place) for place in line.get_xydata())

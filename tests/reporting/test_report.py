@@ -17,10 +17,10 @@ from frontier.reporting.page import page
 def blank_figures(monkeypatch):
     """Drawing is slow, and the tests of which files are kept do not need it."""
 
-    def rendered(result, name, extension, preset):
+    def rendered(result, name, extensions, preset):
         if name in ("convergence", "path") and not result.confirmations:
             raise fr.InputError("no runs")
-        return b"figure"
+        return [b"figure"] * len(extensions)
 
     monkeypatch.setattr(writing, "rendered", rendered)
 

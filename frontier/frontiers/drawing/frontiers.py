@@ -1,7 +1,7 @@
 """The frontiers of each Nature together, with runs and audited models among them."""
 
-from collections.abc import Iterable
-from itertools import cycle
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -13,7 +13,8 @@ from frontier.frontiers import phrases
 from frontier.frontiers.drawing.curves import draw_curve, draw_formula, draw_infinite, draw_sampling
 from frontier.frontiers.drawing.held_out import mark_held_out
 from frontier.frontiers.drawing.level_axis import LevelAxis, chosen_axis, frame
-from frontier.frontiers.drawing.marks import MODEL_MARKERS, draw_marks
+from frontier.frontiers.drawing.marks import draw_marks
+from frontier.frontiers.drawing.models import draw_arrows, draw_models, keep_in_sight
 from frontier.frontiers.drawing.overlay import Overlay
 from frontier.frontiers.drawing.scenes import Scene, give_marks, parts_of, scenes_of
 
@@ -26,6 +27,7 @@ def plot_frontiers(
     nature: str | Iterable[str] | None = None,
     runs: Any = (),
     audits: Any = (),
+    arrows: Mapping[str, str] | Iterable[tuple[str, str]] = (),
     label: str | None = None,
     color: str | None = None,
     preset: str | None = None,
@@ -47,9 +49,11 @@ def plot_frontiers(
         Draw only these Natures.
     runs : Simulation, or a dict or list of them, optional
         Mark where these runs ended. A report's own runs are marked anyway.
-    audits : Audit, or a dict or list of them, optional
-        Mark these models. Here and in `runs`, a dict with the keys of `result` gives each result
-        its own.
+    audits : Audit, Tradeoff or Correction, or a dict or list of them, optional
+        Mark these models, a post-processor's curve, or a model before and after the corrector.
+        Here and in `runs`, a dict with the keys of `result` gives each result its own.
+    arrows : dict or list of pairs, optional
+        Join models by their names, as in ``{"model": "corrected"}``.
     label : str, optional
         One result's name in the legend.
     color : matplotlib colour, optional
@@ -70,7 +74,7 @@ def plot_frontiers(
     phrases.unlike_bins(mark.binning for scene in scenes for mark in scene.marks)
     with drawing(ax, preset) as ax:
         overlay, comparisons = Overlay.on(ax), [scene.comparison for scene in scenes]
-        prefers_delta = is_ambiguous or any(m.role == "model" for s in scenes for m in s.marks)
+        prefers_delta = is_ambiguous or any(m.is_measured for s in scenes for m in s.marks)
         name = chosen_axis(comparisons, x, overlay.axis, prefers_delta)
         if is_ambiguous and name == "tau":
             raise InputError(
@@ -79,13 +83,26 @@ def plot_frontiers(
             )
         overlay.axis = name
         overlay.natures = list(dict.fromkeys(overlay.natures + [n for c in comparisons for n in c]))
-        _draw(ax, overlay, scenes, color)
+        _draw(ax, overlay, scenes, color, _pairs(arrows))
     return ax
 
 
-def _draw(ax: Axes, overlay: Overlay, scenes: list[Scene], color: str | None) -> None:
-    curves, is_alone = [], len(scenes) == 1 and not overlay.layers
-    markers = cycle(MODEL_MARKERS)
+def _pairs(arrows: Any) -> list[tuple[str, str]]:
+    with suppress(TypeError, ValueError):
+        pairs = list(arrows.items() if isinstance(arrows, Mapping) else arrows)
+        if not any(isinstance(pair, str) for pair in pairs):
+            return [(str(start), str(end)) for start, end in pairs]
+    raise InputError(f"{option('arrows')} takes pairs of names, as in {{'model': 'corrected'}}.")
+
+
+def _draw(
+    ax: Axes,
+    overlay: Overlay,
+    scenes: list[Scene],
+    color: str | None,
+    arrows: Sequence[tuple[str, str]],
+) -> None:
+    curves, models, is_alone = [], [], len(scenes) == 1 and not overlay.layers
     for scene in scenes:
         place = None if is_alone else len(overlay.layers)
         layer = overlay.add(scene.comparison, scene.label, color)
@@ -97,8 +114,15 @@ def _draw(ax: Axes, overlay: Overlay, scenes: list[Scene], color: str | None) ->
             layer.own += mark_held_out(ax, axis, frontier, look, "observed, on held-out rows")
             layer.keys += draw_formula(ax, axis, frontier) + draw_sampling(ax, axis, frontier, look)
             curves.append((layer, axis, frontier, look))
-        layer.keys += draw_marks(ax, axis, scene.marks, markers)
+        layer.keys += draw_marks(ax, axis, [mark for mark in scene.marks if not mark.is_measured])
+        models += [(axis, mark) for mark in scene.marks if mark.is_measured]
+    entries, markers = draw_models(ax, models, overlay.models)
+    layer.keys += entries
+    overlay.models += len({mark.name for _, mark in models})
+    overlay.markers += markers
+    draw_arrows(ax, models, arrows)
     frame(ax, [axis for _, axis, _, _ in curves])
+    keep_in_sight(ax, overlay.markers)
     earlier = sum(len(layer.looks) for layer in overlay.layers) - len(curves)
     for row, (layer, axis, frontier, look) in enumerate(curves, start=earlier):
         layer.own += draw_infinite(ax, axis, frontier, look, row)

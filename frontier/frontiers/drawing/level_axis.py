@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from frontier.base.errors import InputError, one_of, option
 from frontier.base.tolerances import EXACT
+from frontier.display.style import fitted_range
 from frontier.frontiers import phrases
 from frontier.frontiers.result import Comparison, Frontier
 
@@ -81,14 +82,13 @@ def frame(ax: Axes, axes: Sequence[LevelAxis]) -> None:
     name, natures = axes[0].name, axes[0].natures
     # Infeasible levels have no height, so they do not stretch the axis by themselves.
     levels = np.concatenate([axis.levels(frontier) for axis, frontier in frontiers])
-    ax.update_datalim(np.column_stack([levels, np.zeros(len(levels))]))
+    ax.update_datalim(np.column_stack([levels, np.zeros(len(levels))]), updatey=False)
     if name == "nature":
         ax.set_xticks(range(len(natures)), natures)
         ax.set_xlim(-0.5, len(natures) - 0.5)
     elif ax.dataLim.width < EXACT:
         reach = max(1.0 if name == "tau" else 2 * levels[0], levels[0]) or 1.0
-        ax.update_datalim([(0, 0), (reach, 0)])
+        ax.update_datalim([(0, 0), (reach, 0)], updatey=False)
     ax.margins(x=0.02)
     is_open = any(np.isinf(frontier.upper).any() for _, frontier in frontiers)
-    top = (ax.dataLim.y1 if ax.dataLim.y1 > EXACT else 1.0) * (1.25 if is_open else 1.05)
-    ax.set_ylim(-0.02 * top, top)
+    ax.set_ylim(*fitted_range(ax.dataLim.y0, ax.dataLim.y1, headroom=0.25 if is_open else 0.05))

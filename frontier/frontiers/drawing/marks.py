@@ -1,6 +1,6 @@
-"""Runs, models and targets, marked among the frontiers."""
+"""Runs and targets, marked among the frontiers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,19 +10,13 @@ from frontier.display.style import GREY, INK, LOOKS, Entry, dot, inert, stroke
 from frontier.frontiers.drawing.level_axis import LevelAxis
 from frontier.frontiers.drawing.sketch import Mark
 
-MODEL_MARKERS = "*PXhpd"
 
-
-def draw_marks(
-    ax: Axes, axis: LevelAxis, marks: Sequence[Mark], model_markers: Iterator[str]
-) -> list[Entry]:
+def draw_marks(ax: Axes, axis: LevelAxis, marks: Sequence[Mark]) -> list[Entry]:
     entries: list[Entry] = []
     run_markers: dict[str, str] = {}
     for mark in marks:
         places = axis.places(mark.nature, mark.delta, mark.tau)
-        if mark.role == "model":
-            entries += _model(ax, axis, mark, next(model_markers))
-        elif mark.role == "target":
+        if mark.role == "target":
             entries.append(_markers(ax, places, mark.epsilon, "*", INK, 1.8, mark.name))
         elif mark.held_off_from:
             entries += _held_off(ax, axis, mark, *mark.held_off_from)
@@ -40,18 +34,6 @@ def _held_off(ax: Axes, axis: LevelAxis, run: Mark, delta: float, epsilon: float
         _markers(ax, [aimed], [epsilon], "_", GREY, 1.0, "target set inside"),
         _markers(ax, [ended], run.epsilon[:1], "x", INK, 0.6, "its end point"),
     ]
-
-
-def _model(ax: Axes, axis: LevelAxis, model: Mark, marker: str) -> list[Entry]:
-    place, size = axis.places(model.nature, model.delta, None), 2.0 if marker == "*" else 1.4
-    name = f"{inert(model.name, 28)} (audit)"
-    entries = [_markers(ax, place, model.epsilon, marker, "#F0E442", size, name)]
-    if model.delta_interval:
-        reach = axis.places(model.nature, np.array(model.delta_interval), None)
-        heights = model.epsilon.repeat(2)
-        (bar,) = ax.plot(reach, heights, "|-", color=INK, linewidth=stroke(0.4), zorder=4)
-        entries.append((bar, "95% interval of a model's δ"))
-    return entries
 
 
 def _markers(ax: Axes, xs: Any, ys: Any, marker: str, fill: str, size: float, name: str) -> Entry:

@@ -5,6 +5,7 @@ from textwrap import fill
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from frontier.display.several import numbered
 from frontier.display.style import (
@@ -42,6 +43,8 @@ class Overlay:
     axis: str | None = None
     natures: list[str] = field(default_factory=list)
     layers: list[Layer] = field(default_factory=list)
+    models: int = 0
+    markers: list[Line2D] = field(default_factory=list)  # of those models
     witness: Artist = field(default_factory=Artist)  # it leaves the axes when they are cleared
 
     @classmethod

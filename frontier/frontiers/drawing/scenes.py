@@ -71,7 +71,7 @@ def give_marks(scenes: list[Scene], runs: Any, audits: Any) -> bool:
     return is_guessed and len({scene.comparison.distribution.tv for scene in scenes}) > 1
 
 
-_TAKES = {"run": ("runs", "Simulation"), "model": ("audits", "Audit")}
+_TAKES = {"run": ("runs", "Simulation"), "model": ("audits", "Audit, Tradeoff or Correction")}
 
 
 def _sketches(given: Any, role: str) -> list[tuple[str | None, Sketch]]:

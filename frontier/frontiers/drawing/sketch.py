@@ -1,6 +1,6 @@
 """What a result hands to the frontiers' figures: plain curves and marks."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,9 +12,9 @@ from frontier.frontiers.result import Comparison
 
 @dataclass(frozen=True, kw_only=True)
 class Mark:
-    """Places in the (δ, ε) plane, under one name."""
+    """Places in the (δ, ε) plane, under one name. Those of a trade-off are joined in a curve."""
 
-    role: Literal["run", "model", "target"]
+    role: Literal["run", "model", "tradeoff", "target"]
     name: str
     nature: str
     delta: np.ndarray
@@ -22,7 +22,14 @@ class Mark:
     tau: float | None = None  # as it was asked for, which stands in where TV = 0
     held_off_from: tuple[float, float] | None = None  # the (δ, ε) inside the frontier, aimed at
     delta_interval: tuple[float, float] | None = None
-    binning: tuple[float, ...] | None = None  # of a measured calibration error
+    epsilon_interval: tuple[float, float] | None = None
+    after: str | None = None  # the name of the model that this one corrects
+    binning: Hashable | None = None  # of a measured calibration error
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether it is of a real model, whose level is a δ and no τ."""
+        return self.role in ("model", "tradeoff")
 
 
 @dataclass(frozen=True, kw_only=True)
