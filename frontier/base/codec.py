@@ -1,9 +1,9 @@
-"""The one codec: a dataclass is written to plain JSON, and read back, from its typed fields.
+"""The one codec: a dataclass is written to plain data, and read back, from its typed fields.
 
 pydantic does the work. A field's annotation says all that is special about it:
 
     lower: Bound                                 infinite is null
-    rates: Floats                                an array is nested lists
+    rates: Floats                                nested lists, or if it is large, packed
     reply: Annotated[Policy, key("policy")]      another key in the file
     rules: Annotated[Rules, StoredAs(...)]       another type in the file
 
@@ -12,10 +12,9 @@ with a default may be absent, which is how a later release adds one.
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
@@ -35,20 +34,41 @@ from frontier.base.errors import FrontierError
 T = TypeVar("T")
 derived = computed_field
 
-_supplies: ContextVar[Mapping[str, Any]] = ContextVar("supplies")
+MOST_LISTED = 10_000  # entries; a larger array stays one in a document, and is packed in its file
 
 
-def encode(value: Any, annotation: Any = None) -> Any:
-    """`value` as dicts, lists and scalars. Its annotation is its class, unless you give one."""
-    return _adapter(annotation or type(value)).dump_python(
-        (value,), mode="json", by_alias=True, warnings=False, fallback=lambda numpy: numpy.tolist()
-    )[0]
+def encode(value: Any, annotation: Any = None, *, copy: bool = True) -> Any:
+    """`value` as dicts, lists, scalars and large arrays. Its annotation is its class by default.
+
+    Without `copy` the large arrays are the value's own, which suits one that never changes.
+    """
+
+    def plain(part: Any) -> Any:
+        if part is None or type(part) in (str, int, bool):
+            return part
+        if isinstance(part, float):
+            return finite_or_null(part)
+        if isinstance(part, list | tuple | range):
+            return list(map(plain, part))
+        if isinstance(part, dict):
+            return {name: plain(entry) for name, entry in part.items()}
+        if isinstance(part, np.ndarray) and part.size > MOST_LISTED and part.dtype.kind in "iuf":
+            return part.copy() if copy else part
+        if isinstance(part, np.ndarray | np.generic):
+            return plain(part.tolist())
+        return part.value if isinstance(part, Enum) else part
+
+    adapter = _adapter(annotation or type(value))
+    return plain(adapter.dump_python((value,), by_alias=True, warnings=False)[0])
 
 
-def decode(annotation: Any, stored: Any) -> Any:
-    """The value that `encode` wrote. A misfit is a ValueError that says where it is."""
+def decode(annotation: Any, stored: Any, given: Any = None) -> Any:
+    """The value that `encode` wrote. A misfit is a ValueError that says where it is.
+
+    `given` is what no file holds, such as a user's functions, for each `StoredAs` that takes it.
+    """
     try:
-        return _adapter(annotation).validate_python((stored,))[0]
+        return _adapter(annotation).validate_python((stored,), context=given)[0]
     except ValidationError as errors:
         first = errors.errors(include_input=False)[0]
         if isinstance(cause := first.get("ctx", {}).get("error"), FrontierError):
@@ -71,14 +91,19 @@ class StoredAs:
 
     stored: Any
     write: Callable[[Any], Any]
-    read: Callable[[Any], Any]
+    read: Callable[..., Any]
+    takes_given: bool = False  # whether `read` has a second argument: what `decode` was given
 
     def __get_pydantic_core_schema__(self, _: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
         schema = handler.generate_schema(self.stored)
         writer = core_schema.plain_serializer_function_ser_schema(
             lambda value: self.write(value), return_schema=schema
         )
-        return core_schema.no_info_after_validator_function(self.read, schema, serialization=writer)
+        return core_schema.with_info_after_validator_function(
+            lambda stored, info: self.read(stored, *[info.context] * self.takes_given),
+            schema,
+            serialization=writer,
+        )
 
 
 def key(name: str) -> Any:
@@ -104,52 +129,26 @@ def inlining(field: str) -> Any:
     return classmethod(schema)
 
 
-@contextmanager
-def supplying(**values: Any) -> Iterator[None]:
-    """Hand the codec what a file does not hold there, such as a user's functions."""
-    token = _supplies.set({**_supplies.get({}), **values})
-    try:
-        yield
-    finally:
-        _supplies.reset(token)
+@dataclass(frozen=True)
+class Shared(StoredAs):
+    """A field that `encode` leaves null, and `decode` takes as it is: its owner stores it."""
+
+    kind: Any = None
 
 
-def supplied(name: str, default: Any = None) -> Any:
-    return _supplies.get({}).get(name, default)
-
-
-def pooled(pool: str) -> StoredAs:
-    """Annotates a large value that owners share: each stores its place in a supplied list."""
-
-    def place(value: Any) -> int:
-        values = supplied(pool)
-        if not any(value is known for known in values):
-            values.append(value)
-        return [value is known for known in values].index(True)
-
-    return StoredAs(Annotated[int, Field(ge=0)], place, lambda place: supplied(pool)[place])
-
-
-def shared(kind: type) -> StoredAs:
+def shared(kind: type) -> Shared:
     """Annotates a large part of a certificate, which a frontier stores once for all its points."""
-
-    def opened(place: int) -> Any:
-        values = supplied("certificates")
-        if not isinstance(values[place], kind):
-            values[place] = decode(kind, values[place])
-        return values[place]
-
-    return replace(pooled("certificates"), read=opened)
+    return Shared(Any, lambda _: None, lambda value: value, kind=kind)
 
 
 def _array_of(dtype: type, kinds: str) -> StoredAs:
     def read(stored: Any) -> np.ndarray:
-        array = np.array(stored)
+        array = np.asarray(stored)
         if array.size and not (array.dtype.kind in kinds and np.isfinite(array).all()):
             raise ValueError(f"it is no array of finite {np.dtype(dtype).name}")
         return array.astype(dtype, copy=False)
 
-    return StoredAs(Any, lambda array: np.asarray(array).tolist(), read)
+    return StoredAs(Any, np.asarray, read)
 
 
 def finite_or_null(value: float | None) -> float | None:

@@ -1,6 +1,7 @@
 """What frontier raises, and how it tells a user something that is no error."""
 
 import difflib
+import os
 import sys
 import traceback
 import warnings
@@ -78,7 +79,7 @@ def notify(message: str) -> None:
     if (kept := _kept.get()) is not None:
         kept.append(message)
         return
-    package, depth = str(Path(__file__).parent), 1
+    package, depth = str(Path(__file__).parents[1]) + os.sep, 1
     for frame, _ in traceback.walk_stack(sys._getframe()):
         if not frame.f_code.co_filename.startswith(package):
             break
@@ -127,4 +128,6 @@ def checked_jobs(jobs: int | None) -> int | None:
 def file_error(verb: str, path: Path, error: OSError) -> InputError:
     is_misnamed = isinstance(error, FileNotFoundError | IsADirectoryError | NotADirectoryError)
     advice = " Check the path." * is_misnamed
+    if verb == "write" and isinstance(error, PermissionError):
+        advice = " If a program has it open, close it."
     return InputError(f"Cannot {verb} {path}: {error.strerror or error}.{advice}")

@@ -1,22 +1,26 @@
-"""Versioned JSON documents and atomic writes."""
+"""Versioned JSON documents."""
 
 import json
-import os
-import shutil
-import tempfile
-import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from frontier.base.errors import FrontierError, InputError, file_error
+from frontier.base.migration import FORMAT, migrated
+from frontier.base.packing import json_pieces, unpacked
+from frontier.base.paths import PathLike, resolved
 from frontier.base.version import __version__
-
-FORMAT = 1
+from frontier.base.writing import replacing
 
 Document = dict[str, Any]
-PathLike = str | os.PathLike[str]
+
+_TABLES = {".csv": "csv", ".md": "markdown", ".tex": "latex"}
+_NOT_JSON = {
+    *(".csv", ".tsv", ".md", ".tex", ".html", ".htm", ".pdf", ".png", ".svg", ".jpg", ".jpeg"),
+    *(".eps", ".xlsx", ".xls", ".docx", ".parquet", ".feather", ".npy", ".npz", ".h5", ".mat"),
+    *(".pkl", ".pickle", ".joblib", ".toml", ".xml", ".gz", ".bz2", ".xz", ".zst", ".zip"),
+}
 
 
 def new_document(kind: str, body: Document) -> Document:
@@ -24,62 +28,48 @@ def new_document(kind: str, body: Document) -> Document:
 
 
 def to_json(document: Document) -> str:
-    return json.dumps(document, allow_nan=False)
+    return "".join(json_pieces(document))
 
 
-@contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a draft path beside `path`, which takes its place only if the block completes."""
-    try:
-        descriptor = _descriptor(Path(path))
-        if descriptor is not None or (Path(path).exists() and not Path(path).is_file()):
-            with tempfile.TemporaryDirectory() as folder:  # a stream is written to, and stays one
-                yield (draft := Path(folder, Path(path).name))
-                stream = path if descriptor is None else os.dup(descriptor)
-                with draft.open("rb") as source, open(stream, "wb") as sink:
-                    shutil.copyfileobj(source, sink)
-            return
-        target = Path(os.path.realpath(path))  # a link stays a link
-        draft = target.parent / f".{uuid.uuid4().hex[:12]}.{target.name}"
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield draft
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise file_error("write", Path(path), error) from error
+def table_format_of(path: Path) -> str | None:
+    """The format in which a result's table goes there, or None if the result goes as JSON."""
+    suffix = path.suffix.lower()
+    if suffix in _NOT_JSON and suffix not in _TABLES:
+        raise InputError(
+            f"A result is saved as .json, .csv, .md or .tex, not {path.suffix}. For a figure, use "
+            "save_figure, or give the JSON to frontier plot."
+        )
+    return _TABLES.get(suffix)
 
 
-def _descriptor(path: Path) -> int | None:
-    """The open file that a name such as /dev/stdout stands for. Opening it would truncate it."""
-    for _ in range(40):  # links may loop
-        if path.name.isdecimal() and os.path.realpath(path.parent) == os.path.realpath("/dev/fd"):
-            return int(path.name)
-        if path.is_symlink():
-            path = path.parent / path.readlink()
-    return None
-
-
-def write_text(path: PathLike, text: str) -> None:
-    with replacing(path) as draft:
+def write_text(path: PathLike, text: str, *, sources: Collection[Path] = ()) -> None:
+    with replacing(path, sources=sources) as draft:
         draft.write_text(text, encoding="utf-8", newline="")
 
 
-def write_document(path: PathLike, document: Document) -> None:
-    write_text(path, to_json(document) + "\n")
+def write_document(path: PathLike, document: Document, *, sources: Collection[Path] = ()) -> None:
+    path = resolved(path)
+    if path.suffix.lower() in _NOT_JSON:
+        raise InputError(f"This is saved as JSON, and not as {path.suffix}. End its name in .json.")
+    with replacing(path, sources=sources) as draft:
+        dump(document, draft)
+
+
+def dump(document: Document, draft: Path) -> None:
+    with draft.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(json_pieces(document))
+        file.write("\n")
 
 
 def read_document(path: PathLike, kinds: Collection[str]) -> Document:
-    """Read a saved document of one of the given kinds."""
+    """Read a saved document of one of the given kinds, in today's format whatever the file's."""
+    path = resolved(path)
     try:
-        document = json.loads(Path(path).read_bytes())
+        document = json.loads(path.read_bytes(), object_hook=unpacked)
     except OSError as error:
-        raise file_error("read", Path(path), error) from error
+        raise file_error("read", path, error) from error
+    except InputError as error:
+        raise InputError(f"{path} is damaged ({error}). Save it again.") from error
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"{path} is not complete JSON ({error}). It may be truncated, or a table: save the "
@@ -87,16 +77,24 @@ def read_document(path: PathLike, kinds: Collection[str]) -> Document:
         ) from error
     if not isinstance(document, dict) or type(document.get("format")) is not int:
         raise InputError(f"{path} has no format number, so frontier did not save it.")
-    if document["format"] != FORMAT:
+    if not 1 <= document["format"] <= FORMAT:
         raise InputError(
-            f"{path} is in format {document['format']}, and frontier {__version__} reads format "
-            f"{FORMAT}. Upgrade frontier to open files from a newer release."
+            f"{path} is in format {document['format']}, and frontier {__version__} reads formats "
+            f"1 to {FORMAT}. Upgrade frontier to open files from a newer release."
         )
     if document.get("kind") not in list(kinds):
         raise InputError(
             f"{path} holds a {document.get('kind')!r} document; this needs {' or '.join(kinds)}."
         )
-    return document
+    with reading(path):
+        return migrated(document)
+
+
+def unknown_certificate(name: object) -> InputError:
+    return InputError(
+        f"This result has a certificate called {name!r}, which frontier {__version__} does not "
+        "know. Upgrade frontier to open files from a newer release."
+    )
 
 
 @contextmanager

@@ -22,7 +22,16 @@ SCIP_TOLERANCE = 1e-5
 
 # A key that is in neither of these is listed as not covered, under its own name.
 _COVERED = {
-    *("format", "kind", "version", "is_comparison", "held_fixed", "distribution", "frontiers"),
+    *(
+        "format",
+        "kind",
+        "version",
+        "origin",
+        "is_comparison",
+        "held_fixed",
+        "distribution",
+        "frontiers",
+    ),
     *("actions", "outcomes", "minimize", "subject_to", "also", "custom_reward", "custom_criteria"),
     *("groups", "contexts", "rows", "tv", "cross_check", "aware_minus_unaware"),
     *("verdict", "nature", "epsilon", "delta", "lower", "upper", "accuracy"),

@@ -67,7 +67,7 @@ def correct(
 
     terminal.check_format(table_format, json)
     settings = Settings.checked(delta, actions_of(actions), calibration_weight, seed)
-    file, options = file.expanduser(), table.options(forecast)
+    options = table.options(forecast)
     if out:
         check_copy(file, out)
     if save and save.resolve() in (path.resolve() for path in (file, out) if path):

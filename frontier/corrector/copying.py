@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from frontier.base.errors import InputError, option
-from frontier.base.files import replacing
+from frontier.base.writing import replacing
 from frontier.corrector.result import Correction
 from frontier.tables.columns import positions_of
 from frontier.tables.files import opened_rows

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from frontier.base.errors import InputError, notify, option, spelled
-from frontier.base.files import PathLike
 from frontier.base.labels import listing
+from frontier.base.paths import PathLike
 from frontier.corrector.chances import Features, learned_chances
 from frontier.corrector.result import Correction
 from frontier.corrector.settings import Settings

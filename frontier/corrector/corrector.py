@@ -7,8 +7,9 @@ import numpy as np
 
 from frontier.base.codec import decode, encode
 from frontier.base.errors import InputError, notify
-from frontier.base.files import Document, PathLike, new_document, read_document, reading
+from frontier.base.files import Document, new_document, read_document, reading
 from frontier.base.labels import listing
+from frontier.base.paths import PathLike
 from frontier.corrector.history import History
 from frontier.corrector.result import Correction
 from frontier.corrector.rounds import choose, count, learn_group, learn_outcome

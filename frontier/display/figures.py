@@ -11,8 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from frontier.base.errors import InputError, one_of, option
-from frontier.base.files import PathLike, replacing
+from frontier.base.paths import PathLike
+from frontier.base.writing import replacing
 from frontier.display.drawings import Drawing, drawing_named, drawings_for
+from frontier.display.invocation import command_inputs
 from frontier.display.panels import draw_panels
 from frontier.display.several import is_for_each, named
 from frontier.display.style import preset_named, styled, whole_page
@@ -86,7 +88,7 @@ def save_figure(
     if extension not in _METADATA:
         raise InputError(f"Cannot tell the format of {path}. End its name in .pdf, .svg or .png.")
     (content,) = rendered(result, figure, [extension], preset, layout, **options)
-    with replacing(path) as draft:
+    with replacing(path, sources=command_inputs()) as draft:
         draft.write_bytes(content)
 
 

@@ -2,10 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from frontier.base.codec import encode
-from frontier.base.files import Document, PathLike, new_document, write_document
+from frontier.base.errors import InputError
+from frontier.base.files import (
+    Document,
+    new_document,
+    table_format_of,
+    write_document,
+    write_text,
+)
+from frontier.base.origin import Origin, completed, is_source
+from frontier.base.paths import PathLike, resolved
+from frontier.display.invocation import command_inputs, command_origin
 from frontier.display.tables import to_table
 
 if TYPE_CHECKING:
@@ -32,9 +43,27 @@ class Result(ABC):
 
         return pd.DataFrame(self.to_records())
 
+    @property
+    def origin(self) -> Origin | None:
+        """Where it came from: the `call`, its `options`, its `tables` and the `versions`.
+
+        Each table has a name and a SHA-256 hash. It is None for a file that did not record this.
+        """
+        return completed(vars(self).get("origin"))
+
     def save(self, path: PathLike) -> None:
-        """Write the result as JSON, atomically. `frontier.load` opens it."""
-        write_document(path, document_of(self))
+        """Write the result, atomically.
+
+        Parameters
+        ----------
+        path : path
+            A name that ends in .csv, .md or .tex gets the table. Otherwise it is the whole result
+            as JSON, which `frontier.load` opens. The suffix of any other format is refused.
+        """
+        path = resolved(path)
+        if is_source(path, self.origin):
+            raise InputError(f"{path} is the table that this came from. Choose another name.")
+        save_result(self, path)
 
     def plot(
         self,
@@ -91,4 +120,13 @@ class Result(ABC):
 
 
 def document_of(result: Result) -> Document:
-    return new_document(result.kind, encode(result))
+    origin = completed(command_origin()) or result.origin
+    return new_document(result.kind, {"origin": origin, **encode(result, copy=False)})
+
+
+def save_result(result: Any, path: Path) -> None:
+    """Several results, by their names, can be saved as one table."""
+    if table_format := table_format_of(path):
+        write_text(path, to_table(result, table_format), sources=command_inputs())
+    else:
+        write_document(path, document_of(result), sources=command_inputs())

@@ -5,12 +5,12 @@ import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from pathlib import Path
 from typing import Any
 
 import typer
 
 from frontier.base.errors import InputError, Notice, SolverError, spelled
+from frontier.display.invocation import invoked
 
 NO, BAD_INPUT, UNDECIDED, FAILED, INTERRUPTED = 1, 2, 3, 4, 130
 
@@ -33,13 +33,11 @@ def as_command(function: Command) -> Callable[..., None]:
     }
 
     def command(**options: Any) -> None:
-        paths = options.get("file"), options.get("out")
-        for name, group in groups.items():
-            options[name] = group(**{f.name: options[f.name] for f in fields(group)})
-
         def work() -> int | None:
-            protect(*paths)
-            return function(**{p.name: options[p.name] for p in parameters})
+            with invoked(function.__name__, options) as given:
+                for name, group in groups.items():
+                    given[name] = group(**{f.name: given[f.name] for f in fields(group)})
+                return function(**{p.name: given[p.name] for p in parameters})
 
         raise typer.Exit(_guarded(work))
 
@@ -47,11 +45,6 @@ def as_command(function: Command) -> Callable[..., None]:
     command.__signature__ = inspect.Signature(list(flattened.values()))  # type: ignore[attr-defined]
     command.__annotations__ = {name: option.annotation for name, option in flattened.items()}
     return command
-
-
-def protect(source: Path | None, out: Path | None) -> None:
-    if source and out and source.exists() and out.exists() and source.samefile(out):
-        raise InputError(f"--out would overwrite the input {source}. Choose another name.")
 
 
 def _guarded(work: Callable[[], int | None]) -> int:

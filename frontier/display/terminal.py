@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from frontier.base import progress
 from frontier.base.errors import InputError, one_of
-from frontier.base.files import Document, new_document, to_json, write_text
+from frontier.base.files import Document, new_document, to_json
 from frontier.base.printing import printable
 
 if TYPE_CHECKING:
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from frontier.display.result import Result
 
 _COLOURS = {"Error": "red", "Failed": "red", "Wrote": "green"}
-_OTHER_FILES = (".pdf", ".png", ".svg", ".html", ".xlsx", ".tsv", ".parquet")
-_TABLE_FILES = {".csv": "csv", ".md": "markdown", ".tex": "latex"}
 
 
 def _console(*, stderr: bool = False) -> "Console":
@@ -100,22 +98,10 @@ def saving(result: "Result", out: Path | None, write: Any = None) -> Iterator[No
         yield
 
 
-def check_out(out: Path | None) -> None:
-    if out and out.suffix.lower() in _OTHER_FILES:
-        raise InputError(
-            f"--out writes .json, .csv, .md or .tex, not {out.suffix}. For a figure, save JSON and "
-            "give it to frontier plot."
-        )
+def save(result: Any, out: Path) -> None:
+    from frontier.display.result import save_result
 
-
-def save(result: "Result", out: Path) -> None:
-    from frontier.display.tables import to_table
-
-    check_out(out)
-    if table_format := _TABLE_FILES.get(out.suffix.lower()):
-        write_text(out, to_table(result, table_format))
-    else:
-        result.save(out)
+    save_result(result, out)
 
 
 def _show_table(table: "Table") -> None:

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from frontier.base.errors import InputError
-from frontier.base.files import PathLike, replacing
+from frontier.base.paths import PathLike
+from frontier.base.writing import replacing
+from frontier.display.invocation import command_inputs
 from frontier.frontiers.points import Point
 from frontier.frontiers.solving import effort, solve_games
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY
@@ -66,6 +68,6 @@ def export(
     held_fixed, level = ("delta", delta) if tau is None else ("tau", tau)
     (point,) = solve_games([built], held_fixed, [level], *effort(gap, time_limit))[0].points
     problem = paper_lp.response_lp(built, point.strategy, built.rules.levels(point.delta))
-    with replacing(out) as draft:
+    with replacing(out, sources=command_inputs()) as draft:
         (problem.writeLP if suffix == ".lp" else problem.writeMPS)(str(draft))
     return point

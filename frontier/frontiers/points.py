@@ -2,17 +2,16 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Annotated
 
 import numpy as np
 
-from frontier.base.codec import Bound, Floats, Unstored, derived, key, pooled
+from frontier.base.codec import Bound, Floats, Unstored, derived
 from frontier.base.printing import printable
 from frontier.base.tolerances import EXACT
 from frontier.frontiers import account
-from frontier.frontiers.stored_evidence import PooledPolicy, WeightedGuarantee
 from frontier.game.rules import Rules
 from frontier.population.distribution import Distribution
+from frontier.solver.evidence import Guarantee, Policy
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +32,7 @@ class Certificate:
     direction: Floats = field(repr=False)
     prices: Floats
     intercept: float
-    strategy: Annotated[np.ndarray, pooled("strategies")] = field(repr=False)
+    strategy: Unstored[np.ndarray] = field(repr=False)
 
     def height(self, levels: np.ndarray) -> float:
         """The line's height at a level of each constraint."""
@@ -71,8 +70,8 @@ class Point:
     timed_out: bool
     certificate: Certificate = field(repr=False)
     # `policy` and `responses` give these two in the forms that later releases keep.
-    best_reply: Annotated[PooledPolicy | None, key("policy")] = field(repr=False)
-    mixture: Annotated[tuple[WeightedGuarantee, ...], key("responses")] = field(repr=False)
+    best_reply: Unstored[Policy | None] = field(repr=False)
+    mixture: Unstored[tuple[tuple[float, Guarantee], ...]] = field(repr=False)
     distribution: Unstored[Distribution] = field(repr=False)
     rules: Unstored[Rules] = field(repr=False)
     held_out: dict[str, float] | None = field(default=None, repr=False)

@@ -13,6 +13,7 @@ from frontier.frontiers.formulas import FormulaCheck, formula_check
 from frontier.frontiers.points import Point
 from frontier.frontiers.stored_frontiers import StoredFrontiers
 from frontier.game.rules import Rules
+from frontier.game.stored import OwnFunctions
 from frontier.population.distribution import Distribution
 
 
@@ -39,7 +40,8 @@ class Frontier(Result, kind="solve"):
         stored_as = StoredAs(
             StoredFrontiers,
             lambda curve: StoredFrontiers.of([curve.points], curve.held_fixed, None, False),
-            lambda stored: _opened(stored)[0],
+            lambda stored, own: _opened(stored, own)[0],
+            takes_given=True,
         )
         return stored_as.__get_pydantic_core_schema__(source, handler)
 
@@ -127,8 +129,8 @@ def held_out_columns(point: Point) -> dict[str, float | None]:
     return {f"held_out_{column}": scores.get(name) for column, name in columns}
 
 
-def _opened(stored: StoredFrontiers) -> tuple[Frontier, ...]:
-    return tuple(Frontier(points, stored.held_fixed) for points in stored.curves())
+def _opened(stored: StoredFrontiers, own: OwnFunctions | None) -> tuple[Frontier, ...]:
+    return tuple(Frontier(points, stored.held_fixed) for points in stored.curves(own))
 
 
 def _stored(frontiers: tuple[Frontier, ...]) -> StoredFrontiers:
@@ -140,7 +142,9 @@ def _stored(frontiers: tuple[Frontier, ...]) -> StoredFrontiers:
 class Comparison(Result, Mapping[str, Frontier], kind="solve"):
     """The frontiers of several Natures at the same levels: a mapping from each Nature's name."""
 
-    frontiers: Annotated[tuple[Frontier, ...], StoredAs(StoredFrontiers, _stored, _opened)]
+    frontiers: Annotated[
+        tuple[Frontier, ...], StoredAs(StoredFrontiers, _stored, _opened, takes_given=True)
+    ]
 
     is_one_result: ClassVar[bool] = True  # though a mapping, it is not several results
 

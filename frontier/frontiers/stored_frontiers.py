@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from frontier.base.codec import Floats, decode, encode, finite_or_null, supplying
+from frontier.base.codec import Floats, decode, encode, finite_or_null
 from frontier.frontiers.formulas import FormulaCheck, formula_check
 from frontier.frontiers.points import Point
-from frontier.frontiers.stored_evidence import StoredPolicy
-from frontier.game.stored import StoredRules
+from frontier.frontiers.stored_evidence import Evidence, StoredPolicy
+from frontier.game.rules import Rules
+from frontier.game.stored import OwnFunctions, StoredRules
+from frontier.population.distribution import Distribution
 from frontier.population.stored import StoredDistribution, StoredLabel
 
 Points = tuple[Point, ...]
@@ -26,21 +28,52 @@ class _Curve:
     policies: list[StoredPolicy]
     certificates: list[Any] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, points: Points) -> "_Curve":
-        rules = points[0].rules
-        pools: dict[str, list[Any]] = {"strategies": [], "policies": [], "certificates": []}
-        with supplying(**pools):
-            stored = encode(points, Points)
-        return cls(
-            nature=rules.nature.value,
-            radius=rules.radius,
-            in_sample=not rules.nature.is_free,
-            points=stored,
-            strategies=pools["strategies"],
-            policies=list(map(StoredPolicy.of, pools["policies"])),
-            certificates=list(map(encode, pools["certificates"])),
-        )
+
+def _write_curve(points: Points) -> _Curve:
+    rules, evidence = points[0].rules, Evidence()
+
+    def write(point: Point) -> dict[str, Any]:
+        line = point.certificate
+        return encode(point) | {
+            "certificate": encode(line) | {"strategy": evidence.place_strategy(line.strategy)},
+            "policy": evidence.place_policy(point.best_reply),
+            "responses": [evidence.write_response(*part) for part in point.mixture],
+        }
+
+    stored = list(map(write, points))
+    return _Curve(
+        nature=rules.nature.value,
+        radius=rules.radius,
+        in_sample=not rules.nature.is_free,
+        points=stored,
+        strategies=evidence.strategies,
+        policies=list(map(StoredPolicy.of, evidence.policies)),
+        certificates=[encode(part, copy=False) for part in evidence.certificates],
+    )
+
+
+def _read_curve(curve: _Curve, Q: Distribution, rules: Rules) -> Points:
+    contexts = len(Q.contexts)
+    evidence = Evidence(
+        [q.reshape(contexts, -1, len(rules.outcomes)) for q in curve.strategies],
+        [stored.policy(contexts, len(rules.actions)) for stored in curve.policies],
+        list(curve.certificates),
+    )
+
+    def read(point: dict[str, Any]) -> Point:
+        line = point["certificate"] | {
+            "strategy": evidence.strategy(point["certificate"]["strategy"])
+        }
+        unstored = {
+            "certificate": line,
+            "best_reply": evidence.policy(point["policy"]),
+            "mixture": tuple(map(evidence.read_response, point["responses"])),
+            "distribution": Q,
+            "rules": rules,
+        }
+        return decode(Point, point | unstored)
+
+    return tuple(map(read, curve.points))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,23 +111,16 @@ class StoredFrontiers(StoredRules):
             tv_interval=Q.tv_interval,
             cross_check=[c for points in curves for c in map(formula_check, points) if c],
             aware_minus_unaware=[{"lower": low, "upper": high} for low, high in ends] or None,
-            frontiers=list(map(_Curve.of, curves)),
+            frontiers=list(map(_write_curve, curves)),
             is_comparison=is_comparison,
             held_fixed=held_fixed,
             distribution=Q,
         )
 
-    def curves(self) -> list[Points]:
+    def curves(self, own: OwnFunctions | None) -> list[Points]:
         if not (self.frontiers and all(curve.points for curve in self.frontiers)):
             raise ValueError("it holds no frontier")
-        return list(map(self._points, self.frontiers))
-
-    def _points(self, curve: _Curve) -> Points:
-        contexts, rules = len(self.distribution.contexts), self.rules(curve.nature, curve.radius)
-        unstored = {"distribution": self.distribution, "rules": rules}
-        with supplying(
-            strategies=[q.reshape(contexts, -1, len(self.outcomes)) for q in curve.strategies],
-            policies=[stored.policy(contexts, len(self.actions)) for stored in curve.policies],
-            certificates=list(curve.certificates),
-        ):
-            return decode(Points, [point | unstored for point in curve.points])
+        return [
+            _read_curve(curve, self.distribution, self.rules(curve.nature, curve.radius, own))
+            for curve in self.frontiers
+        ]

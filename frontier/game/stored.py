@@ -3,11 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
-from frontier.base.codec import supplied
 from frontier.base.errors import InputError
 from frontier.game.criteria import Criterion
-from frontier.game.rules import Rules, name_of
+from frontier.game.rules import Reward, Rules, name_of
 from frontier.population.stored import StoredLabel
+
+
+@dataclass(frozen=True)
+class OwnFunctions:
+    """What a user passes again. A `stand_in` takes the place of each, where none is called."""
+
+    criteria: tuple[Criterion, ...] = ()
+    reward: Reward | None = None
+    stand_in: Reward | None = None
 
 
 @dataclass(frozen=True)
@@ -43,10 +51,9 @@ class StoredRules:
             },
         }
 
-    def rules(self, nature: str, radius: float) -> Rules:
-        """It takes `criteria` and `reward` from `codec.supplying`, or else a `stand_in`."""
-        given = {criterion.name: criterion for criterion in supplied("criteria", ())}
-        stand_in = supplied("stand_in")
+    def rules(self, nature: str, radius: float, own: OwnFunctions | None) -> Rules:
+        own = own or OwnFunctions()
+        given, stand_in = {criterion.name: criterion for criterion in own.criteria}, own.stand_in
         for name, shape in self.custom_criteria.items():
             if stand_in:
                 given[name] = Criterion(name, stand_in, shape.measure, by_group=shape.by_group)
@@ -59,7 +66,7 @@ class StoredRules:
                 raise InputError(
                     f"The criterion {name!r} was saved with {vars(shape)}. Pass that one."
                 )
-        reward = (supplied("reward") or stand_in) if self.custom_reward else None
+        reward = (own.reward or stand_in) if self.custom_reward else None
         if self.custom_reward and reward is None:
             raise InputError(
                 "This file uses a custom reward, and files hold no code. Open it from Python, "

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from frontier.base.codec import decode, encode, supplying
+from frontier.base.codec import decode, encode
 from frontier.base.errors import InputError, notify, one_of, whole_number
-from frontier.base.files import Document, PathLike, new_document, read_document, reading
+from frontier.base.files import Document, new_document, read_document, reading
 from frontier.base.labels import LabelFinder, listing
+from frontier.base.paths import PathLike
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY, Criterion
 from frontier.game.docstrings import documented
 from frontier.game.game import Game
@@ -17,6 +18,7 @@ from frontier.game.kinds import Kinds
 from frontier.game.levels import one_level
 from frontier.game.nature import Nature
 from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
+from frontier.game.stored import OwnFunctions
 from frontier.learning.contexts import Contexts
 from frontier.learning.player import Knowledge, Player
 from frontier.learning.rounds import NO_SUGGESTION, STEERED, choose, record
@@ -276,10 +278,11 @@ class Learner(Live):
         """
         document, self = read_document(path, ["learner"]), cls.__new__(cls)
         Live.__init__(self)
-        with reading(path), supplying(criteria=criteria, reward=reward):
+        own = OwnFunctions(tuple(criteria), reward)
+        with reading(path):
             saved = decode(SavedLearner, document)
             saved.check()
-            rules, encoder = saved.rules(saved.nature, saved.radius), saved.encoder()
+            rules, encoder = saved.rules(saved.nature, saved.radius, own), saved.encoder()
             membership = saved.membership(encoder.keep_case)
             self._start(
                 rules,

@@ -8,8 +8,9 @@ import numpy as np
 
 from frontier.base.codec import Floats, Integers, derived
 from frontier.base.errors import InputError, notify, option, spelled, whole_number
-from frontier.base.files import PathLike, replacing
 from frontier.base.limits import MAX_REPLAY
+from frontier.base.paths import PathLike
+from frontier.base.writing import replacing
 from frontier.display.result import Result
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY
 from frontier.game.docstrings import documented

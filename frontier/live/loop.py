@@ -14,8 +14,9 @@ from uuid import UUID
 import numpy as np
 
 from frontier.base.errors import InputError, number_within
-from frontier.base.files import Document, PathLike, write_document
+from frontier.base.files import Document, write_document
 from frontier.base.labels import plain_label
+from frontier.base.paths import PathLike
 from frontier.population.stored import StoredLabel
 
 _ROUNDING = 1e-6  # as much as float32 arithmetic leaves

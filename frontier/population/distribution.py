@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from frontier.base.errors import InputError, notify, option, spelled
-from frontier.base.files import PathLike
 from frontier.base.labels import label_text
+from frontier.base.paths import PathLike
 from frontier.population.atoms import Atoms, by_group, mean_outcomes
 from frontier.population.binning import bin_labels, density_edges
 from frontier.population.encoder import Encoder

@@ -50,13 +50,14 @@ def plot_laws(result: Any, *, ax: Axes | None = None, preset: str | None = None)
     """
     Q = law_of(result)
     pair = furthest_pair(Q.conditionals)
-    axis, names = ContextAxis.of(Q, pair), named_groups(Q.groups, pair)
+    axis = ContextAxis.of(Q, pair)
     # A pool's mass may be too small to move its edge, and then it has no area to show.
     widths = np.diff(axis.edges)[:, None]
     heights = axis.sums(Q.conditionals) / np.where(widths > 0, widths, 1)
-    marked = [s for s in names if s not in pair] if axis.is_named else []
-    places = dict(zip(marked, axis.side_by_side(len(marked)), strict=True))
     with drawing(ax, preset) as ax:
+        names = named_groups(Q.groups, pair)
+        marked = [s for s in names if s not in pair] if axis.is_named else []
+        places = dict(zip(marked, axis.side_by_side(len(marked)), strict=True))
         entries: list[Entry] = []
         for (s, name), look in zip(names.items(), LOOKS, strict=False):
             if s in places:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from frontier.base.errors import InputError, notify
-from frontier.base.files import PathLike
+from frontier.base.paths import PathLike
 from frontier.population.distribution import Distribution, distribution_of, from_atoms
 from frontier.population.observations import row_masses
 from frontier.population.sample import Sample, sample_from_data, sample_from_file, sample_of

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from frontier.base.errors import spelled
-from frontier.base.files import PathLike
+from frontier.base.paths import PathLike
 from frontier.population.atoms import Atoms, mean_outcomes
 from frontier.population.encoder import Encoder
 from frontier.population.features import read_contexts, seen_notices

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from frontier.base.errors import InputError
-from frontier.base.files import PathLike, to_json
+from frontier.base.files import to_json
+from frontier.base.paths import PathLike
 from frontier.display.figures import rendered
 from frontier.display.result import document_of
 from frontier.display.style import preset_named

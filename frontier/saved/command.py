@@ -8,7 +8,7 @@ from typer import Argument, Option
 from frontier.base.errors import InputError, option, spelled
 from frontier.display import terminal
 from frontier.display.options import Json, Preset, Text
-from frontier.display.running import NO, protect
+from frontier.display.running import NO
 
 _FIGURE = "frontiers, convergence, path, laws, strategy… Default: the result's own."
 
@@ -48,8 +48,6 @@ def plot(
     """Draw saved results, or put them in one table, without solving again."""
     from frontier.display.figures import save_figure
 
-    for file in [*files, *(audit or []), *(run or [])]:
-        protect(file, out)
     results = _results(files, label)
     asked: dict[str, Any] = {"figure": figure, "layout": layout, "x": x, "nature": nature}
     asked |= {"tau": tau, "delta": delta, "panel": panel}

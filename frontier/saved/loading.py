@@ -5,9 +5,11 @@ import pkgutil
 from collections.abc import Iterable
 from typing import Any
 
-from frontier.base.codec import decode, supplying
+from frontier.base.codec import decode
 from frontier.base.errors import InputError
-from frontier.base.files import PathLike, read_document, reading
+from frontier.base.files import read_document, reading
+from frontier.base.origin import with_origin
+from frontier.base.paths import PathLike
 from frontier.checker import KINDS, Verification, verify_document, verify_sweep
 from frontier.display.result import document_of
 from frontier.frontiers.checking import Check
@@ -15,6 +17,7 @@ from frontier.frontiers.evaluating import Evaluation
 from frontier.frontiers.result import Comparison, Frontier, as_comparison
 from frontier.game.criteria import Criterion
 from frontier.game.rules import Reward
+from frontier.game.stored import OwnFunctions
 from frontier.saved.kinds import RESULTS
 from frontier.sweeps.result import Sweep
 
@@ -32,8 +35,7 @@ def load(
     reward : callable, optional
         Likewise, your own reward.
     """
-    with supplying(criteria=list(criteria), reward=reward):
-        return _opened(path)
+    return _opened(path, OwnFunctions(tuple(criteria), reward))
 
 
 def load_to_draw(path: PathLike) -> Any:
@@ -42,18 +44,16 @@ def load_to_draw(path: PathLike) -> Any:
     def absent(*_: Any) -> float:
         raise InputError(f"{path} uses a custom function. Open it with frontier.load.")
 
-    with supplying(stand_in=absent):
-        return _opened(path)
+    return _opened(path, OwnFunctions(stand_in=absent))
 
 
-def _opened(path: PathLike) -> Any:
+def _opened(path: PathLike, own: OwnFunctions) -> Any:
     document = read_document(path, RESULTS)
     is_comparison = document["kind"] == Comparison.kind and document.get("is_comparison")
+    result = Comparison if is_comparison else pkgutil.resolve_name(RESULTS[document["kind"]])
     with reading(path):
-        return decode(
-            Comparison if is_comparison else pkgutil.resolve_name(RESULTS[document["kind"]]),
-            document,
-        )
+        origin = decode(dict[str, Any] | None, document.get("origin"))
+        return with_origin(decode(result, document, own), origin)
 
 
 def verify(

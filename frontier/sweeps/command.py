@@ -9,7 +9,7 @@ from typer import Argument, Option
 from frontier.base.errors import InputError
 from frontier.display import terminal
 from frontier.display.options import Format, Json, Save, Text, numbers
-from frontier.display.running import FAILED, INTERRUPTED, protect
+from frontier.display.running import FAILED, INTERRUPTED
 from frontier.game.options import Effort, Minimize, SubjectTo
 from frontier.population.options import Source, Table
 
@@ -64,9 +64,6 @@ def sweep(
     from frontier.sweeps.sweep import sweep
 
     terminal.check_format(table_format, json)
-    terminal.check_out(out)
-    for file in files or []:
-        protect(file, out)
     sources = [Source(example=name) for name in _items(example)]
     sources += [Source(conditional=conditional, shares=shares)] * bool(conditional or shares)
     result = sweep(

@@ -1,12 +1,11 @@
 """One setting of a sweep, as a question that any worker can answer and a folder can remember."""
 
 import hashlib
-import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from frontier.base.codec import decode, encode, supplying
+from frontier.base.codec import decode, encode
 from frontier.base.errors import (
     FrontierError,
     InputError,
@@ -15,13 +14,14 @@ from frontier.base.errors import (
     notify,
     spelled,
 )
-from frontier.base.files import Document, PathLike, read_document, reading, write_document
+from frontier.base.files import Document, read_document, reading, to_json, write_document
+from frontier.base.paths import PathLike, resolved
 from frontier.base.version import __version__
 from frontier.display.result import document_of
 from frontier.frontiers.solving import compare_games, effort
 from frontier.game.game import Game
 from frontier.game.rules import Rules
-from frontier.game.stored import StoredRules
+from frontier.game.stored import OwnFunctions, StoredRules
 from frontier.population.distribution import Distribution
 from frontier.population.stored import StoredDistribution
 from frontier.sweeps.result import Setting, Sweep
@@ -63,8 +63,8 @@ class Question:
 
     def opened(self, document: Document) -> Setting:
         """The setting in an answer, with the caller's own Q in place of a copy."""
-        with supplying(criteria=self.rules.custom.values(), reward=self.rules.reward):
-            (setting,) = decode(Sweep, document).settings
+        own = OwnFunctions(tuple(self.rules.custom.values()), self.rules.reward)
+        (setting,) = decode(Sweep, document, own).settings
         if setting.frontier is None:
             return setting
         points = tuple(replace(point, distribution=self.Q) for point in setting.frontier.points)
@@ -76,7 +76,7 @@ class Question:
         rules = encode(StoredRules(**StoredRules.fields_of(self.rules)))
         asked = [__version__, encode(self.Q, StoredDistribution), rules, self.rules.nature]
         asked += [self.rules.radius, self.held_fixed, self.levels, self.gap, self.time_limit]
-        digest = hashlib.sha256(json.dumps(asked).encode())
+        digest = hashlib.sha256(to_json({"asked": asked}).encode())
         if self.rules.custom or self.rules.reward:
             game = Game(self.Q, self.rules)
             for table in (game.kinds, *game.payoffs.terms):
@@ -88,7 +88,7 @@ class Checkpoint:
     """A folder with a file for each question that was answered, named by its fingerprint."""
 
     def __init__(self, folder: PathLike) -> None:
-        self._folder, self._fingerprints = Path(folder).expanduser(), dict[Question, str]()
+        self._folder, self._fingerprints = resolved(folder), dict[Question, str]()
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -16,9 +16,9 @@ from frontier.base.errors import (
     option,
     whole_number,
 )
-from frontier.base.files import PathLike
 from frontier.base.labels import label_text, plain_label
 from frontier.base.limits import MAX_SETTINGS
+from frontier.base.paths import PathLike
 from frontier.frontiers.solving import effort, natures_of
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY
 from frontier.game.docstrings import documented

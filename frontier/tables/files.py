@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from frontier.base.errors import InputError, file_error, option
-from frontier.base.files import PathLike
 from frontier.base.labels import listing
+from frontier.base.paths import PathLike, resolved
 from frontier.tables.columns import Column, Table, name_key, positions_of, require_columns
 from frontier.tables.delimited import text_rows
 from frontier.tables.formats import EXCEL, PARQUET, UNREAD, damaged, from_extra, mistaken_format
@@ -29,7 +29,7 @@ def table_from_file(path: PathLike, options: TableOptions) -> Table:
     for name in options.names:
         if not isinstance(name, str) or not name_key(name):
             raise InputError(f"A column is named by its header, not by {name!r}.")
-    file, notices = Path(path).expanduser(), list[str]()
+    file, notices = resolved(path), list[str]()
     read, options = _read_columns(file, options, notices)
     group, features = (
         [read[name] for name in as_list(names)] for names in (options.group, options.features)

@@ -38,7 +38,7 @@ def document(line, code=0):
 
     parsed = json.loads(run(f"{line} --json", code).stdout, parse_constant=refuse)
     assert (parsed["format"], parsed["kind"], parsed["version"]) == (
-        1,
+        2,
         line.split()[0],
         fr.__version__,
     )
@@ -79,7 +79,7 @@ def test_a_failure_never_looks_like_a_no(monkeypatch):
         def fail(*_, error=error, **__):
             raise error
 
-        monkeypatch.setattr(fr, "check", fail, raising=False)
+        monkeypatch.setattr("frontier.frontiers.checking.check", fail)
         assert run(f"check {LAWS} --epsilon 1 --delta 0", code=4).stdout == ""
 
 

@@ -37,6 +37,7 @@ def test_format_1_opens_whole(name, tmp_path):
     result.save(tmp_path / "again.json")
     stored, again = (leaves(json.loads(p.read_text())) for p in (path, tmp_path / "again.json"))
     del stored["version",]
+    stored[("format",)] = 2
     assert {key: again.get(key, "lost") for key in stored} == pytest.approx(stored, abs=1e-12)
 
 
