@@ -35,6 +35,7 @@ from .frontiers.result import cross_check as cross_check
 from .frontiers.solving import compare as compare
 from .frontiers.solving import solve as solve
 from .game.criteria import Criterion as Criterion
+from .game.nature import Nature as Nature
 from .learning.confirmations import Confirmation as Confirmation
 from .learning.convergence_figure import plot_convergence as plot_convergence
 from .learning.learner import Learner as Learner
