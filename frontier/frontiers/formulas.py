@@ -33,7 +33,9 @@ def closed_form(nature: str, *, grid: bool = False) -> "sympy.Expr":
 
 def has_closed_form(Q: Distribution, rules: Rules) -> bool:
     default_game = rules.has_default_criteria and rules.is_binary
-    return default_game and len(Q.groups) == 2 and not Q.overlaps and rules.nature.is_free
+    return (
+        default_game and len(Q.groups) == 2 and not Q.overlaps and rules.nature.awareness in (0, 1)
+    )
 
 
 def tau_of(delta: float, tv: float) -> float:
@@ -46,7 +48,7 @@ def published(Q: Distribution, rules: Rules, tau: float | None) -> float | None:
         return None
     from frontier.theory import closed_forms
 
-    return closed_forms.published(rules.nature, tau, Q.tv)
+    return closed_forms.published(rules.nature.name, tau, Q.tv)
 
 
 def sampling_interval(
@@ -59,7 +61,7 @@ def sampling_interval(
     from frontier.theory.closed_forms import on_grid
 
     low, high = sorted(  # either way the formula is monotone in TV
-        on_grid(rules.nature, level if held_fixed == "tau" else tau_of(level, tv), tv, step)
+        on_grid(rules.nature.name, level if held_fixed == "tau" else tau_of(level, tv), tv, step)
         for tv in Q.tv_interval
     )
     return low, high

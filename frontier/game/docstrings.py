@@ -9,13 +9,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SECTIONS = {
     "nature": """
-        nature : {"aware", "unaware", "observed"}, default "aware"
-            Nature sees the group, or only the context, or keeps to Q's outcome rates.
+        nature : {"aware", "unaware", "observed"} or Nature, default "aware"
+            Nature sees the group, or only the context, or keeps to Q's outcome rates. A `Nature`
+            sees a part of the group.
         """,
     "natures": """
-        nature : str or list of str, optional
-            Of "aware", "unaware" and "observed". By default the first two, and the third as
-            well if Q has outcomes.
+        nature : str, Nature or a list of them, optional
+            Of "aware", "unaware", "observed" and any `Nature`. By default the first two, and the
+            third as well if Q has outcomes.
         """,
     "level": """
         tau, delta : float
@@ -27,8 +28,9 @@ _SECTIONS = {
             default is 21 levels, from 0 to where the constraint stops binding.
         """,
     "game": """
-        actions : int or list, default 101
-            The size of an even grid of forecasts on [0, 1], or your own actions.
+        actions : int, list or "continuous", default 101
+            The size of an even grid of forecasts on [0, 1], or your own actions. A frontier, unlike
+            a learner, can also have every forecast in [0, 1].
         minimize : str or Criterion, default "group-calibration"
             The objective.
         subject_to : str, Criterion or None, default "demographic-parity"

@@ -8,7 +8,7 @@ from scipy import sparse
 from frontier.base.errors import InputError, option
 from frontier.base.limits import MAX_GROUPS, MAX_SWEEP
 from frontier.game.kinds import Kinds
-from frontier.game.nature import Nature
+from frontier.game.moves import Moves
 from frontier.game.rules import Rules
 from frontier.population.distribution import Distribution
 
@@ -34,10 +34,12 @@ class Game:
         if not rules.nature.is_free:
             rates = distribution.atoms.outcome_rates
             assert rates is not None
-            self.nature = Nature.near(rates, rules.radius)
+            self.nature = Moves.near(rates, rules.radius)
             outcome_shares = self.outcome_masses(np.stack([1 - rates, rates], axis=-1)).sum(axis=0)
         else:
-            self.nature = Nature.free(rules.nature.cells(self.atoms), len(rules.outcomes))
+            self.nature = Moves.free(
+                rules.nature.matrix(distribution.atoms.labels), len(rules.outcomes)
+            )
         divisors = self.payoffs.conditioning_masses(self.masses.sum(axis=0), outcome_shares)
         for empty in np.flatnonzero(divisors == 0):
             raise InputError(
@@ -54,7 +56,7 @@ class Game:
 
     def outcome_masses(self, strategy: np.ndarray) -> np.ndarray:
         """P(x, s, y) under a strategy of Nature's."""
-        return self.masses[:, :, None] * strategy
+        return self.masses[:, :, None] * self.nature.chances(strategy)
 
     @cached_property
     def table(self) -> sparse.csr_array:
@@ -75,7 +77,7 @@ def _check(distribution: Distribution, rules: Rules) -> None:
             "Use fewer actions, or bin the features."
         )
     atoms = len(distribution.atoms.labels)
-    if rules.nature.cells(atoms) > MAX_GROUPS and (rules.nature.is_free or rules.radius):
+    if atoms > MAX_GROUPS and (rules.nature.awareness or rules.radius):
         raise InputError(
             f"This Nature picks a rate for each of the {atoms:,} intersections of the groups, and "
             f"the limit is {MAX_GROUPS}. Use fewer sensitive columns, or the unaware Nature."

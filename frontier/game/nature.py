@@ -1,90 +1,184 @@
-"""Nature: what it sees, and the limits on its strategy."""
+"""What Nature sees: the context, and a signal of the group."""
 
-from dataclasses import dataclass
-from enum import StrEnum
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from frontier.game.measures import GRAIN
+from frontier.base.errors import InputError, number_within, one_of
+from frontier.base.labels import Label
+from frontier.game.signals import Signal
+
+NATURES = ("aware", "unaware", "observed")
+_ENDS = {1.0: "aware", 0.0: "unaware"}
+_PARTLY, _SIGNAL = "awareness ", "signal "
 
 
-class NatureKind(StrEnum):
-    """The three Natures, and all that differs between them."""
+class Nature:
+    """A Nature that sees each context and a signal of the group, and then picks the outcome.
 
-    AWARE = "aware"
-    UNAWARE = "unaware"
-    OBSERVED = "observed"
+    Give either `awareness` or `signal`. A Nature equals its `name`, so either one indexes a result.
+
+    Parameters
+    ----------
+    awareness : float
+        The share of rounds in which it learns the group. It can then set the groups' outcome
+        rates this far apart within a context, and no further. 1 is "aware" and 0 is "unaware".
+    signal : array-like, dict or DataFrame
+        For each group, the chances of the signal's values, or the one value that it always gives.
+        A list follows the order of `Q.groups`. If groups overlap, it is for each of `Q.atoms`.
+    name : str, optional
+        What results call the signal, in place of a digest of it.
+
+    Examples
+    --------
+    >>> Nature(awareness=0.3).name, Nature(awareness=1).name
+    ('awareness 0.3', 'aware')
+    >>> Nature(signal={"a": "x", "b": "x", "c": "y"}).matrix(["a", "b", "c"]).tolist()
+    [[1.0, 0.0], [1.0, 0.0], [0.0, 1.0]]
+    """
+
+    __slots__ = ("_awareness", "_name", "_signal")
+
+    def __init__(
+        self, *, awareness: float | None = None, signal: Any = None, name: str | None = None
+    ) -> None:
+        if (awareness is None) == (signal is None):
+            raise InputError("A Nature takes either awareness or signal.")
+        if name is not None and (signal is None or not isinstance(name, str) or not name.strip()):
+            raise InputError("A Nature's name is text, and is for a signal alone.")
+        self._awareness: float | None = None
+        self._signal = None if signal is None else Signal.of(signal)
+        if self._signal:
+            digest = hashlib.sha256(repr(self._signal).encode()).hexdigest()[:8]
+            self._name = _SIGNAL + (name or digest)
+        else:
+            # Twelve digits, so that 0.1 + 0.2 and 0.3 are one Nature with one name.
+            share = float(f"{number_within(awareness, 'The awareness', 0, 1):.12g}")
+            self._awareness, self._name = share, _ENDS.get(share, f"{_PARTLY}{share!r}")
 
     @property
-    def sees_group(self) -> bool:
-        return self is not NatureKind.UNAWARE
+    def name(self) -> str:
+        """Such as "aware", "awareness 0.3" or "signal 5f0c21aa". It is the same in every run."""
+        return self._name
+
+    @property
+    def label(self) -> str:
+        """The name with fewer digits, for a legend or a sentence."""
+        is_partial = self._name.startswith(_PARTLY)
+        return f"{_PARTLY}{self._awareness:.4g}" if is_partial else self._name
+
+    @property
+    def awareness(self) -> float | None:
+        """As given: 1 if aware, 0 if unaware, and None for a signal or the observed Nature."""
+        return self._awareness
+
+    @property
+    def signal(self) -> Signal | None:
+        return self._signal
 
     @property
     def is_free(self) -> bool:
         """Whether it may choose any outcome, or must keep near the rates that Q observed."""
-        return self is not NatureKind.OBSERVED
+        return self._name != "observed"
+
+    def matrix(self, groups: Sequence[Label]) -> np.ndarray:
+        """W, where W[s, g] is the chance that a member of `groups[s]` gives the signal g.
+
+        With awareness p it is [p·I, (1 − p)·1], less any column of zeros.
+        """
+        if self._signal:
+            return self._signal.matrix(groups)
+        share, count = 1.0 if self._awareness is None else self._awareness, len(groups)
+        learns = [share * np.eye(count)] if share > 0 else []
+        return np.hstack(learns + [np.full((count, 1), 1 - share)] * (share < 1))
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Nature):
+            return (self._name, self._signal) == (other._name, other._signal)
+        return self._name == other
+
+    def __hash__(self) -> int:
+        return hash(self._name)
+
+    def __str__(self) -> str:
+        return self._name
+
+    def __repr__(self) -> str:
+        if self._signal:
+            rows, groups = list(map(list, self._signal.rows)), self._signal.groups
+            signal = rows if groups is None else dict(zip(groups, rows, strict=True))
+            return f"Nature(signal={signal!r}, name={self._name.removeprefix(_SIGNAL)!r})"
+        return f"Nature(awareness={self._awareness!r})" if self.is_free else repr(self._name)
+
+    # MOVING
+    value = name
+
+    @property
+    def sees_group(self) -> bool:
+        return self._name != "unaware"
 
     def cells(self, groups: int) -> int:
         return groups if self.sees_group else 1
 
+    @staticmethod
+    def free(cells: int, outcomes: int) -> Any:
+        from frontier.game.moves import Moves
 
-NATURES = tuple(kind.value for kind in NatureKind)
+        return Moves.free(np.eye(cells), outcomes)
 
 
-@dataclass(frozen=True)
-class Nature:
-    """A strategy has axes (contexts, cells, outcomes).
+NatureLike = str | Nature
+NaturesLike = NatureLike | Iterable[NatureLike]
 
-    The cells are what Nature tells apart within a context: the groups, or one cell if it is
-    unaware. With two outcomes, the chance of the second lies between `limits[x, cell]`; that
-    array has a single row when all contexts share it. With more outcomes Nature is free.
-    """
 
-    limits: np.ndarray
-    outcomes: int
+def _observed() -> Nature:
+    nature = Nature(awareness=1)
+    nature._name, nature._awareness = "observed", None
+    return nature
 
-    @classmethod
-    def free(cls, cells: int, outcomes: int) -> "Nature":
-        return cls(np.tile([0.0, 1.0], (1, cells, 1)), outcomes)
 
-    @classmethod
-    def near(cls, outcome_rates: np.ndarray, radius: float) -> "Nature":
-        # One step inward, so that rounding never puts a limit further off than the radius.
-        low = np.nextafter(outcome_rates - radius, outcome_rates)
-        high = np.nextafter(outcome_rates + radius, outcome_rates)
-        return cls(np.clip(np.stack([low, high], axis=-1), 0.0, 1.0), 2)
+AWARE, UNAWARE, OBSERVED = Nature(awareness=1), Nature(awareness=0), _observed()
 
-    @property
-    def cells(self) -> int:
-        return self.limits.shape[1]
 
-    @property
-    def is_fixed(self) -> bool:
-        return np.array_equal(self.limits[..., 0], self.limits[..., 1])
+def nature_of(given: Any, signal: Signal | None = None) -> Nature:
+    """The Nature behind an argument, or behind the name and `signal` that a file holds."""
+    if isinstance(given, Nature):
+        return given
+    if not isinstance(given, str):
+        is_several = isinstance(given, Iterable) and not isinstance(given, Mapping)
+        raise InputError(
+            "This takes one Nature. Use compare for several."
+            if is_several
+            else f"A Nature is one of {', '.join(NATURES)}, or a frontier.Nature, not {given!r}."
+        )
+    if signal is not None:
+        return Nature(signal=signal, name=given.removeprefix(_SIGNAL))
+    if given.startswith(_PARTLY):
+        try:
+            share = float(given.removeprefix(_PARTLY))
+        except ValueError:
+            raise InputError(f"The awareness in {given!r} is not a number.") from None
+        return Nature(awareness=share)
+    return (AWARE, UNAWARE, OBSERVED)[NATURES.index(one_of(given, NATURES, "Nature"))]
 
-    def strategy(self, weights: np.ndarray) -> np.ndarray:
-        """The strategy with these weights on Nature's extreme choices, exactly within limits.
 
-        The extreme choices are the two limits, or the outcomes if there are more than two.
-        """
-        if self.outcomes == 2:
-            low, high = self.limits[..., 0], self.limits[..., 1]
-            rates = np.clip(low + weights[..., 1] * (high - low), low, high)
-            return np.stack([1 - rates, rates], axis=-1)
-        strategy = np.floor(weights / weights.sum(axis=-1, keepdims=True) / GRAIN) * GRAIN
-        strategy[..., 0] = 1 - strategy[..., 1:].sum(axis=-1)
-        return strategy
+def natures_in(given: NaturesLike) -> list[Nature]:
+    """The distinct Natures in one, in a list of them, or in names joined by commas."""
+    if isinstance(given, str):
+        given = [name.strip() for name in given.split(",")]
+    is_list = isinstance(given, Iterable) and not isinstance(given, Mapping)
+    natures = list(dict.fromkeys(map(nature_of, given if is_list else [given])))  # type: ignore[arg-type]
+    if not natures:
+        raise InputError("Name at least one Nature: aware, unaware or observed.")
+    if len({nature.name for nature in natures}) < len(natures):
+        raise InputError("Two different signals share a name. Give each its own.")
+    return natures
 
-    def extreme(self, choices: np.ndarray) -> np.ndarray:
-        """The strategy that makes extreme choice number choices[x, cell]."""
-        return self.strategy(np.eye(self.outcomes)[choices])
 
-    def random(self, contexts: int, rng: np.random.Generator) -> np.ndarray:
-        return self.strategy(rng.dirichlet(np.ones(self.outcomes), (contexts, self.cells)))
+def NatureKind(name: Any) -> Nature:
+    return nature_of(name)
 
-    def mirror(self, strategy: np.ndarray) -> np.ndarray:
-        """The strategy reflected within the limits: y becomes 1 − y when Nature is free."""
-        if self.outcomes > 2:
-            return np.ascontiguousarray(strategy[..., ::-1])
-        rates = self.limits.sum(axis=-1) - strategy[..., 1]
-        return np.stack([1 - rates, rates], axis=-1)
+
+NatureKind.AWARE, NatureKind.UNAWARE = AWARE, UNAWARE  # type: ignore[attr-defined]

@@ -1,12 +1,16 @@
 """The options by which a command sets the rules of its game."""
 
 from dataclasses import asdict, dataclass
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from frontier.base.errors import InputError
 from frontier.display.options import Text, numbers
+
+if TYPE_CHECKING:
+    from frontier.game.nature import Nature
 
 
 def _game(help: str, metavar: str) -> Any:
@@ -23,9 +27,9 @@ SubjectTo = Annotated[str, _game("The constraint, or none.", "CRITERION")]
 
 @dataclass(frozen=True)
 class GameFlags:
-    actions: Annotated[str, _game("The even grid's size, or a list of forecasts.", "N|LIST")] = (
-        "101"
-    )
+    actions: Annotated[
+        str, _game("The even grid's size, a list of forecasts, or continuous.", "N|LIST")
+    ] = "101"
     minimize: Minimize = "group-calibration"
     subject_to: SubjectTo = "demographic-parity"
     also: Annotated[
@@ -47,6 +51,47 @@ class GameFlags:
 
 
 @dataclass(frozen=True)
+class NatureFlags:
+    """The three ways to name Natures. A command that takes several plays all that are named."""
+
+    nature: Annotated[
+        Text,
+        _game(
+            "aware, unaware or observed. Default: aware, or all that apply where a list is taken.",
+            "NAME|LIST",
+        ),
+    ] = None
+    awareness: Annotated[
+        Text, _game("A Nature that learns the group in this share of rounds.", "P|LIST")
+    ] = None
+    signal: Annotated[
+        Path | None, _game("A Nature that sees this signal of the group: CSV or JSON.", "FILE")
+    ] = None
+
+    def several(self) -> "list[Nature] | None":
+        """None if no Nature was named."""
+        from frontier.base.paths import resolved
+        from frontier.game.nature import Nature, natures_in
+        from frontier.game.signals import read_signal
+
+        named = [] if self.nature is None else natures_in(self.nature)
+        named += [Nature(awareness=share) for share in numbers(self.awareness, "--awareness") or ()]
+        if self.signal is not None:
+            named.append(Nature(signal=read_signal(resolved(self.signal)), name=self.signal.stem))
+        return natures_in(named) if named else None
+
+    def one(self, default: str = "aware") -> "Nature":
+        from frontier.game.nature import nature_of
+
+        first, *others = self.several() or [nature_of(default)]
+        if others:
+            raise InputError(
+                "This command takes one Nature. Give one value of --nature, --awareness or --signal."
+            )
+        return first
+
+
+@dataclass(frozen=True)
 class Effort:
     gap: Annotated[float | None, _game("Tighten until upper − lower is at most this.", "G")] = None
     time_limit: Annotated[
@@ -58,6 +103,8 @@ class Effort:
 
 
 def actions_of(text: str) -> Any:
+    if text == "continuous":
+        return text
     listed = numbers(text, "--actions") or []
     return listed[0] if len(listed) == 1 else listed
 

@@ -12,7 +12,7 @@ from frontier.base.errors import ROUNDING, InputError, number_within, one_of, op
 from frontier.base.labels import plain_label
 from frontier.base.limits import MAX_ACTIONS, MAX_OUTCOMES
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY, Criterion
-from frontier.game.nature import NATURES, NatureKind
+from frontier.game.nature import Nature, NatureLike, nature_of
 
 Reward = Callable[[Any, Any, Any, Any], float]
 CriterionLike = str | Criterion
@@ -34,7 +34,7 @@ class GameOptions(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Rules:
-    nature: NatureKind
+    nature: Nature
     radius: float
     actions: tuple[Any, ...]
     outcomes: tuple[Any, ...]
@@ -42,12 +42,13 @@ class Rules:
     minimize: CriterionLike
     subject_to: CriterionLike | None
     also: tuple[tuple[CriterionLike, float], ...]
+    is_continuous: bool = False  # every forecast may be played; `actions` is the search's grid
 
     @classmethod
     def checked(
         cls,
         *,
-        nature: str = "aware",
+        nature: NatureLike = "aware",
         radius: float | None = None,
         actions: Actions = 101,
         outcomes: Iterable[Any] | None = None,
@@ -62,7 +63,7 @@ class Rules:
         if reward is not None and not callable(reward):
             raise InputError("reward must be a function of (action, outcome, context, group).")
         return cls(
-            nature=NatureKind(one_of(nature, NATURES, "Nature")),
+            nature=nature_of(nature),
             radius=0.0 if radius is None else number_within(radius, "The radius", 0, 1),
             actions=_actions(actions),
             outcomes=(0, 1) if outcomes is None else _choices(outcomes, "outcomes", MAX_OUTCOMES),

@@ -47,6 +47,38 @@ def new_stage(cells: int, choices: int, actions: int) -> Stage:
 
 
 @kernel
+def fill_stage(
+    costs: np.ndarray,
+    group_weights: np.ndarray,
+    signal: np.ndarray,
+    limits: np.ndarray,
+    games: np.ndarray,
+) -> None:
+    """Weigh costs[s, y, a] into the games of a context where Nature has this signal and limits."""
+    groups, outcomes, actions = costs.shape
+    for cell in range(len(games)):
+        for choice in range(outcomes):
+            game = games[cell, choice]
+            for a in range(actions):
+                game[a] = 0.0
+        for s in range(groups):
+            weight = group_weights[s] * signal[s, cell]
+            if weight == 0.0:
+                continue
+            for choice in range(outcomes):
+                game = games[cell, choice]
+                if outcomes == 2:
+                    at_one = weight * limits[cell, choice]
+                    at_zero = weight - at_one
+                    if_zero, if_one = costs[s, 0], costs[s, 1]
+                    for a in range(actions):
+                        game[a] += at_zero * if_zero[a] + at_one * if_one[a]
+                else:
+                    for a in range(actions):
+                        game[a] += weight * costs[s, choice, a]
+
+
+@kernel
 def fill_games(
     costs: np.ndarray, group_weights: np.ndarray, limits: np.ndarray, games: np.ndarray
 ) -> None:

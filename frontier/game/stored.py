@@ -5,6 +5,7 @@ from typing import Any
 
 from frontier.base.errors import InputError
 from frontier.game.criteria import Criterion
+from frontier.game.nature import NatureLike
 from frontier.game.rules import Reward, Rules, name_of
 from frontier.population.stored import StoredLabel
 
@@ -51,7 +52,7 @@ class StoredRules:
             },
         }
 
-    def rules(self, nature: str, radius: float, own: OwnFunctions | None) -> Rules:
+    def rules(self, nature: NatureLike, radius: float, own: OwnFunctions | None) -> Rules:
         own = own or OwnFunctions()
         given, stand_in = {criterion.name: criterion for criterion in own.criteria}, own.stand_in
         for name, shape in self.custom_criteria.items():

@@ -10,7 +10,7 @@ import numpy as np
 
 from frontier.base.compiled import kernel
 from frontier.game.game import Game
-from frontier.game.stage import Stage, fill_games, first_least, new_stage, read_nature, solve_stage
+from frontier.game.stage import Stage, fill_stage, first_least, new_stage, read_nature, solve_stage
 
 CHUNK = 16_384
 STAGE_WORK = 10**7  # cells² × actions in a chunk of stage games: about a tenth of a second
@@ -42,7 +42,15 @@ def best_strategy(
             return
         stage = new_stage(nature.cells, nature.outcomes, costs.shape[3])
         limits = nature.limits[chunk] if len(nature.limits) > 1 else nature.limits
-        _solve_stages(costs, game.kinds[chunk], game.masses[chunk], limits, stage, weights[chunk])
+        _solve_stages(
+            costs,
+            game.kinds[chunk],
+            game.masses[chunk],
+            nature.signal,
+            limits,
+            stage,
+            weights[chunk],
+        )
 
     _in_chunks(solve, game.contexts, min(max(STAGE_WORK // work, 1), CHUNK))
     return nature.strategy(weights)
@@ -67,12 +75,13 @@ def _solve_stages(
     costs: np.ndarray,
     kinds: np.ndarray,
     masses: np.ndarray,
+    signal: np.ndarray,
     limits: np.ndarray,
     stage: Stage,
     weights: np.ndarray,
 ) -> None:
     for x in range(len(masses)):
-        fill_games(costs[kinds[x]], masses[x], limits[min(x, len(limits) - 1)], stage.games)
+        fill_stage(costs[kinds[x]], masses[x], signal, limits[min(x, len(limits) - 1)], stage.games)
         solve_stage(stage)
         read_nature(stage)
         for cell in range(weights.shape[1]):

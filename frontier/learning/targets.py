@@ -146,5 +146,7 @@ def estimate(counts: np.ndarray, rules: Rules, tau: float) -> tuple[float, float
     relative_errors = math.sqrt(math.log(4 / alpha) / (2 * rounds)) * rounds / counts.sum(axis=0)
     low, high = tv_bounds(counts, alpha, np.random.default_rng(rounds))
     assert rules.grid_step is not None
-    frontier = on_grid(rules.nature, tau, low if rules.nature == "aware" else high, rules.grid_step)
+    frontier = on_grid(
+        rules.nature.name, tau, low if rules.nature == "aware" else high, rules.grid_step
+    )
     return (1 + relative_errors.max()) * frontier, tau * high + relative_errors.sum()

@@ -74,7 +74,7 @@ class Question:
     def fingerprint(self) -> str:
         """A hash of all that the answer depends on. A user's functions count by their values."""
         rules = encode(StoredRules(**StoredRules.fields_of(self.rules)))
-        asked = [__version__, encode(self.Q, StoredDistribution), rules, self.rules.nature]
+        asked = [__version__, encode(self.Q, StoredDistribution), rules, self.rules.nature.name]
         asked += [self.rules.radius, self.held_fixed, self.levels, self.gap, self.time_limit]
         digest = hashlib.sha256(to_json({"asked": asked}).encode())
         if self.rules.custom or self.rules.reward:
