@@ -22,6 +22,8 @@ EVERY = 2  # every coordinate b gets w[a]
 RIVALS = 3  # every coordinate b gets w[b]
 
 PARITY = "demographic-parity"
+DISTRIBUTION_PARITY = "distribution-parity"
+PARITIES = (PARITY, DISTRIBUTION_PARITY)  # no policy takes either above TV, so δ is τ·TV
 GROUP_CALIBRATION = "group-calibration"
 WORST_CALIBRATION = "worst-group-calibration"
 WEIGHTED_CALIBRATION = "weighted-group-calibration"

@@ -51,6 +51,11 @@ _SECTIONS = {
             Seconds for all the solving; 60 if only a gap is given. What is proved by then is
             returned, as it is after Ctrl-C.
         """,
+    "confidence": """
+        confidence : float or None, default 0.95
+            Of the band that holds the population's frontier, where Q is a sample. None skips it.
+            The band has a time limit of its own, as long as the solving's and at least a second.
+        """,
     "learner": """
         epsilon : float, optional
             The objective's level. By default, the frontier's upper bound.
@@ -65,8 +70,10 @@ _SECTIONS = {
     "table": """
         counts : array-like, optional
             How many records each row stands for.
-        positive : label, optional
-            The outcome label that counts as 1.
+        positive : label or list, optional
+            The outcome labels that count as 1.
+        read_as : dict, optional
+            What some cells mean, as for `Distribution.from_data`.
         only_group : label or list, optional
             Keep these groups alone.
         overlap : bool, default False
@@ -77,8 +84,10 @@ _SECTIONS = {
             Drop the rows that lack a group or an outcome, which are otherwise refused.
         keep_case : bool, default False
             Keep labels apart that differ only in case.
-        learn_contexts : int, optional
-            Learn at most this many contexts from half of the rows. Q counts the other half.
+        learn_contexts : int or bool, optional
+            Learn at most this many contexts from half of the rows. Q counts the other half. True
+            chooses the number, and False keeps the raw contexts. By default they are learned only
+            if the raw ones are too fine for the rows.
         estimator : scikit-learn classifier, optional
             What learns the contexts, in place of gradient-boosted trees.
         """,
