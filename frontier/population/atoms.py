@@ -25,6 +25,11 @@ class Atoms:
         They sum to 1.
     outcome_rates, counts : ndarray of shape (contexts, atoms), or None
         As for Q.
+    squared_weights : ndarray of shape (contexts, atoms, 2), or None
+        For a weighted sample, the sums over a cell's rows of w²·(1 − y) and of w²·y, where the
+        weights w sum to 1. Without outcomes, y is 0.
+    outcome_shortfalls : ndarray of shape (atoms,), or None
+        The mean of y·(1 − y) in each atom, if some outcome is fractional.
     """
 
     labels: tuple[Label, ...]
@@ -32,6 +37,8 @@ class Atoms:
     masses: np.ndarray
     outcome_rates: np.ndarray | None
     counts: np.ndarray | None
+    squared_weights: np.ndarray | None = None
+    outcome_shortfalls: np.ndarray | None = None
 
 
 def one_family(groups: int) -> np.ndarray:

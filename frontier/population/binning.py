@@ -10,34 +10,37 @@ from typing import Any
 
 import numpy as np
 
-from frontier.base.errors import InputError, option, whole_number
+from frontier.base.errors import InputError, whole_number
 from frontier.base.labels import Label, label_text
 from frontier.base.limits import MAX_CONTEXTS
 from frontier.tables.checks import bin_edges, check_size
 from frontier.tables.cleaning import Labelled
 from frontier.tables.columns import Column, name_key
-from frontier.tables.numbers import read_numbers
+from frontier.tables.times import as_times, time_text
 
 Edges = tuple[float, ...]
 
 
-def bin_label(edges: Edges, position: int) -> str:
-    low = label_text(edges[position - 1]) if position else "-inf"
-    return f"({low}, {label_text(edges[position])}]" if position < len(edges) else f"({low}, inf)"
+def bin_label(edges: Edges, position: int, time_format: str | None = None) -> str:
+    def text(edge: float) -> str:
+        return time_text(edge, time_format) if time_format else label_text(edge)
+
+    low = text(edges[position - 1]) if position else "-inf"
+    return f"({low}, {text(edges[position])}]" if position < len(edges) else f"({low}, inf)"
 
 
-def bin_labels(edges: Edges) -> tuple[str, ...]:
-    return tuple(bin_label(edges, position) for position in range(len(edges) + 1))
+def bin_labels(edges: Edges, time_format: str | None = None) -> tuple[str, ...]:
+    return tuple(bin_label(edges, position, time_format) for position in range(len(edges) + 1))
 
 
 def quantile_edges(values: np.ndarray, masses: np.ndarray, bins: int) -> Edges:
     """Edges at the quantiles of the values that are not NaN."""
     counted = (masses > 0) & ~np.isnan(values)
     distinct, codes = np.unique(values[counted], return_inverse=True)
-    return tuple(distinct[_cuts(np.bincount(codes, masses[counted]), bins)].tolist())
+    return tuple(distinct[mass_cuts(np.bincount(codes, masses[counted]), bins)].tolist())
 
 
-def _cuts(masses: np.ndarray, bins: int) -> np.ndarray:
+def mass_cuts(masses: np.ndarray, bins: int) -> np.ndarray:
     """After which of these masses to cut, for at most `bins` parts of about equal mass."""
     if len(masses) <= bins:
         return np.arange(len(masses) - 1)
@@ -67,29 +70,34 @@ def _around(is_heavy: np.ndarray, masses: np.ndarray, bins: int) -> np.ndarray:
     served = run[np.argsort(-light[run] / bins_so_far, kind="stable")[:spare]]
     extra = np.bincount(served, minlength=len(starts))
     within = (
-        start + _cuts(masses[start:end], 1 + more)
+        start + mass_cuts(masses[start:end], 1 + more)
         for start, end, more in zip(starts, ends, extra, strict=True)
     )
     return np.sort(np.concatenate([ends[:-1] - 1, *within]))
 
 
 def checked_bins(bins: Any, what: str) -> int | Edges:
-    """One number is a count of bins, and a list gives their edges."""
+    """One number is a count of bins, and a list gives their edges: numbers, or dates."""
     is_list = isinstance(bins, list | tuple) or np.ndim(bins) > 0
+    times = as_times(np.fromiter(bins, object)) if is_list and len(bins) else None
+    if times and not times.is_ambiguous:
+        bins = times.days
     return bin_edges(bins) if is_list else whole_number(bins, what, 1, MAX_CONTEXTS)
 
 
-def into_bins(numbers: np.ndarray, edges: Edges) -> Labelled:
+def into_bins(numbers: np.ndarray, edges: Edges, time_format: str | None = None) -> Labelled:
     """Each number's bin. NaN has the missing label."""
-    labels: list[Label] = [*bin_labels(edges), None]
+    labels: list[Label] = [*bin_labels(edges, time_format), None]
     positions = np.searchsorted(edges, numbers)
     positions[np.isnan(numbers)] = len(labels) - 1
     return Labelled(labels, positions).take()
 
 
-def binned(numbers: np.ndarray, mass: np.ndarray, bins: int | Edges) -> tuple[Labelled, Edges]:
+def binned(
+    numbers: np.ndarray, mass: np.ndarray, bins: int | Edges, time_format: str | None
+) -> tuple[Labelled, Edges]:
     edges = quantile_edges(numbers, mass, bins) if isinstance(bins, int) else bins
-    return into_bins(numbers, edges), edges
+    return into_bins(numbers, edges, time_format), edges
 
 
 def named_bins(bins: Any, column: Column) -> int | Edges | None:
@@ -98,16 +106,6 @@ def named_bins(bins: Any, column: Column) -> int | Edges | None:
         if name_key(str(name)) == name_key(column.name):
             return checked_bins(bins.get(column.name, bins[name]), f"The bins of {name!r}")
     return None
-
-
-def numbers_to_bin(column: Column) -> np.ndarray:
-    numbers, unreadable = read_numbers(column)
-    if unreadable.any():
-        raise InputError(
-            f"{column.first(unreadable)}, which is not a finite number. Correct it, or leave the "
-            f"column out of {option('bins')}."
-        )
-    return numbers
 
 
 def density_edges(laws: Any, bins: Any) -> Edges:

@@ -6,42 +6,41 @@ estimates, so for two groups the first cut is where the ratio is 1, and TV loses
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
-from sklearn.utils.validation import has_fit_parameter
 
-from frontier.base.errors import InputError
 from frontier.base.labels import Label, LabelFinder, label_text
 from frontier.base.progress import task
-from frontier.population.encoder import new_numbers
-from frontier.population.features import numbers_if_all
-from frontier.tables.cleaning import read_labels
-from frontier.tables.columns import Column
+from frontier.population.encoder import found_label
+from frontier.population.matching import Usage, refuse_mismatch
+from frontier.population.models import (
+    MOST_LABELS,
+    Model,
+    check_estimator,
+    estimator_name,
+    fit_model,
+)
+from frontier.tables.cleaning import Labelled
+from frontier.tables.features import Feature
 from frontier.tables.options import TableOptions
 
-MOST_LABELS = 250  # of one feature; rarer ones count as missing
-_ENOUGH = 20  # new rows, for a feature that none of them has to be a mistake
 _BATCH = 50_000  # rows
+_NUMBER = "a number"  # the one label, when it only matters whether a number is there
 
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
     """A fitted classifier of the group within one family, or of the outcome."""
 
-    model: Any
+    model: Model
     shares: np.ndarray | None  # of the groups that it knows
 
     def __call__(self, frame: pd.DataFrame) -> np.ndarray:
-        chances = self.model.predict_proba(frame)
+        chances = self.model.chances(frame)
         if self.shares is None:
             return chances
         ratios = chances / self.shares
@@ -52,49 +51,78 @@ class Scorer:
 
 
 @dataclass(frozen=True, eq=False)
+class Input:
+    """How a feature is given to the models: as numbers, or as the labels that they know."""
+
+    labels: list[Label] | None
+    keep_case: bool
+    time_format: str | None
+    usage: Usage
+
+    @classmethod
+    def of(
+        cls, feature: Feature, fitted: np.ndarray, keep_case: bool, notices: list[str]
+    ) -> "Input":
+        if feature.kind != "labels":
+            missing = float(np.isnan(feature.numbers()[fitted]).mean())
+            usage = Usage({_NUMBER: 1 - missing, None: missing}, 0.0)
+            return cls(None, keep_case, feature.time_format, usage)
+        seen = feature.labels(keep_case, notices)
+        counts = np.bincount(seen.codes[fitted])
+        # Among many, a label of one row teaches nothing, and it could name that person.
+        least = 2 if np.count_nonzero(counts) > MOST_LABELS else 1
+        shares = {
+            seen.labels[at]: counts[at] / len(fitted) for at in np.flatnonzero(counts >= least)
+        }
+        novelty = counts[counts <= least].sum() / len(fitted)
+        return cls([x for x in shares if x is not None], keep_case, None, Usage(shares, novelty))
+
+    def values(self, feature: Feature) -> Any:
+        if self.labels is None:
+            return feature.numbers_as_before(self.time_format)
+        found = self.found(feature)
+        codes = np.array([self._places.get(label, -1) for label in found.labels], int)
+        return pd.Categorical.from_codes(codes[found.codes], dtype=self._dtype)
+
+    def found(self, feature: Feature) -> Labelled:
+        if self.labels is None:
+            return Labelled([_NUMBER, None], np.isnan(self.values(feature)).astype(np.int32))
+        seen = feature.labels(self.keep_case)
+        return Labelled([found_label(self._finder, label) for label in seen.labels], seen.codes)
+
+    @cached_property
+    def _finder(self) -> LabelFinder:
+        return LabelFinder(self.labels or (), self.keep_case)
+
+    @cached_property
+    def _places(self) -> dict[Label, int]:
+        return {label: at for at, label in enumerate(self.labels or ())}
+
+    @cached_property
+    def _dtype(self) -> pd.CategoricalDtype:
+        return pd.CategoricalDtype(list(map(label_text, self.labels or ())))
+
+
+@dataclass(frozen=True, eq=False)
 class Cells:
     """Puts rows into cells, which are numbered from 0."""
 
-    labels: list[list[Label] | None]  # for each feature; None if it is numeric
-    keep_case: bool
+    inputs: list[Input]
     scorers: list[Scorer]
     tree: DecisionTreeRegressor
     cell_of_node: np.ndarray
     estimator: str
-    filled: list[float]  # for each feature, the share of the rows whose value the models could use
 
     @property
     def count(self) -> int:
         return int(self.tree.get_n_leaves())
 
-    def __call__(self, columns: list[Column]) -> np.ndarray:
-        return self.of_frame(self._frame(columns))
+    def __call__(self, features: list[Feature]) -> np.ndarray:
+        return self.of_frame(_frame(self.inputs, features))
 
-    def doubts(self, columns: list[Column]) -> list[str]:
-        """Notices about features that the models can use far less often than in Q's own rows."""
-        notices, rows = [], len(columns[0].codes)
-        for (name, now), then in zip(
-            self._frame(columns).count().items(), self.filled, strict=True
-        ):
-            expected = then * rows
-            fact = (
-                f"The feature {name!r} is missing, or has a label that Q's rows lack, in "
-                f"{rows - now:,} of {rows:,} new rows, against {1 - then:.0%} of Q's."
-            )
-            if not now and then > 0.75 and rows >= _ENOUGH:
-                raise InputError(f"{fact} Give it as it was written there.")
-            if then > 0.75 and now < 0.95 * expected - 3 * (expected * (1 - then)) ** 0.5:
-                notices.append(f"{fact} It counts as missing there.")
-        return notices
-
-    def _frame(self, columns: list[Column]) -> pd.DataFrame:
-        values = {
-            column.name: new_numbers(column)
-            if known is None
-            else _categories(column, known, self.keep_case)
-            for column, known in zip(columns, self.labels, strict=True)
-        }
-        return pd.DataFrame(values, copy=False)
+    def refuse_mismatches(self, features: list[Feature], records: np.ndarray) -> None:
+        for feature, given in zip(features, self.inputs, strict=True):
+            refuse_mismatch(feature.column, given.found(feature), given.usage, records)
 
     def of_frame(self, frame: pd.DataFrame) -> np.ndarray:
         cells = np.empty(len(frame), dtype=np.int32)
@@ -105,7 +133,7 @@ class Cells:
 
 
 def fit_cells(
-    columns: list[Column],
+    features: list[Feature],
     fitted: np.ndarray,
     families: list[np.ndarray],
     outcomes: np.ndarray | None,
@@ -121,14 +149,9 @@ def fit_cells(
     seen than of others, so a quarter of them is kept from it, to place the cuts.
     """
     estimator, seed = options.estimator, int(rng.integers(2**31))
-    if estimator is not None and (
-        isinstance(estimator, type) or not hasattr(estimator, "predict_proba")
-    ):
-        raise InputError(
-            "The estimator must be a scikit-learn classifier with predict_proba, such as "
-            f"LogisticRegression(), not {estimator!r}."
-        )
-    labels, frame = _read(columns, fitted, options.keep_case, notices)
+    check_estimator(estimator)
+    inputs = [Input.of(feature, fitted, options.keep_case, notices) for feature in features]
+    frame = _frame(inputs, features)
     cutting, training = np.split(np.arange(len(fitted)), [max(1, len(fitted) // 4)])
     targets = families if outcomes is None else [*families, outcomes]
     scorers = []
@@ -137,93 +160,22 @@ def fit_cells(
             classes, codes = np.unique(target[training], return_inverse=True)
             if len(classes) > 1:
                 mass = None if weights is None else weights[training]
-                model = _fit(estimator, frame.iloc[fitted[training]], codes, mass, seed)
+                model = fit_model(estimator, frame.iloc[fitted[training]], codes, mass, seed)
                 scorers.append(
                     Scorer(model, None if target is outcomes else np.bincount(codes, mass))
                 )
             advance(1)
         scores = _scores(scorers, frame.iloc[fitted[cutting]])
         tree = _cut(scores, _balanced(families, weights)[cutting], most, seed)
-        name = HistGradientBoostingClassifier if estimator is None else type(estimator)
-        numbers, filled = _numbered(tree, scores), (frame.count() / len(frame)).tolist()
-        cells = Cells(labels, options.keep_case, scorers, tree, numbers, name.__name__, filled)
+        cells = Cells(inputs, scorers, tree, _numbered(tree, scores), estimator_name(estimator))
         return cells, cells.of_frame(frame)
 
 
-def _read(
-    columns: list[Column], fitted: np.ndarray, keep_case: bool, notices: list[str]
-) -> tuple[list[list[Label] | None], pd.DataFrame]:
-    """Each feature's commonest labels, or None if it is numeric, and the table for the models."""
-    labels, values = list[list[Label] | None](), dict[str, Any]()
-    for column in columns:
-        known, numbers = None, numbers_if_all(column, notices)
-        if numbers is None:
-            seen = read_labels(column, keep_case, notices)
-            counts = np.bincount(seen.codes[fitted])
-            common = np.sort(np.argsort(-counts, kind="stable")[:MOST_LABELS])
-            known = [seen.labels[at] for at in common if counts[at] and seen.labels[at] is not None]
-        labels.append(known)
-        values[column.name] = numbers if known is None else _categories(column, known, keep_case)
-    return labels, pd.DataFrame(values, copy=False)
-
-
-def _categories(column: Column, known: list[Label], keep_case: bool) -> pd.Categorical:
-    seen, finder = read_labels(column, keep_case, []), LabelFinder(known, keep_case)
-    codes = np.array([-1 if at is None else at for at in map(finder.position, seen.labels)], int)
-    return pd.Categorical.from_codes(codes[seen.codes], list(map(label_text, known)))
-
-
-def _fit(
-    estimator: Any, frame: pd.DataFrame, classes: np.ndarray, weights: np.ndarray | None, seed: int
-) -> Any:
-    model = _boosted_trees(classes) if estimator is None else _prepared(estimator)
-    unseeded = [
-        name
-        for name, value in model.get_params().items()
-        if name.endswith("random_state") and value is None
-    ]
-    model.set_params(**dict.fromkeys(unseeded, seed))
-    step, last = model.steps[-1]
-    if weights is not None and not has_fit_parameter(last, "sample_weight"):
-        raise InputError(f"The rows have weights, which {type(last).__name__} does not take.")
-    # A feature that is missing throughout has nothing to teach, and no median.
-    empty = frame.select_dtypes("number").isna().all()
-    frame = frame.assign(**dict.fromkeys(empty.index[empty], 0.0))
-    try:
-        return model.fit(
-            frame, classes, **{} if weights is None else {f"{step}__sample_weight": weights}
-        )
-    except (TypeError, ValueError) as error:
-        if estimator is None:
-            raise
-        raise InputError(f"The estimator cannot be fitted to these features: {error}") from error
-
-
-def _boosted_trees(classes: np.ndarray) -> Pipeline:
-    """Each round adds a tree for each class, so many classes get fewer and longer steps."""
-    sizes = np.bincount(classes)
-    rounds = int(np.clip(400 // len(sizes), 10, 100))
-    trees = HistGradientBoostingClassifier(
-        max_iter=rounds,
-        learning_rate=min(0.3, 10 / rounds),
-        max_leaf_nodes=15,
-        min_samples_leaf=int(np.clip(len(classes) // 20, 2, 20)),
-        l2_regularization=1.0,
-        early_stopping=bool(sizes.min() > 1),  # its own split needs two rows of each class
-        validation_fraction=max(len(sizes), len(classes) // 10),
+def _frame(inputs: list[Input], features: list[Feature]) -> pd.DataFrame:
+    pairs = zip(inputs, features, strict=True)
+    return pd.DataFrame(
+        {feature.name: given.values(feature) for given, feature in pairs}, copy=False
     )
-    return make_pipeline(trees)
-
-
-def _prepared(estimator: Any) -> Pipeline:
-    """A pipeline prepares the table itself. Any other estimator is given plain numbers."""
-    if isinstance(estimator, Pipeline):
-        return clone(estimator)
-    numbers = make_pipeline(SimpleImputer(strategy="median", add_indicator=True), StandardScaler())
-    labels = OneHotEncoder(handle_unknown="ignore", max_categories=50, sparse_output=False)
-    is_label = make_column_selector(dtype_include="category")
-    preparation = make_column_transformer((labels, is_label), remainder=numbers)
-    return make_pipeline(preparation, clone(estimator))
 
 
 def _scores(scorers: list[Scorer], frame: pd.DataFrame) -> np.ndarray:

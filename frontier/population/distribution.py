@@ -8,6 +8,7 @@ import numpy as np
 
 from frontier.base.errors import InputError, notify, option, spelled
 from frontier.base.labels import label_text
+from frontier.base.origin import recorded
 from frontier.base.paths import PathLike
 from frontier.population.atoms import Atoms, by_group, mean_outcomes
 from frontier.population.binning import bin_labels, density_edges
@@ -17,13 +18,12 @@ from frontier.population.law import Law, encoded_by
 from frontier.population.sample import AS_ARGUMENTS, Sample, sample_of
 from frontier.population.sampling import (
     effective_counts,
-    is_survey,
     sample_notices,
 )
 from frontier.tables import checks
 from frontier.tables.columns import Table
 from frontier.tables.files import table_from_file
-from frontier.tables.options import Bins, Names, TableOptions
+from frontier.tables.options import Bins, Names, ReadAs, TableOptions, learning, written
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -45,6 +45,8 @@ class Distribution(Law):
         The records in each cell, if Q comes from an unweighted sample.
     fractional_outcomes : bool
         Whether some record's outcome lay strictly between 0 and 1.
+    squared_weights, outcome_shortfalls : ndarray or None
+        As in `atoms`, if the groups do not overlap.
     encoder : Encoder
         What turns a row of features into a context.
     overlapping_atoms : Atoms or None
@@ -57,9 +59,12 @@ class Distribution(Law):
         A short description, possibly empty.
     notices : tuple of str
         Every notice raised when Q was built.
+    origin : dict or None
+        The call that built Q, its options, and each table's name and SHA-256 hash.
     """
 
     @classmethod
+    @recorded
     def from_joint(
         cls,
         masses: Any,
@@ -83,6 +88,7 @@ class Distribution(Law):
         return labelled(table / table.sum(), outcome_rates, contexts, groups)
 
     @classmethod
+    @recorded
     def from_counts(
         cls,
         counts: Any,
@@ -107,6 +113,7 @@ class Distribution(Law):
         return replace(Q, counts=table, notices=_raised(sample_notices(table, Q.groups)))
 
     @classmethod
+    @recorded
     def from_conditionals(
         cls,
         laws: Any,
@@ -151,6 +158,7 @@ class Distribution(Law):
         return cls.from_joint(masses, outcome_rates, contexts=contexts, groups=names)
 
     @classmethod
+    @recorded
     def from_densities(
         cls, laws: Mapping[Any, Any], bins: int | Sequence[float] = 200, shares: Any = None
     ) -> "Distribution":
@@ -175,6 +183,7 @@ class Distribution(Law):
         return replace(cls.from_conditionals(binned, shares), **encoded_by(encoder))
 
     @classmethod
+    @recorded
     def from_data(
         cls,
         X: Any,
@@ -184,10 +193,11 @@ class Distribution(Law):
         sample_weight: Any = None,
         counts: Any = None,
         positive: Any = None,
+        read_as: ReadAs | None = None,
         bins: Bins | None = None,
         drop_missing: bool = False,
         keep_case: bool = False,
-        learn_contexts: int | None = None,
+        learn_contexts: int | bool | None = None,
         estimator: Any = None,
         seed: int = 0,
         only_group: Any = None,
@@ -208,8 +218,11 @@ class Distribution(Law):
             Each row's mass. It gives no sampling interval.
         counts : column, optional
             The number of records that each row stands for.
-        positive : label, optional
-            The outcome that counts as 1, if the outcomes are labels.
+        positive : label or list of labels, optional
+            The outcomes that count as 1, if the outcomes are labels.
+        read_as : dict, optional
+            What cells mean, such as ``{"M.": "M", "n/a": None}``, or ``{"sex": {"M.": "M"}}`` for
+            one column. ``{"NA": "NA"}`` says that a doubtful label is meant as it is.
         only_group : label or list of labels, optional
             The groups to keep.
         overlap : bool, default False
@@ -222,9 +235,10 @@ class Distribution(Law):
             Drop the rows with no group or outcome, which are otherwise refused.
         keep_case : bool, default False
             Keep labels apart that differ only in case.
-        learn_contexts : int, optional
+        learn_contexts : int or bool, optional
             Learn at most this many contexts from half of the rows, and count the other half in
-            them. Use it when the features are many.
+            them. True chooses their number, and False keeps the raw contexts. By default they are
+            learned if the raw ones are too fine for the sample.
         estimator : scikit-learn classifier, optional
             What learns the contexts, in place of gradient-boosted trees. It is cloned.
         holdout : float, optional
@@ -235,6 +249,7 @@ class Distribution(Law):
         """
         options = TableOptions(
             positive=positive,
+            read_as=read_as,
             bins=bins,
             drop_missing=drop_missing,
             keep_case=keep_case,
@@ -252,6 +267,7 @@ class Distribution(Law):
             return _from_table(table, options)
 
     @classmethod
+    @recorded
     def from_file(
         cls,
         path: PathLike,
@@ -262,13 +278,14 @@ class Distribution(Law):
         weight: str | None = None,
         outcome: str | None = None,
         positive: Any = None,
+        read_as: ReadAs | None = None,
         only_group: Any = None,
         overlap: bool = False,
         bins: Bins | None = None,
         columns: Names | None = None,
         drop_missing: bool = False,
         keep_case: bool = False,
-        learn_contexts: int | None = None,
+        learn_contexts: int | bool | None = None,
         estimator: Any = None,
         holdout: float | None = None,
         seed: int = 0,
@@ -285,17 +302,20 @@ class Distribution(Law):
             The file. Its extension gives its format.
         group : str or list of str
             The sensitive column. Several give their intersections.
-        features : str or list of str, optional
-            What the Player sees. Each distinct combination is a context. To learn contexts, the
-            default is every column that plays no other part.
+        features : str or list of str
+            What the Player sees, or ``[]`` for nothing. Each distinct combination is a context.
+            With `learn_contexts`, the default is every column that plays no other part.
         count : str, optional
             A column with the number of records that each row stands for.
         weight : str, optional
             A column with each row's mass. It gives no sampling interval.
         outcome : str, optional
             A column of numbers in [0, 1], or of labels.
-        positive : label, optional
-            The outcome that counts as 1, if the outcomes are labels.
+        positive : label or list of labels, optional
+            The outcomes that count as 1, if the outcomes are labels.
+        read_as : dict, optional
+            What cells mean, such as ``{"M.": "M", "n/a": None}``, or ``{"sex": {"M.": "M"}}`` for
+            one column. ``{"NA": "NA"}`` says that a doubtful label is meant as it is.
         only_group : label or list of labels, optional
             The groups to keep.
         overlap : bool, default False
@@ -308,9 +328,10 @@ class Distribution(Law):
             Drop the rows with no group or outcome, which are otherwise refused.
         keep_case : bool, default False
             Keep labels apart that differ only in case.
-        learn_contexts : int, optional
+        learn_contexts : int or bool, optional
             Learn at most this many contexts from half of the rows, and count the other half in
-            them. Use it when the features are many.
+            them. True chooses their number, and False keeps the raw contexts. By default they are
+            learned if the raw ones are too fine for the sample.
         estimator : scikit-learn classifier, optional
             What learns the contexts, in place of gradient-boosted trees. It is cloned.
         holdout : float, optional
@@ -336,6 +357,7 @@ class Distribution(Law):
             weight=weight,
             outcome=outcome,
             positive=positive,
+            read_as=read_as,
             only_group=only_group,
             overlap=overlap,
             bins=bins,
@@ -351,7 +373,19 @@ class Distribution(Law):
             decimal=decimal,
             sheet=sheet,
         )
-        return _from_table(table_from_file(path, options), options)
+        table = table_from_file(path, options)  # a file that cannot be read is the first fault
+        require_features(options)
+        return _from_table(table, options)
+
+
+def require_features(options: TableOptions) -> None:
+    """With none, TV is 0 and parity costs nothing, which nobody should learn by an oversight."""
+    if options.features is None and not options.asks_to_learn:
+        raise InputError(
+            f"Name the columns that the Player sees with {option('features')}, or learn contexts "
+            f"from all the others with {learning(True)}. If it sees nothing, say "
+            f"{written('features', [], 'none')}."
+        )
 
 
 def _from_table(table: Table, options: TableOptions) -> Distribution:
@@ -388,7 +422,7 @@ def _sampling_notices(Q: Distribution, sample: Sample) -> list[str]:
     fewer = f"Ask for fewer with {option('learn_contexts')}." if Q.encoder.is_learned else None
     if Q.counts is not None:
         return sample_notices(Q.counts, Q.groups, len(atom_groups), fewer)
-    if not is_survey(sample.cell, sample.outcome, Q.tv):
+    if Q.atoms.squared_weights is None:
         return []
     weights, squares = (by_group(sample.total(sample.mass**n), atom_groups) for n in (1, 2))
     opening = "If the weighted rows are a sample, counted at their effective size: "
@@ -411,6 +445,8 @@ def from_atoms(atoms: Atoms, groups: Iterable[Any], encoder: Encoder) -> Distrib
         **encoded_by(encoder),
         outcome_rates=rates,
         counts=None if atoms.counts is None else by_group(atoms.counts, atoms.groups),
+        squared_weights=None if overlaps else atoms.squared_weights,
+        outcome_shortfalls=None if overlaps else atoms.outcome_shortfalls,
         overlapping_atoms=atoms if overlaps else None,
     )
 

@@ -7,6 +7,7 @@ from statistics import NormalDist
 import numpy as np
 
 from frontier.base.errors import InputError, one_of, option
+from frontier.base.origin import recorded
 from frontier.population.binning import bin_labels
 from frontier.population.distribution import Distribution
 from frontier.population.encoder import Encoder
@@ -17,6 +18,7 @@ EXAMPLES = ("compas", "compas-all", "adult", "gaussian")
 _TABLES = Path(__file__).parent / "counts"
 
 
+@recorded
 def example(name: str, *, holdout: float | None = None, seed: int = 0) -> Distribution:
     """A built-in Q.
 

@@ -9,12 +9,20 @@ from frontier.base.errors import InputError, option
 from frontier.base.labels import Label, LabelFinder, label_text, listing
 from frontier.base.limits import MAX_ATOMS, MAX_GROUPS
 from frontier.population.atoms import one_family
-from frontier.population.binning import Edges, into_bins, named_bins, numbers_to_bin, quantile_edges
+from frontier.population.binning import Edges, into_bins, named_bins, quantile_edges
 from frontier.tables.checks import too_many_groups
-from frontier.tables.cleaning import Labelled, combine, dropped, read_labels
+from frontier.tables.cleaning import (
+    Labelled,
+    combine,
+    dropped,
+    read_labels,
+    refuse_ambiguous_groups,
+)
 from frontier.tables.columns import Column, Table
+from frontier.tables.features import Feature
 from frontier.tables.numbers import read_numbers
 from frontier.tables.options import TableOptions, as_list
+from frontier.tables.totals import refuse_total_groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +44,8 @@ def group_edges(
             return bins
         masses = table.count or table.weight
         mass = read_numbers(masses)[0] if masses else np.ones(len(column.codes))
-        return quantile_edges(numbers_to_bin(column), mass if used is None else mass * used, bins)
+        numbers = Feature(column).required_numbers()
+        return quantile_edges(numbers, mass if used is None else mass * used, bins)
 
     return tuple(map(edges, table.group))
 
@@ -52,7 +61,7 @@ def read_groups(
     parts = [
         read_labels(column, options.keep_case, notices)
         if own is None
-        else into_bins(numbers_to_bin(column), own)
+        else _binned(Feature(column), own)
         for column, own in zip(columns, edges, strict=True)
     ]
     for column, part in zip(columns, parts, strict=True):
@@ -62,7 +71,23 @@ def read_groups(
         keep &= _members(_families(columns, parts), wanted, options.keep_case)
     elif wanted := [options.only_group] if is_intersection else as_list(options.only_group):
         keep &= _members([_intersections(parts)], wanted, options.keep_case)
+    meant = [label for one in wanted for label in as_list(one)]
+    for column, part, own in zip(columns, parts, edges, strict=True):
+        if own is None and len(part.labels) <= MAX_ATOMS:  # more are refused for their number
+            refuse_total_groups(kept := column.take(keep))
+            refuse_ambiguous_groups(kept, part.take(keep), meant)
     return parts
+
+
+def checked_labels(column: Column, options: TableOptions, notices: list[str]) -> Labelled:
+    """A column of groups or strata. A label that may be missing, or a misspelling, is refused."""
+    seen = read_labels(column, options.keep_case, notices)
+    refuse_ambiguous_groups(column, seen, [])
+    return seen
+
+
+def _binned(feature: Feature, edges: Edges) -> Labelled:
+    return into_bins(feature.required_numbers(), edges, feature.time_format)
 
 
 def group_rows(

@@ -8,16 +8,16 @@ import numpy as np
 from frontier.base.errors import InputError, number_within, option, spelled, whole_number
 from frontier.base.labels import EVERYONE, LabelFinder, label_text, listing
 from frontier.population.binning import named_bins
-from frontier.population.encoder import LearnedEncoder
-from frontier.population.features import seen_notices
 from frontier.population.groups import Grouping
 from frontier.population.law import Law
 from frontier.population.observations import Coding, Observations, observed
 from frontier.population.sample import AS_ARGUMENTS, Sample, with_contexts
 from frontier.population.sampling import TINY_GROUP, set_aside
+from frontier.population.screening import screened
 from frontier.tables.checks import MAX_COUNT
 from frontier.tables.cleaning import combine, read_labels
 from frontier.tables.columns import Table, renumber
+from frontier.tables.meaning import meanings_of, saying, table_as_meant
 from frontier.tables.numbers import read_numbers
 from frontier.tables.options import TableOptions
 
@@ -29,8 +29,9 @@ def split(table: Table, options: TableOptions) -> tuple[Sample, Observations]:
         raise InputError(f"Hold out some rows and not all, as with {option('holdout', 0.3)}.")
     if not table.outcome:
         raise InputError(f"Held-out rows are scored on their outcomes: add {option('outcome')}.")
+    table = table_as_meant(table, options.read_as, options.keep_case)
     records, held = _lots(table, options, share)
-    rows = observed(table, options, used=1 - held / records.clip(1))
+    rows = screened(observed(table, options, used=1 - held / records.clip(1)), table, options)
     held = held[np.searchsorted(table.group[0].lines, rows.line)] * (rows.records > 0)
     kept, held_out = rows.part(rows.records - held), replace(rows.part(held), notices=())
     if not (smaller := np.minimum(kept.group_sizes(), held_out.group_sizes())).all():
@@ -44,7 +45,7 @@ def split(table: Table, options: TableOptions) -> tuple[Sample, Observations]:
         f"{held.sum():,} of {rows.records.sum():,} rows are held out at random, with the seed "
         f"{options.seed}. Q, its contexts and every frontier come from the others."
     )
-    return with_contexts(kept, options, [*seen_notices(table), notice]), held_out
+    return with_contexts(kept, options, [notice]), held_out
 
 
 def _lots(table: Table, options: TableOptions, share: float) -> tuple[np.ndarray, np.ndarray]:
@@ -74,14 +75,39 @@ def new_rows(
     options = replace(
         options,
         positive=coding.positive if options.positive is None else options.positive,
+        read_as=Q.encoder.reading.read_as + meanings_of(options.read_as),
         overlap=coding.overlap,
         bins={name: own for name, own in edges if own is not None},
         keep_case=Q.encoder.keep_case,
     )
     seen = X if "X" in known else None
     with spelled(**AS_ARGUMENTS):
-        return observed(
-            table_from_data(seen, groups, outcomes, None, counts, weights, known), options
+        table = table_from_data(seen, groups, outcomes, None, counts, weights, known)
+        rows = observed(table, options)
+    _refuse_recoded_groups(Q, rows)
+    if rows.features:
+        own = _in_groups_of(Q, rows, [])
+        masses = Q.atoms.masses.sum(axis=1)
+        Q.encoder.refuse_mismatches(own.features, own.records, masses, _effective_rows(Q))
+    return rows
+
+
+def _effective_rows(Q: Law) -> float:
+    squares = Q.atoms.squared_weights
+    return Q.rows or (np.inf if squares is None else 1 / squares.sum())
+
+
+def _refuse_recoded_groups(Q: Law, rows: Observations) -> None:
+    """With one of Q's groups gone and a new one there, the gap would be that of the others."""
+    finder = LabelFinder(Q.groups, Q.encoder.keep_case)
+    places = {label: finder.position(label) for label in rows.grouping.groups}
+    new = [label for label, place in places.items() if place is None]
+    absent = [label for s, label in enumerate(Q.groups) if s not in places.values()]
+    if new and absent and len(Q.groups) - len(absent) == 1:
+        raise InputError(
+            f"In {listing(rows.coding.group_columns)}, the new rows have {listing(new)} and Q has "
+            f"{listing(absent)}, which leaves one group and no gap to measure. Write them as Q's "
+            f"rows did, or say what each label means, as in {saying(new[0], absent[0])}."
         )
 
 
@@ -92,8 +118,6 @@ def placed(Q: Law, rows: Observations) -> Sample:
     encoder, context = Q.encoder, np.zeros(len(rows.line), dtype=int)
     if rows.features:
         context, new = encoder.places(rows.features)
-        if isinstance(encoder, LearnedEncoder) and encoder.cells:
-            notices += encoder.cells.doubts(rows.features)
         encoder = replace(encoder, contexts=(*Q.contexts, *new)) if new else encoder
     if unseen := rows.records[~np.isin(context, seen_contexts(Q))].sum():
         notices.append(

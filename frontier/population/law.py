@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from frontier.base.labels import Label, label_text, listing
+from frontier.base.origin import Origin
 from frontier.population.atoms import Atoms, one_family
 from frontier.population.encoder import Encoder
 from frontier.population.observations import Coding
@@ -28,12 +29,15 @@ class Law:
     encoder: Encoder = _NO_ENCODER
     outcome_rates: np.ndarray | None = None
     counts: np.ndarray | None = None
+    squared_weights: np.ndarray | None = None
     fractional_outcomes: bool = False
+    outcome_shortfalls: np.ndarray | None = None
     overlapping_atoms: Atoms | None = None
     coding: Coding | None = None
     held_out: Self | None = None
     name: str = ""
     notices: tuple[str, ...] = ()
+    origin: Origin | None = None
 
     def __post_init__(self) -> None:
         encoder, width = self.encoder, len(self.features)
@@ -66,6 +70,8 @@ class Law:
             masses=self.masses,
             outcome_rates=self.outcome_rates,
             counts=self.counts,
+            squared_weights=self.squared_weights,
+            outcome_shortfalls=self.outcome_shortfalls,
         )
 
     @cached_property
@@ -83,6 +89,19 @@ class Law:
     def tv(self) -> float:
         """The total variation between the groups' laws, the largest over pairs."""
         return largest_tv(self.conditionals)
+
+    @cached_property
+    def awareness(self) -> float | None:
+        """The largest spread of the groups' outcome rates within a context, or None without any.
+
+        It is the least awareness of a Nature that can play Q's own rates. It is a fact about these
+        rows, and small cells inflate it. Where groups overlap, it is the spread among the atoms.
+        """
+        rates, is_used = self.atoms.outcome_rates, self.atoms.masses > 0
+        if rates is None:
+            return None
+        highest = rates.max(axis=1, where=is_used, initial=0)
+        return float((highest - rates.min(axis=1, where=is_used, initial=1)).max(initial=0))
 
     @property
     def rows(self) -> int | None:

@@ -13,11 +13,13 @@ from frontier.population.binning import Edges
 from frontier.population.groups import Grouping, group_edges, group_rows, read_groups
 from frontier.tables import checks
 from frontier.tables.cleaning import dropped
-from frontier.tables.columns import Column, Table, require_columns
+from frontier.tables.columns import Table, require_columns
+from frontier.tables.features import Feature
+from frontier.tables.meaning import table_as_meant
 from frontier.tables.numbers import read_counts, read_masses
-from frontier.tables.options import TableOptions
+from frontier.tables.options import TableOptions, as_list
 from frontier.tables.outcomes import read_forecasts, read_outcomes
-from frontier.tables.totals import check_subtotals
+from frontier.tables.totals import refuse_closing_total, refuse_subtotals
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Coding:
 class Observations:
     """The rows that were kept, in the table's order. Each array has one entry for each row."""
 
-    features: list[Column]
+    features: list[Feature]
     group: np.ndarray  # index into grouping.atoms, which are the groups unless those overlap
     outcome: np.ndarray | None
     forecast: np.ndarray | None
@@ -64,13 +66,19 @@ class Observations:
         arrays = {name: x[keep] for name, x in vars(self).items() if isinstance(x, np.ndarray)}
         if self.count is not None:
             arrays["count"] = arrays["mass"] = records[keep]
-        features = [column.take(keep) for column in self.features]
+        features = [feature.take(keep) for feature in self.features]
         return replace(self, features=features, **arrays)  # type: ignore[arg-type]
 
 
 def observed(table: Table, options: TableOptions, used: np.ndarray | None = None) -> Observations:
-    """`used` is the share of each row that may decide the bins of a sensitive column."""
+    """The one way from a table to rows, for every command.
+
+    `used` is the share of each row that may decide the bins of a sensitive column.
+    """
     _check(table, options)
+    table = table_as_meant(table, options.read_as, options.keep_case)
+    for column in table.group + table.features:
+        refuse_closing_total(column)
     lines, notices = table.group[0].lines, list(table.notices)
     keep = np.ones(len(lines), dtype=bool)
     edges = group_edges(table, options, used)
@@ -78,7 +86,8 @@ def observed(table: Table, options: TableOptions, used: np.ndarray | None = None
     outcome = None
     if table.outcome:
         outcome = read_outcomes(table.outcome, options, notices)
-        keep &= ~dropped(keep & np.isnan(outcome), table.outcome, "outcome", options, notices)
+        if not options.keeps_missing_outcomes:
+            keep &= ~dropped(keep & np.isnan(outcome), table.outcome, "outcome", options, notices)
         outcome = outcome[keep]
     if not keep.any():
         raise InputError("No row is left once those with missing values are dropped.")
@@ -95,14 +104,13 @@ def observed(table: Table, options: TableOptions, used: np.ndarray | None = None
     weight = read_masses(table.weight.take(keep), "a weight") if table.weight else None
     mass = row_masses(len(group), count, weight)
     features = [column.take(keep) for column in table.features]
-    sums = mass if table.count or table.weight else None
-    for column in table.group:
-        check_subtotals(column.take(keep), sums, features[0].codes if features else None, notices)
-    for column in features:
-        check_subtotals(column, sums, group, notices)
-    positive = plain_label(options.positive)
+    if table.count or table.weight:
+        sensitive = [column.take(keep) for column in table.group]
+        refuse_subtotals([*sensitive, *features], mass, len(sensitive))
+    ones = as_list(options.positive)
+    positive = plain_label(ones if len(ones) > 1 else next(iter(ones), None))
     return Observations(
-        features=features,
+        features=list(map(Feature, features)),
         group=group,
         outcome=outcome,
         forecast=forecast,
@@ -133,8 +141,8 @@ def _check(table: Table, options: TableOptions) -> None:
         )
     if not len(table.group[0].lines):
         raise InputError("The table has no rows of data.")
-    if options.estimator is not None and options.learn_contexts is None:
-        raise InputError(f"An estimator learns contexts, so add {option('learn_contexts', 20)}.")
+    if options.estimator is not None and options.learn_contexts is False:
+        raise InputError(f"An estimator learns contexts: drop it, or {option('learn_contexts')}.")
     if isinstance(options.bins, Mapping):
         names = [column.name for column in table.features + table.group]
         advice = "Only features and sensitive columns can be binned."

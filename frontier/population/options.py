@@ -1,12 +1,13 @@
 """The options by which a command finds its Q, or its table's rows."""
 
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from frontier.base.errors import InputError, notify
+from frontier.base.errors import InputError
 from frontier.display.options import Text, numbers
 
 if TYPE_CHECKING:
@@ -34,9 +35,15 @@ class Table:
     group: Annotated[Text, _table("The sensitive column; several give intersections.", "COLS")] = (
         None
     )
-    features: Annotated[Text, _table("The columns that the Player sees.", "COLS")] = None
+    features: Annotated[Text, _table("The columns that the Player sees, or none.", "COLS")] = None
     outcome: Annotated[Text, _table("Outcomes in [0, 1], or labels.", "COL")] = None
-    positive: Annotated[Text, _table("The outcome label that counts as 1.", "LABEL")] = None
+    positive: Annotated[
+        list[str] | None, _table("An outcome label that counts as 1; repeat it.", "LABEL")
+    ] = None
+    read_as: Annotated[
+        list[str] | None,
+        _table("Cell A means B, or with A= is missing; COL=A=B for one column; repeat it.", "A=B"),
+    ] = None
     count: Annotated[Text, _table("How many records each row stands for.", "COL")] = None
     weight: Annotated[Text, _table("Each row's mass; gives no sampling interval.", "COL")] = None
     only_group: Annotated[list[str] | None, _table("Keep this group; repeat it.", "LABEL")] = None
@@ -47,7 +54,7 @@ class Table:
         list[str] | None, _table("Cut numbers: N quantile bins, COL=N, or edges COL=25,45.", "BINS")
     ] = None
     learn_contexts: Annotated[
-        int | None, _table("Learn N contexts from the features, or from all other columns.", "N")
+        Text, _table("Learn N contexts, or auto, or none. Default: if raw ones are too fine.", "N")
     ] = None
     seed: Annotated[int, _table("The seed of all random draws.", "S")] = 0
     columns: Annotated[Text, _table("Names for a file with no header.", "NAMES")] = None
@@ -65,19 +72,27 @@ class Table:
     def options(self, forecast: str | None = None) -> "TableOptions":
         from frontier.tables.options import TableOptions
 
-        names = {key: _names(getattr(self, key)) for key in ("group", "features", "columns")}
-        options: dict[str, Any] = asdict(self) | names | {"bins": _bins(self.bins)}
-        return TableOptions(forecast=forecast, **options)
+        return TableOptions(forecast=forecast, **self.arguments())
 
     def arguments(self) -> dict[str, Any]:
-        names = {key: _names(getattr(self, key)) for key in ("group", "features", "columns")}
-        return asdict(self) | names | {"bins": _bins(self.bins)}
+        positive = self.positive or [None]
+        return asdict(self) | {
+            "group": _names(self.group),
+            "features": [] if self.features == "none" else _names(self.features),
+            "columns": _names(self.columns),
+            "positive": positive if len(positive) > 1 else positive[0],
+            "read_as": _read_as(self.read_as),
+            "bins": _bins(self.bins),
+            "learn_contexts": _learn_contexts(self.learn_contexts),
+        }
 
     def records(self, file: Path, forecast: str | None = None) -> "Records":
+        from frontier.population.distribution import require_features
         from frontier.population.records import records_from_file
-        from frontier.tables.options import TableOptions
 
-        return records_from_file(file, TableOptions(forecast=forecast, **self.arguments()))
+        options = self.options(forecast)
+        require_features(options)
+        return records_from_file(file, options)
 
 
 @dataclass(frozen=True)
@@ -105,10 +120,7 @@ class Source:
         if self.shares is not None and not self.conditional:
             raise InputError("--shares goes with --conditional. Other sources have their own.")
         if self.file is not None:
-            Q = Distribution.from_file(self.file, holdout=holdout, **table.arguments())
-            if not Q.features:
-                notify("With no --features the Player sees nothing, so TV is 0.")
-            return Q
+            return Distribution.from_file(self.file, holdout=holdout, **table.arguments())
         for name, value in asdict(table).items():
             if name == "seed" or value is None or value is False:
                 continue
@@ -134,6 +146,27 @@ def _names(text: str | None) -> list[str] | None:
     return None if text is None else next(csv.reader([text], skipinitialspace=True), [])
 
 
+def _learn_contexts(text: str | None) -> int | bool | None:
+    words = {None: None, "auto": True, "none": False}
+    if text in words:
+        return words[text]
+    if not str(text).isdecimal():
+        raise InputError(f"--learn-contexts takes a number, auto or none, not {text!r}.")
+    return int(str(text))
+
+
+def _read_as(texts: list[str] | None) -> dict[str, Any] | None:
+    """The = of a label such as <=50K parts nothing. Any other in a label is written \\=."""
+    everywhere, by_column = dict[str, Any](), dict[str, Any]()
+    for text in texts or []:
+        parts = [part.replace("\\=", "=") for part in re.split(r"(?<![<>\\])=", text)]
+        if len(parts) not in (2, 3):
+            raise InputError(f"--read-as takes A=B, A= or COL=A=B, not {text!r}.")
+        *column, written, meant = parts
+        (by_column.setdefault(column[0], {}) if column else everywhere)[written] = meant or None
+    return everywhere | by_column or None
+
+
 def _bins(texts: list[str] | None) -> Any:
     """One number is a count, and several are edges. A single edge ends in a comma."""
     by_name: dict[str, Any] = {}
@@ -143,6 +176,9 @@ def _bins(texts: list[str] | None) -> Any:
             raise InputError(
                 f"--bins takes N for all columns, or COL=N once for each, not {text!r}."
             )
+        if re.match(r"\d{4}-\d\d", value):  # dates, which can only be edges
+            by_name[name] = value.removesuffix(",").split(",")
+            continue
         listed = numbers(value.removesuffix(","), "--bins") or []
         by_name[name] = listed if "," in value else listed[0]
     return by_name.get("", by_name or None)

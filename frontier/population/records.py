@@ -13,6 +13,7 @@ from frontier.population.observations import row_masses
 from frontier.population.sample import Sample, sample_from_data, sample_from_file, sample_of
 from frontier.tables.checks import snapped
 from frontier.tables.files import table_from_file
+from frontier.tables.meaning import table_as_meant
 from frontier.tables.options import TableOptions
 from frontier.tables.outcomes import read_forecasts
 
@@ -36,7 +37,7 @@ def records_from_file(path: PathLike, options: TableOptions) -> Records:
 
 def records_of_models(path: PathLike, options: TableOptions) -> list[Records]:
     """The same rows and Q with each column of forecasts, from one reading of the file."""
-    table = table_from_file(path, options)
+    table = table_as_meant(table_from_file(path, options), options.read_as, options.keep_case)
     models = [first := _with_law(sample_of(table, options))]
     for column in table.other_forecasts:
         notices, kept = list(first.notices), column.take(np.isin(column.lines, first.line))

@@ -1,6 +1,7 @@
 """A sample: each row's context, group and outcome."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,12 @@ from frontier.base.errors import spelled
 from frontier.base.paths import PathLike
 from frontier.population.atoms import Atoms, mean_outcomes
 from frontier.population.encoder import Encoder
-from frontier.population.features import read_contexts, seen_notices
+from frontier.population.features import bins_of, read_contexts
+from frontier.population.fineness import excess_of
 from frontier.population.learning import learn_contexts
 from frontier.population.observations import Observations, observed
+from frontier.population.sampling import is_survey
+from frontier.population.screening import refuse_numbered_people, screened
 from frontier.tables import checks
 from frontier.tables.columns import Table
 from frontier.tables.files import table_from_file
@@ -35,7 +39,7 @@ class Sample(Observations):
         rows = replace(rows, features=[], notices=tuple(told))
         return Sample(**vars(rows), encoder=encoder, context=context)
 
-    @property
+    @cached_property
     def cell(self) -> np.ndarray:
         return self.context.astype(np.intp) * len(self.grouping.atoms) + self.group
 
@@ -56,10 +60,25 @@ class Sample(Observations):
             masses=totals / totals.sum(),
             outcome_rates=rates,
             counts=checks.count_table(totals, checks.check_cells) if self.weight is None else None,
+            squared_weights=self._squared_weights(),
+            outcome_shortfalls=self._shortfalls(totals.sum(axis=0)),
         )
 
+    def _squared_weights(self) -> np.ndarray | None:
+        if self.weight is None or not is_survey(self.context, self.group, self.outcome):
+            return None
+        squares, y = (self.mass / self.mass.sum()) ** 2, 0 if self.outcome is None else self.outcome
+        return np.stack([self.total(squares * (1 - y)), self.total(squares * y)], axis=-1)
+
+    def _shortfalls(self, masses: np.ndarray) -> np.ndarray | None:
+        if self.outcome is None or not self.has_fractional_outcomes():
+            return None
+        sums = np.bincount(self.group, self.mass * self.outcome * (1 - self.outcome), len(masses))
+        return mean_outcomes(sums, masses)
+
     def has_fractional_outcomes(self) -> bool:
-        return self.outcome is not None and bool(self.mass[self.outcome % 1 > 0].any())
+        y = self.outcome
+        return y is not None and bool(self.mass[(y > 0) & (y < 1)].any())
 
 
 def sample_from_file(path: PathLike, options: TableOptions) -> Sample:
@@ -82,15 +101,24 @@ def sample_from_data(
 
 
 def sample_of(table: Table, options: TableOptions) -> Sample:
-    rows = observed(table, options)
-    return with_contexts(rows, options, seen_notices(table))
+    return with_contexts(screened(observed(table, options), table, options), options, [])
 
 
 def with_contexts(rows: Observations, options: TableOptions, notices: list[str]) -> Sample:
-    """The rows in the contexts that they themselves define. `notices` join their own."""
-    if options.learn_contexts is None:
-        encoder, context = read_contexts(rows.features, rows.mass, options, notices)
-    else:
-        encoder, context, mass = learn_contexts(rows, options, notices)
+    """The rows in the contexts that they themselves define. `notices` join their own.
+
+    Unless the options say, contexts are raw, or learned if raw ones would be too fine.
+    """
+    excess = None
+    if options.learn_contexts is None and not options.asks_to_learn:
+        unbinned = [feature for feature in rows.features if bins_of(feature, options) is None]
+        if len(unbinned) == len(rows.features):
+            excess = excess_of(rows, options.keep_case)
+        for feature in unbinned:
+            refuse_numbered_people(feature, rows, are_learned=excess is not None)
+    if options.asks_to_learn or excess:
+        encoder, context, mass = learn_contexts(rows, options, notices, excess)
         rows = replace(rows, mass=mass)
+    else:
+        encoder, context = read_contexts(rows.features, rows.mass, options, notices)
     return Sample.of(rows, encoder, context, notices)

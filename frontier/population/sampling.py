@@ -102,9 +102,7 @@ def sample_notices(
             "inflates TV. Merge them with other groups, or keep the larger ones with "
             f"{option('only_group')}."
         )
-    # Tiny groups have had their notice, so the contexts are judged by the smallest of the rest.
-    pair = np.argsort(-sizes)[: max(2, len(groups) - len(tiny))][-2:]
-    noise = _chance_tv(counts[:, pair])
+    noise = chance_tv(counts[:, judged_pair(sizes)])
     used = np.count_nonzero(counts.any(axis=1))
     if noise > NOISY_TV and used > 2:
         notices.append(
@@ -116,10 +114,21 @@ def sample_notices(
     return notices
 
 
-def is_survey(cell: np.ndarray, outcome: np.ndarray | None, tv: float) -> bool:
-    """Masses list no cell twice with one outcome. Nor do records with IDs, but their TV is 1."""
-    kinds = cell if outcome is None else 2 * cell + (outcome > 0.5)
-    return int(np.bincount(kinds).max()) > 1 or (tv > 1 - 1e-9 and len(cell) > 2 * TINY_GROUP)
+def judged_pair(sizes: np.ndarray) -> np.ndarray:
+    """Tiny groups have their own notice, so contexts are judged by the smallest two of the rest."""
+    return np.argsort(-sizes)[: max(2, np.count_nonzero(sizes >= TINY_GROUP))][-2:]
+
+
+def is_survey(context: np.ndarray, group: np.ndarray, outcome: np.ndarray | None) -> bool:
+    """Whether weighted rows are a sample. Masses list no cell twice with one outcome.
+
+    Nor do records with fine features, but then most rows have a context to themselves.
+    """
+    kinds = 2 * (context.astype(np.int64) * (int(group.max()) + 1) + group)
+    kinds += 0 if outcome is None else outcome > 0.5
+    if len(kinds) > kinds.max() + 1 or len(np.unique(kinds)) < len(kinds):
+        return True
+    return len(kinds) > 2 * TINY_GROUP and len(np.unique(context)) > 0.9 * len(kinds)
 
 
 def effective_counts(weights: np.ndarray, squares: np.ndarray) -> np.ndarray:
@@ -162,7 +171,7 @@ def _least_mass(counts: np.ndarray, chosen: np.ndarray, alpha: float) -> float:
     return float(betaincinv(inside, total - inside + 1, alpha)) if inside else 0.0
 
 
-def _chance_tv(pair: np.ndarray) -> float:
+def chance_tv(pair: np.ndarray) -> float:
     """Roughly the plug-in TV of two groups' (contexts, 2) counts, were their rows shuffled."""
     pooled = pair.sum(axis=1) / pair.sum()
     v = (1 / pair.sum(axis=0)).sum()

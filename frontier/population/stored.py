@@ -1,7 +1,7 @@
 """Q and its labels as a file holds them: annotations for the codec."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from frontier.base.labels import Label, label_from_json, label_to_json
 from frontier.base.limits import MAX_ATOMS
 from frontier.population.atoms import Atoms
 from frontier.population.distribution import Distribution, from_atoms, labelled
-from frontier.population.encoder import Encoder, LearnedEncoder, Learning
+from frontier.population.encoder import Encoder, LearnedEncoder, Learning, Reading
 from frontier.population.law import encoded_by
 from frontier.population.observations import Coding
 from frontier.tables import checks
@@ -25,6 +25,7 @@ class _StoredEncoder:
     features: tuple[str, ...]
     bin_edges: tuple[tuple[float, ...] | None, ...]
     keep_case: bool
+    reading: Reading = field(default_factory=Reading)
     learned: Learning | None = None
 
 
@@ -37,6 +38,7 @@ def _write_encoder(encoder: Encoder) -> _StoredEncoder:
         features=encoder.features,
         bin_edges=encoder.edges,
         keep_case=encoder.keep_case,
+        reading=encoder.reading,
         learned=encoder.learning if isinstance(encoder, LearnedEncoder) else None,
     )
 
@@ -52,7 +54,7 @@ def _read_encoder(stored: _StoredEncoder) -> Encoder:
     are_tuples = all(isinstance(x, tuple) and len(x) == width for x in contexts)
     if len(edges) != width or not (width <= 1 or stored.learned or are_tuples):
         raise ValueError("its features, contexts and bin edges disagree")
-    parts = contexts, stored.features, edges, stored.keep_case
+    parts = contexts, stored.features, edges, stored.keep_case, stored.reading
     return LearnedEncoder(*parts, learning=stored.learned) if stored.learned else Encoder(*parts)
 
 
@@ -63,6 +65,8 @@ class _StoredAtoms:
     masses: Floats
     outcome_rates: Floats | None
     counts: Integers | None
+    squared_weights: Floats | None = None
+    outcome_shortfalls: Floats | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,11 +76,14 @@ class _Stored(_StoredEncoder):
     masses: Floats
     counts: Integers | None
     outcome_rates: Floats | None
+    squared_weights: Floats | None = None
+    outcome_shortfalls: Floats | None = None
     fractional_outcomes: bool
     notices: tuple[str, ...]
     atoms: _StoredAtoms | None = None  # if the groups overlap
     coding: Coding | None = None
     held_out: "_Stored | None" = None
+    origin: dict[str, Any] | None = None
 
 
 def _write(Q: Distribution) -> _Stored:
@@ -87,6 +94,9 @@ def _write(Q: Distribution) -> _Stored:
         masses=Q.masses,
         counts=Q.counts,
         outcome_rates=Q.outcome_rates,
+        squared_weights=Q.squared_weights,
+        outcome_shortfalls=Q.outcome_shortfalls,
+        origin=Q.origin,
         fractional_outcomes=Q.fractional_outcomes,
         notices=Q.notices,
         atoms=_StoredAtoms(**vars(Q.atoms)) if Q.overlaps else None,
@@ -103,7 +113,7 @@ def _read(stored: _Stored) -> Distribution:
         raise ValueError("its contexts and masses disagree")
     Q = labelled(masses, stored.outcome_rates, None, stored.groups)
     if stored.atoms is None:
-        Q = replace(Q, counts=_checked_counts(stored.counts, masses))
+        Q = replace(Q, counts=_checked_counts(stored.counts, masses), **_moments(stored, masses))
     else:
         Q = _with_atoms(Q, stored.counts, stored.atoms)
     held_out = _read(stored.held_out) if stored.held_out else None
@@ -117,7 +127,19 @@ def _read(stored: _Stored) -> Distribution:
         **encoded_by(encoder),
         name=stored.name,
         notices=stored.notices,
+        origin=stored.origin,
     )
+
+
+def _moments(stored: _Stored | _StoredAtoms, masses: np.ndarray) -> dict[str, Any]:
+    squares, shortfalls = stored.squared_weights, stored.outcome_shortfalls
+    if squares is not None and (squares.shape != (*masses.shape, 2) or (squares < 0).any()):
+        raise ValueError("its squared weights and masses disagree")
+    if shortfalls is not None and (
+        shortfalls.shape != masses.shape[1:] or (abs(shortfalls - 0.125) > 0.125 + 1e-9).any()
+    ):
+        raise ValueError("its outcomes' shortfalls are not one for each group, between 0 and 1/4")
+    return {"squared_weights": squares, "outcome_shortfalls": shortfalls}
 
 
 def _checked_counts(stored: np.ndarray | None, masses: np.ndarray) -> np.ndarray | None:
@@ -143,6 +165,7 @@ def _with_atoms(Q: Distribution, counts: np.ndarray | None, stored: _StoredAtoms
         masses=masses,
         outcome_rates=None if rates is None else checks.rate_table(rates, masses),
         counts=_checked_counts(stored.counts, masses),
+        **_moments(stored, masses),
     )
     sums = from_atoms(atoms, Q.groups, Q.encoder)
     pairs = (sums.masses, Q.masses), (sums.outcome_rates, Q.outcome_rates), (sums.counts, counts)

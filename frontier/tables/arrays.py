@@ -22,6 +22,9 @@ def table_from_data(
     counts: Any,
     sample_weight: Any,
     known: Mapping[str, Sequence[str]] | None = None,
+    *,
+    strata: Any = None,
+    several_forecasts: bool = False,
 ) -> Table:
     """Pair the arguments' rows by position. All but `sensitive_features` may be None.
 
@@ -36,6 +39,7 @@ def table_from_data(
         "forecasts": forecasts,
         "counts": counts,
         "sample_weight": sample_weight,
+        "strata": strata,
     }
     parts = {name: _split(data, name) for name, data in given.items() if data is not None}
     for argument, names in (known or {}).items():
@@ -54,11 +58,14 @@ def table_from_data(
             raise InputError(f"{argument} must be one column, not {width}.{remedy * is_chances}")
         return column_of(argument, parts[argument][0][1], lines)
 
+    predictions = several("forecasts") if several_forecasts else []
     return Table(
         group=several("sensitive_features"),
         features=several("X"),
         outcome=single("y_true"),
-        forecast=single("forecasts"),
+        forecast=predictions[0] if predictions else single("forecasts"),
+        other_forecasts=predictions[1:],
+        strata=several("strata"),
         count=single("counts"),
         weight=single("sample_weight"),
     )
@@ -226,10 +233,17 @@ def _common_length(parts: dict[str, Named]) -> int:
             )
     indexes = [(name, cells.index) for name, cells in vectors if isinstance(cells, pd.Series)]
     for argument, index in indexes[1:]:
-        if not index.equals(indexes[0][1]):
+        if not same_index(index, indexes[0][1]):
             raise InputError(
                 f"The indexes of {indexes[0][0]} and {argument} disagree, and rows pair by "
                 "position. Align them with .loc or .reindex, or pass .to_numpy() if their order "
                 "is right."
             )
     return length
+
+
+def same_index(first: pd.Index, second: pd.Index) -> bool:
+    """Whether they hold the same values in the same order, as an Int64 and an int64 index can."""
+    if first.equals(second):
+        return True
+    return len(first) == len(second) and first.astype(object).equals(second.astype(object))

@@ -2,15 +2,25 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import combinations
 
 import numpy as np
 
 from frontier.base.errors import InputError, option
-from frontier.base.labels import NO_NUMBER, Label, clean_label, label_key, label_order, listing
+from frontier.base.labels import (
+    NO_NUMBER,
+    Label,
+    clean_label,
+    label_key,
+    label_number,
+    label_order,
+    listing,
+)
 from frontier.tables.checks import check_size
 from frontier.tables.columns import Column, renumber
-from frontier.tables.likeness import appearance
+from frontier.tables.likeness import appearance, are_synonyms, is_sex_or_truth
+from frontier.tables.meaning import saying
 from frontier.tables.options import TableOptions
 
 _COMMA_NUMBER = re.compile(r"[+-]?\d+(,\d+)?")
@@ -22,14 +32,19 @@ class Labelled:
 
     labels: list[Label]
     codes: np.ndarray
+    alike: list[list[Label]] = field(default_factory=list)  # sets of labels that look the same
 
     def missing(self) -> np.ndarray:
         return np.array([label is None for label in self.labels])[self.codes]
 
     def take(self, keep: np.ndarray | slice = slice(None)) -> "Labelled":
         """The rows that `keep` selects, with only the labels that they use."""
-        used, codes = renumber(self.codes[keep], len(self.labels))
-        return Labelled([self.labels[at] for at in used], codes)
+        codes = self.codes if isinstance(keep, np.ndarray) and keep.all() else self.codes[keep]
+        used, codes = renumber(codes, len(self.labels))
+        labels = [self.labels[at] for at in used]
+        kept = set(labels) if self.alike else set()
+        alike = ([label for label in twins if label in kept] for twins in self.alike)
+        return Labelled(labels, codes, [twins for twins in alike if len(twins) > 1])
 
 
 def combine(parts: list[Labelled]) -> Labelled:
@@ -58,10 +73,11 @@ def read_labels(column: Column, keep_case: bool, notices: list[str]) -> Labelled
     if column.values.dtype.kind in "biuf":  # nothing to clean, and NumPy sorts far faster
         distinct, positions = np.unique(column.values, return_inverse=True)
         labels = [clean_label(value) for value in distinct.tolist()]
+        twins = []
         if distinct.dtype.kind == "f":
-            twins = np.flatnonzero(np.isclose(distinct[1:], distinct[:-1], rtol=1e-15, atol=0))
-            _tell_alike(column, [labels[at : at + 2] for at in twins], notices)
-        return Labelled(labels, positions.astype(np.int32)[column.codes])
+            close = np.flatnonzero(np.isclose(distinct[1:], distinct[:-1], rtol=1e-15, atol=0))
+            twins = [labels[at : at + 2] for at in close]
+        return Labelled(labels, positions.astype(np.int32)[column.codes], twins)
 
     cleaned = [clean_label(value) for value in column.values.tolist()]
     if (column.decimal or column.usual_decimal) == "," and all(
@@ -90,22 +106,55 @@ def read_labels(column: Column, keep_case: bool, notices: list[str]) -> Labelled
     labels = sorted(spelling.values(), key=label_order)
     for label in labels:
         alike[appearance(label, keep_case)].append(label)
-    _tell_alike(column, [twins for twins in alike.values() if len(twins) > 1], notices)
 
     if rank := {label_key(label, keep_case): at for at, label in enumerate(column.order)}:
         labels.sort(key=lambda label: rank.get(label_key(label, keep_case), len(column.order)))
     position = {label_key(label, keep_case): at for at, label in enumerate(labels)}
     positions = np.array([position[label_key(label, keep_case)] for label in cleaned], np.int32)
-    return Labelled(labels, positions[column.codes])
+    return Labelled(labels, positions[column.codes], [x for x in alike.values() if len(x) > 1])
 
 
-def _tell_alike(column: Column, sets: list[list[Label]], notices: list[str]) -> None:
-    if sets:
-        others = f" So do {len(sets) - 1:,} more set(s)." if len(sets) > 1 else ""
-        notices.append(
-            f"In column {column.name!r}, {listing(sets[0], 4)} look alike but are different "
-            f"labels.{others} If they mean the same, write them one way."
-        )
+def refuse_alike(column: Column, seen: Labelled, sets: list[list[Label]], what: str) -> None:
+    """Refuse labels that may be one, unless the user has vouched for one of them."""
+    doubted = [twins for twins in sets if not any(map(column.vouches, twins))]
+    if not doubted:
+        return
+    sizes = dict(zip(seen.labels, np.bincount(seen.codes), strict=True))
+    usual, *_, odd = sorted(doubted[0], key=sizes.__getitem__, reverse=True)
+    others = f" So do {len(doubted) - 1:,} more set(s)." * (len(doubted) > 1)
+    raise InputError(
+        f"{column.first(seen.codes == seen.labels.index(odd))}, and {listing(doubted[0], 4)} look "
+        f"alike.{others} If they are one {what}, say {saying(odd, usual)}; if not, "
+        f"{saying(odd, odd)}."
+    )
+
+
+def refuse_ambiguous_groups(column: Column, seen: Labelled, wanted: list[Label]) -> None:
+    """Refuse a label that may mean "missing", or another label. The `wanted` ones are meant."""
+    named = {label_key(clean_label(label)) for label in wanted}
+    for at, label in enumerate(seen.labels):
+        key = label_key(label)
+        if key and key in NO_NUMBER and key not in named and not column.vouches(label):
+            others = [x for x in seen.labels if x is not None and x != label]
+            if not _belongs(label, others):
+                raise InputError(
+                    f"{column.first(seen.codes == at)}, which may be a group or a missing value. "
+                    f"If it is a group, say {saying(label, label)}. If it is missing, say "
+                    f"{saying(label, None)}, and drop it with {option('drop_missing', True)}."
+                )
+    words = [label for label in seen.labels if isinstance(label, str) and is_sex_or_truth(label)]
+    synonyms: list[list[Label]] = [[a, b] for a, b in combinations(words, 2) if are_synonyms(a, b)]
+    refuse_alike(column, seen, [*seen.alike, *synonyms], "group")
+
+
+def _belongs(label: Label, others: list[Label]) -> bool:
+    """Whether a label that could mean "missing" is of a kind with the others."""
+    if label == "NA":  # North America or Namibia
+        codes = [x for x in others if re.fullmatch("[A-Z]{2,5}", str(x)) and not is_sex_or_truth(x)]
+        return bool(codes) and len(codes) == len(others)
+    if label_key(label) == "none":  # no religion, or no disability
+        return not any(is_sex_or_truth(x) or label_number(x) is not None for x in others)
+    return label == "-" and "+" in others
 
 
 def dropped(

@@ -24,6 +24,11 @@ class Column:
     usual_decimal: str = "."  # the mark that files of this kind mostly use
     order: tuple[Label, ...] = ()  # its labels' own order, if its type has one
     precision: np.dtype = field(default_factory=lambda: np.dtype(float))  # of its floats, as given
+    vouched: frozenset[str] = frozenset()  # the keys of labels that the user says are meant
+    is_as_meant: bool = False  # whether `read_as` has renamed its cells
+
+    def vouches(self, label: Label) -> bool:
+        return label_key(clean_label(label)) in self.vouched
 
     def take(self, keep: np.ndarray) -> "Column":
         """The rows that the mask `keep` selects."""
@@ -53,12 +58,16 @@ class Table:
     name: str = ""
     notices: list[str] = field(default_factory=list)
     other_forecasts: list[Column] = field(default_factory=list)
+    strata: list[Column] = field(default_factory=list)
+    features_are_named: bool = True  # and not just the file's other columns
 
 
 def renumber(codes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """Which of 0, …, size − 1 occur in `codes`, and the codes counted among those alone."""
     used = np.zeros(size, dtype=bool)
     used[codes] = True
+    if used.all():
+        return np.arange(size), codes.astype(np.int32, copy=False)
     return np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[codes]
 
 

@@ -55,7 +55,7 @@ def text_rows(path: Path, options: TableOptions, notices: list[str]) -> Iterator
                 raise InputError(f"{path} is empty. Check that it is the right file.")
             find = _find_data if as_list(options.columns) else _find_header
             header, start, separator = find(head, options, separators, notices)
-            chunks = _chunks(chain(head[start:], text), start, separator, notices)
+            chunks = _chunks(chain(head[start:], text), start, separator)
             yield TextRows(header, chunks, "line", separator, mark)
     except UnicodeError as error:
         raise InputError(
@@ -161,12 +161,9 @@ def _starts_with_header(head: list[str], separator: str) -> bool:
     )
 
 
-def _chunks(
-    lines: Iterable[str], skipped: int, separator: str, notices: list[str]
-) -> Iterator[Chunk]:
+def _chunks(lines: Iterable[str], skipped: int, separator: str) -> Iterator[Chunk]:
     # Strict, or a quote that never closes would swallow the rest of the file.
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    is_doubted = False
     while True:
         before = reader.line_num
         rows: list[Row] = []
@@ -184,19 +181,38 @@ def _chunks(
         if reader.line_num - before > len(rows):
             starts = starts[0] + np.cumsum([0, *map(_height, rows[:-1])])
             for start, row in zip(starts, rows, strict=True):
-                if not is_doubted and _holds_rows(row, separator):
-                    is_doubted = True
-                    notices.append(
-                        f"Lines {start} to {start + _height(row) - 1} are read as one row, because "
-                        "of a quote on each. If they are separate rows, remove those quotes."
+                if _holds_rows(row, separator):
+                    raise InputError(
+                        f"A quote on line {start} closes only on line {start + _height(row) - 1}, "
+                        "and what lies between has the shape of the table's rows. If they are "
+                        "rows, remove those quotes. If they are one cell, take its line breaks out."
                     )
         yield starts, rows
 
 
 def _holds_rows(row: Row, separator: str) -> bool:
-    """Whether its cells have about the separators of a row for each of their line breaks."""
-    expected = (_height(row) - 1) * (len(row) - 1)
-    return abs("".join(row).count(separator) - expected) < expected / 5
+    """Whether, were its quotes plain characters, each of its lines would be a whole row.
+
+    An address of two lines can have the commas for that by chance. So where the row has a number,
+    the other lines must have one too, or a missing value.
+    """
+    if _height(row) == 1 or len(row) == 1:
+        return False
+    # Separators within other quoted cells are their own.
+    cells = (x if _LINE_BREAK.search(x) else x.replace(separator, "") for x in row)
+    lines = [x.split(separator) for x in _LINE_BREAK.split(separator.join(cells)) if x.strip()]
+    if len(lines) < 2 or any(len(line) != len(row) for line in lines):
+        return False
+    whole = [at for at, cell in enumerate(row) if _is_number(cell)]
+    return all(
+        _is_number(line[at]) or label_key(clean_label(line[at])) in NO_NUMBER
+        for line in lines
+        for at in whole
+    )
+
+
+def _is_number(cell: str) -> bool:
+    return label_number(cell.strip().replace(",", ".")) is not None
 
 
 def _height(row: Row) -> int:

@@ -12,10 +12,9 @@ from frontier.base.labels import listing
 from frontier.base.paths import PathLike, resolved
 from frontier.tables.columns import Column, Table, name_key, positions_of, require_columns
 from frontier.tables.delimited import text_rows
-from frontier.tables.formats import EXCEL, PARQUET, UNREAD, damaged, from_extra, mistaken_format
+from frontier.tables.formats import EXCEL, PARQUET, UNREAD, damaged, from_extra
 from frontier.tables.options import TableOptions, as_list
 from frontier.tables.rows import TextRows, collect
-from frontier.tables.totals import refuse_closing_total
 from frontier.tables.workbook import sheet_rows
 
 Read = tuple[dict[str, Column], TableOptions]  # the columns, and the options that name them all
@@ -30,16 +29,27 @@ def table_from_file(path: PathLike, options: TableOptions) -> Table:
         if not isinstance(name, str) or not name_key(name):
             raise InputError(f"A column is named by its header, not by {name!r}.")
     file, notices = resolved(path), list[str]()
-    read, options = _read_columns(file, options, notices)
-    group, features = (
-        [read[name] for name in as_list(names)] for names in (options.group, options.features)
+    read, filled = _read_columns(file, options, notices)
+
+    def several(names: Any) -> list[Column]:
+        return [read[name] for name in as_list(names)]
+
+    def single(name: str | None) -> Column | None:
+        return read[name] if name else None
+
+    return Table(
+        group=several(options.group),
+        features=several(filled.features),
+        outcome=single(options.outcome),
+        forecast=single(options.forecast),
+        count=single(options.count),
+        weight=single(options.weight),
+        name=file.name,
+        notices=notices,
+        other_forecasts=several(options.other_forecasts),
+        strata=several(options.strata),
+        features_are_named=not options.reads_every_column,
     )
-    for column in group + features:
-        refuse_closing_total(column)
-    singles = (options.outcome, options.forecast, options.count, options.weight)
-    outcome, forecast, count, weight = (read[name] if name else None for name in singles)
-    others = [read[name] for name in options.other_forecasts]
-    return Table(group, features, outcome, forecast, count, weight, file.name, notices, others)
 
 
 def _read_columns(path: Path, options: TableOptions, notices: list[str]) -> Read:
@@ -59,8 +69,6 @@ def _read_columns(path: Path, options: TableOptions, notices: list[str]) -> Read
         with opened_rows(path, options, notices) as rows:
             options = _with_features(options, rows.header, notices)
             columns = collect(rows, options, notices)
-    except InputError as error:
-        raise mistaken_format(path) or error from error.__cause__
     except OSError as error:
         raise file_error("read", path, error) from error
     marks: dict[str, Any] = {"decimal": options.decimal}

@@ -1,4 +1,4 @@
-"""What labels that look alike have in common. They stay apart, but the user is told."""
+"""What labels that look alike have in common. And the usual ways to write one word."""
 
 import re
 import unicodedata
@@ -13,6 +13,21 @@ _PLAIN = str.maketrans(
 )
 _ACCENTS = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")
 _BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
+
+_YES, _NO = {"yes", "y", "true", "t"}, {"no", "n", "false", "f"}
+_SEXES = {"f", "female", "woman", "women"}, {"m", "male", "man", "men"}
+_TWO_VALUED = _YES.union(_NO, *_SEXES, "01")
+
+
+def are_synonyms(first: Label, second: Label, *, outcomes: bool = False) -> bool:
+    """Whether they are two usual ways to write one sex, yes or no. For outcomes, 1 is yes."""
+    pair = {appearance(first, False), appearance(second, False)}
+    kinds = (_YES | {"1"}, _NO | {"0"}) if outcomes else (_YES - {"t"}, _NO - {"f"}, *_SEXES)
+    return len(pair) == 2 and any(pair <= kind for kind in kinds)
+
+
+def is_sex_or_truth(label: Label) -> bool:
+    return appearance(label, False) in _TWO_VALUED
 
 
 def appearance(label: Label, keep_case: bool) -> str:

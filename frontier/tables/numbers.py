@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import compress
@@ -20,25 +21,40 @@ _IN_THOUSANDS = {
     mark: re.compile(rf"\s*[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d*)?\s*")
     for mark, other in (".,", ",.")
 }
+_WITH_UNIT = re.compile(
+    r"\s*(?P<sign>[+−-]?)(?:(?P<before>[$€£¥₹₩])\s?)?(?P<number>[+−-]?[\d.,][\d.,\s'’]*?)"
+    r"(?(before)|\s?(?P<after>[%$€£¥₹₩]))\s*"
+)
 _SPACED = re.compile(r"\s*[+-]?[1-9]\d{0,2}([\s'’]\d{3})+([.,]\d*)?\s*")
 
 
 def read_numbers(column: Column, *, whole: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """Each row's finite number or else NaN, and a mask of the NaNs that are not just missing."""
+    numbers = numbers_of_values(column, whole=whole)
+    return numbers[column.codes], holds_text(column.values, numbers)[column.codes]
+
+
+def numbers_of_values(column: Column, *, whole: bool = False) -> np.ndarray:
+    """Each distinct value's finite number, or else NaN. Ambiguous marks are refused."""
     values = column.values
-    if values.dtype.kind in "biuf":
-        numbers = values.astype(float)
-        unreadable = np.isinf(numbers)
-    else:
-        numbers = _parsed(values)
-        if values.dtype.kind == "T":  # text from a file
-            _read_marks(column, numbers, whole)
-        unreadable = ~np.isfinite(numbers)
-        unreadable[unreadable] = [
-            label_key(clean_label(value)) not in NO_NUMBER for value in values[unreadable]
-        ]
-    numbers[unreadable] = np.nan
-    return numbers[column.codes], unreadable[column.codes]
+    numbers = values.astype(float) if values.dtype.kind in "biuf" else _parsed(values)
+    if values.dtype.kind == "T":  # text from a file
+        _read_marks(column, numbers, whole)
+    elif values.dtype.kind == "O" and np.isnan(numbers).any():
+        is_text = np.array([isinstance(value, str) for value in values])
+        text = np.where(is_text, values, "").astype(np.dtypes.StringDType())
+        marked = np.where(is_text, numbers, np.nan)
+        _read_marks(replace(column, values=text), marked, whole)
+        numbers[is_text] = marked[is_text]
+    numbers[np.isinf(numbers)] = np.nan
+    return numbers
+
+
+def holds_text(values: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """Which values have no number, and do not say that they are missing."""
+    text = np.isnan(numbers)
+    text[text] = [label_key(clean_label(x)) not in NO_NUMBER for x in values[text].tolist()]
+    return text
 
 
 def required_numbers(column: Column, what: str, *, whole: bool = False) -> np.ndarray:
@@ -91,18 +107,43 @@ def _number(value: Any) -> float:
 
 
 def _read_marks(column: Column, numbers: np.ndarray, whole: bool) -> None:
-    """Correct `numbers` where the text has spaces, a decimal comma or marks of thousands."""
+    """Correct `numbers` where the text has a unit, spaces, a decimal comma or thousands."""
     values, is_odd = column.values, np.isnan(numbers)
-    odd = np.array([_unspaced(value) for value in values[is_odd]], values.dtype)
-    numbers[is_odd] = _parsed(odd)
     has_points = (column.decimal or column.usual_decimal) == "." and not whole
-    if has_points and (np.strings.find(odd, ",") < 0).all():
+    if has_points and not is_odd.any():
         return
+    cells, unit, has_unit = _without_unit(values[is_odd].tolist())
+    odd = np.array(list(map(_unspaced, cells)), values.dtype)
+    plain = ~is_odd & (numbers != 0)
+    numbers[is_odd] = _parsed(odd)
     text = values.copy()
     text[is_odd] = odd
-    pointed = _with_decimal_points(replace(column, values=text), whole)
-    changed = pointed != text
-    numbers[changed] = _parsed(pointed[changed])
+    is_money = unit not in ("", "%")
+    if not has_points or (np.strings.find(odd, ",") >= 0).any():
+        decimal = column.decimal or _decimal_mark(column, text, whole, is_money)
+        pointed = _with_decimal_points(text, decimal)
+        changed = pointed != text
+        numbers[changed] = _parsed(pointed[changed])
+    if unit == "%":
+        percent = np.flatnonzero(is_odd)[has_unit]
+        plain[is_odd] = ~has_unit & (np.nan_to_num(numbers[is_odd]) != 0)
+        # By way of text, 7.3% is the float 0.073.
+        numbers[percent] = [float(f"{x / 100:.15g}") for x in numbers[percent].tolist()]
+        # Beside 43%, a bare 0.5 could be on either scale, so the rarer kind is no number.
+        numbers[plain if plain.sum() <= len(percent) else percent] = np.nan
+
+
+def _without_unit(cells: list[str]) -> tuple[list[str], str, np.ndarray]:
+    """The cells without their commonest unit, that unit, and which of them had it."""
+    found = [_WITH_UNIT.fullmatch(cell) for cell in cells]
+    units = [one and (one["before"] or one["after"]) for one in found]
+    unit = next(iter(Counter(filter(None, units)).most_common(1)), ("",))[0]
+    has_unit = np.array([own == unit for own in units], dtype=bool)
+    bare = [
+        one["sign"] + one["number"] if one and has else cell
+        for cell, one, has in zip(cells, found, has_unit, strict=True)
+    ]
+    return bare, unit, has_unit
 
 
 def _unspaced(text: str) -> str:
@@ -111,10 +152,8 @@ def _unspaced(text: str) -> str:
     return re.sub(r"[\s'’]", "", text) if _SPACED.fullmatch(text) else text
 
 
-def _with_decimal_points(column: Column, whole: bool) -> np.ndarray:
-    """The column's text with its numbers as Python writes them."""
-    text = column.values
-    decimal = column.decimal or _decimal_mark(column, whole)
+def _with_decimal_points(text: np.ndarray, decimal: str) -> np.ndarray:
+    """The text with its numbers as Python writes them."""
     other = "," if decimal == "." else "."
     if (marked := np.strings.find(text, other) >= 0).any():
         text = text.copy()
@@ -129,26 +168,37 @@ def _without_thousands(text: str, mark: str) -> str:
     return text if label_key(clean_label(text)) in NO_NUMBER else "unreadable"
 
 
-def _decimal_mark(column: Column, whole: bool) -> str:
+def _decimal_mark(column: Column, text: np.ndarray, whole: bool, is_money: bool) -> str:
     """The mark that the column's numbers use. One that may separate thousands is not guessed."""
 
-    def numbers(flagged: np.ndarray) -> Iterator[str]:  # lazily, as there may be millions
-        return filter(_MARKED.fullmatch, compress(column.values, flagged))
+    def numbers(mark: str) -> Iterator[str]:  # lazily, as there may be millions
+        return filter(_MARKED.fullmatch, compress(text, marked[mark]))
 
-    marked = {mark: np.strings.find(column.values, mark) >= 0 for mark in ".,"}
-    marked = {mark: flagged for mark, flagged in marked.items() if any(numbers(flagged))}
-    if not marked:
+    def may_part_thousands(mark: str) -> bool:
+        return all(map(_IN_THOUSANDS[mark].fullmatch, numbers(mark)))
+
+    def may_be_decimal(mark: str) -> bool:
+        """It comes once, and after any other mark."""
+        return all(re.search("[.,]", x.partition(mark)[2]) is None for x in numbers(mark))
+
+    marked = {mark: np.strings.find(text, mark) >= 0 for mark in ".,"}
+    used = [mark for mark in ".," if any(numbers(mark))]
+    if not used:
         return column.usual_decimal
-    if len(marked) == 2:
-        raise InputError(
-            f"{column.first(marked[','][column.codes])}, and the column's numbers have both "
-            f"points and commas. Name the decimal mark with {option('decimal')}."
-        )
-    ((mark, has_mark),) = marked.items()
-    doubtful = whole or mark != column.usual_decimal
-    if doubtful and all(map(_IN_THOUSANDS[mark].fullmatch, numbers(has_mark))):
-        raise InputError(
-            f"{column.first(has_mark[column.codes])}, where {mark!r} may mark decimals or "
-            f"thousands. Name the decimal mark with {option('decimal')}."
-        )
-    return mark
+    if len(used) == 2:
+        fitting = [a for a, b in (".,", ",.") if may_part_thousands(b) and may_be_decimal(a)]
+        if len(fitting) == 1:
+            return fitting[0]
+        mark, cause = ",", "and the column's numbers have both points and commas"
+    else:
+        (mark,) = used
+        is_usual = mark == column.usual_decimal
+        if not may_part_thousands(mark) or (is_usual and not whole and may_be_decimal(mark)):
+            return mark
+        if not may_be_decimal(mark) or (is_money and not is_usual):  # no price has three decimals
+            return "," if mark == "." else "."
+        cause = f"where {mark!r} may mark decimals or thousands"
+    remedy = f"Name the decimal mark with {option('decimal')}."
+    if column.unit == "position":
+        remedy = "Give that column as numbers."
+    raise InputError(f"{column.first(marked[mark][column.codes])}, {cause}. {remedy}")

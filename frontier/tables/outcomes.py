@@ -17,9 +17,10 @@ from frontier.base.labels import (
 from frontier.tables.checks import snapped
 from frontier.tables.cleaning import read_labels
 from frontier.tables.columns import Column
-from frontier.tables.likeness import appearance
+from frontier.tables.likeness import appearance, are_synonyms
+from frontier.tables.meaning import saying
 from frontier.tables.numbers import read_numbers, required_numbers
-from frontier.tables.options import TableOptions
+from frontier.tables.options import TableOptions, as_list
 
 _TRUTH = {"false": 0.0, "true": 1.0}
 _MOST_CLASSES = 1_000  # a column with more values holds scores
@@ -54,7 +55,8 @@ def read_forecasts(
                 return decisions, True
         forecasts = required_numbers(column, "a forecast")
     # A 1 may have been meant as the label 1, or as a model's second class.
-    number = _TRUTH.get(label_key(positive), label_number(plain_label(positive)))
+    first = next(iter(as_list(positive)), None)
+    number = _TRUTH.get(label_key(first), label_number(plain_label(first)))
     is_doubtful = number != 1 and (number == 0 or np.isin(forecasts, (0, 1)).all())
     if positive is not None and (is_doubtful or _is_first_class(outcomes, options)):
         notices.append(
@@ -68,8 +70,8 @@ def _is_first_class(outcomes: Column | None, options: TableOptions) -> bool:
     """Whether the positive label is the first of two. Scores are usually of the second."""
     labels = read_labels(outcomes, options.keep_case, []).labels if outcomes else []
     classes = [label for label in labels if not _is_unknown(label)]
-    first = LabelFinder(classes[:1], options.keep_case).position(options.positive)
-    return len(classes) == 2 and first is not None
+    finder = LabelFinder(classes[:1], options.keep_case)
+    return len(classes) == 2 and 0 in map(finder.position, as_list(options.positive))
 
 
 def _truths(column: Column) -> np.ndarray | None:
@@ -111,14 +113,16 @@ def _number_or(label: Label) -> Label:
     return label if number is None else number
 
 
-def _is_unknown(label: Label) -> bool:
+def _is_unknown(label: Label, column: Column | None = None) -> bool:
     # "None" is a usual name for the negative outcome. NA and its like say that nobody knows.
-    return label_key(label) in NO_NUMBER - {"none", "-"}
+    is_meant = label is not None and column is not None and column.vouches(label)
+    return label_key(label) in NO_NUMBER - {"none", "-"} and not is_meant
 
 
 def _positives(labels: list[Label], positive: Any, keep_case: bool, column: Column) -> list[Label]:
-    label = _number_or(LabelFinder(labels, keep_case).find(positive))
-    if ones := [x for x in labels if _number_or(x) == label]:
+    finder = LabelFinder(labels, keep_case)
+    named = [_number_or(finder.find(label)) for label in as_list(positive)]
+    if ones := [x for x in labels if _number_or(x) in named]:
         return ones
     raise InputError(
         f"No row of column {column.name!r} has the outcome {positive!r}. The labels seen are "
@@ -131,18 +135,35 @@ def _labelled_outcomes(
 ) -> np.ndarray:
     seen = read_labels(column, keep_case, notices)
     ones = _positives(seen.labels, positive, keep_case, column)
-    zeros = [x for x in seen.labels if x not in ones and not _is_unknown(x)]
-    if len(zeros) > 1:
-        if alike := [
-            x for x in zeros if appearance(x, keep_case) == appearance(ones[0], keep_case)
-        ]:
+    zeros = [x for x in seen.labels if x not in ones and not _is_unknown(x, column)]
+    for label in zeros:
+        if not column.vouches(label) and (like := _alias_of(label, ones, zeros, keep_case)):
             raise InputError(
-                f"Column {column.name!r} has both {listing(ones)} and {listing(alike)}, and only "
-                "the first would count as 1. Write the positive outcome one way."
+                f"{column.first(seen.codes == seen.labels.index(label))}, which would count as 0 "
+                f"though {listing(like)} counts as 1. If they mean the same, give both in "
+                f"{option('positive')}; if not, say {saying(label, label)}."
             )
+    if len(zeros) > 1:
         notices.append(
             f"In column {column.name!r}, {listing(ones)} counts as 1, and all of "
             f"{listing(zeros)} count as 0."
         )
     outcome = dict.fromkeys(zeros, 0.0) | dict.fromkeys(ones, 1.0)
     return np.array([outcome.get(x, np.nan) for x in seen.labels])[seen.codes]
+
+
+def _alias_of(label: Label, ones: list[Label], zeros: list[Label], keep_case: bool) -> list[Label]:
+    """The positive labels that this one may be another spelling of."""
+    own = appearance(label, keep_case)
+    others = [appearance(x, keep_case) for x in zeros if x != label]
+
+    def is_alias(one: Label) -> bool:
+        if are_synonyms(label, one, outcomes=True):
+            return True
+        short, long = sorted([own, appearance(one, keep_case)], key=len)
+        # An initial, or a word cut short, that fits no other label.
+        is_cut = long.isalpha() and long.startswith(short) and len(long) >= len(short) + 2
+        is_only = not any(other.startswith(short) for other in others)
+        return bool(others) and (short == long or (is_cut and is_only and short != "no"))
+
+    return list(filter(is_alias, ones))

@@ -1,54 +1,127 @@
 """Rows of totals, which would count every record twice."""
 
+import re
+
 import numpy as np
 
 from frontier.base.errors import InputError
-from frontier.base.labels import label_key
+from frontier.base.labels import Label, clean_label, label_key, label_number
+from frontier.tables.cleaning import read_labels
 from frontier.tables.columns import Column
+from frontier.tables.meaning import saying
 
-_TOTALS = ("total", "totals", "grand total", "subtotal", "sum")
-_MARGINS = (*_TOTALS, "all")  # pandas' name for a margin, but too usual a label to doubt alone
+_TOTAL = re.compile(r"(.*\W)?((sub-?)?totals?|sum)|(sub-?)?totals?\W.*")
+_PLAIN_TOTAL = re.compile(r"(grand |sub-?)?totals?|sum")
+_MARGIN = re.compile(r"|\(?(all|overall|both)\b.*|.*\W(all|overall)\)?")  # too usual to doubt alone
 _MANY_VALUES = 100_000  # more than any table of counts has
 
 
 def refuse_closing_total(column: Column) -> None:
-    last = column.codes[-1:]
-    if any(_key(value) in _TOTALS for value in column.values[last]):
+    """A file's last row, if it alone is called a total."""
+    last = column.codes[-1]
+    key = _key(column.values[last])
+    if column.unit != "position" and _PLAIN_TOTAL.fullmatch(key):
         alike = column.codes == last
-        if alike.sum() == 1:
-            raise InputError(
-                f"{column.first(alike)}. If that last row is a total, remove it; if it is a "
-                "record, move it higher."
-            )
+        if alike.sum() == 1 and not column.vouches(column.values[last]):
+            raise _refusal(column, alike, "and is the last row")
 
 
-def check_subtotals(
-    column: Column, mass: np.ndarray | None, strata: np.ndarray | None, notices: list[str]
-) -> None:
-    """Refuse rows that are named as totals and add up as totals; if only named so, say it."""
-    if column.values.dtype.kind in "biuf" or len(column.values) > _MANY_VALUES:
-        return
-    keys = np.array([_key(value) for value in column.values], dtype=object)
-    margins = np.isin(keys, _MARGINS)[column.codes]
-    sums_several = margins.any() and len(set(keys) - set(_MARGINS)) > 1
-    if mass is not None and sums_several and _adds_up(margins, mass, strata):
-        raise InputError(
-            f"{column.first(margins)}, and such rows add up to all the others. If they are "
-            "totals, remove them; if they are records, give them another label."
+def refuse_total_groups(column: Column) -> None:
+    """No group is called Total, or F Total."""
+    if column.values.dtype.kind not in "biuf" and len(column.values) <= _MANY_VALUES:
+        values = column.values.tolist()
+        keys = set(map(_key, values))
+        named = np.array([_names_total(_key(x), keys) and not column.vouches(x) for x in values])
+        if named.any():
+            raise _refusal(column, named[column.codes], "which would be a group of its own")
+
+
+def _names_total(key: str, keys: set[str]) -> bool:
+    """Total, or a word like it beside another group's name."""
+    rest = re.sub(r"\b((sub-?)?totals?|sum|all|overall)\b", "", key).strip(" :-()")
+    return bool(_PLAIN_TOTAL.fullmatch(key) or (rest and rest != key and rest in keys))
+
+
+def refuse_subtotals(columns: list[Column], mass: np.ndarray, groups: int) -> None:
+    """In a table of counts or weights, refuse a label whose rows add up to the others.
+
+    The first `groups` columns are the sensitive ones. A feature's label is set against the others
+    within each group, and a group's within each context. Totals may be nested, so each is also
+    tried within the labels of all the other columns.
+    """
+    columns = [column for column in columns if len(column.values) <= _MANY_VALUES]
+    seen = [read_labels(column, False, []) for column in columns]
+    codes = [one.codes for one in seen]
+    for at, (column, own) in enumerate(zip(columns, seen, strict=True)):
+        if len(own.labels) < 3:
+            continue
+        others, across = (
+            codes[:at] + codes[at + 1 :],
+            codes[groups:] if at < groups else codes[:groups],
         )
-    if (totals := np.isin(keys, _TOTALS)[column.codes]).any():
-        notices.append(
-            f"{column.first(totals)}. Such rows ({totals.sum():,} in all) are read as records, "
-            "so remove them if they are totals."
-        )
+        named = np.array([_is_named(x) and not column.vouches(x) for x in own.labels])
+        is_total = np.zeros(len(mass), dtype=bool)
+        if named.any() and np.count_nonzero(~named) > 1:
+            for parts in (across, others):
+                is_total |= _named_totals(named, own.codes, own.labels, _strata(parts, mass), mass)
+        halves = np.isclose(np.bincount(own.codes, mass), mass.sum() / 2, rtol=1e-3, atol=0)
+        for label in np.flatnonzero(halves):
+            rows = own.codes == label
+            # Among three numbers, as in 25, 50 and 25, a half is no surprise.
+            is_scale = len(own.labels) == 3 and label_number(own.labels[label]) is not None
+            if not (is_scale or column.vouches(own.labels[label])):
+                is_total |= rows & _is_half_of_each(rows, _strata(across, mass), mass)
+        if is_total.any():
+            raise _refusal(column, is_total, "and such rows add up to the others")
 
 
-def _adds_up(margins: np.ndarray, mass: np.ndarray, strata: np.ndarray | None) -> bool:
-    """A margin equals the other rows within each value of another column."""
-    strata = np.zeros(len(mass), dtype=int) if strata is None else strata
-    inside, outside = (np.bincount(strata, mass * rows) for rows in (margins, ~margins))
-    return np.allclose(inside, outside, rtol=1e-3, atol=0)
+def _is_named(label: Label) -> bool:
+    key = _key(label)
+    return bool(_TOTAL.fullmatch(key) or _MARGIN.fullmatch(key))
+
+
+def _named_totals(
+    named: np.ndarray, codes: np.ndarray, labels: list[Label], strata: np.ndarray, mass: np.ndarray
+) -> np.ndarray:
+    """The rows of labels that are named like totals, and add up wherever they stand beside others.
+
+    Published totals are rounded, and may count small cells that are not shown.
+    """
+    rows = named[codes]
+    outside = np.bincount(strata, mass * ~rows)
+    found = np.zeros(len(mass), dtype=bool)
+    for label in np.flatnonzero(named)[:20]:
+        inside = np.bincount(strata, mass * (codes == label))
+        both = (inside > 0) & (outside > 0)
+        ratios = inside[both] / outside[both]
+        is_plain = _PLAIN_TOTAL.fullmatch(_key(labels[label]))
+        low, high = (0.98, 1.25) if is_plain else (0.998, 1.002)
+        if ratios.size and ((low <= ratios) & (ratios <= high)).all():
+            found |= codes == label
+    return found
+
+
+def _is_half_of_each(rows: np.ndarray, strata: np.ndarray, mass: np.ndarray) -> bool:
+    """Of two strata at least, since one sum may be a coincidence. Counts must add up exactly."""
+    inside, outside = (np.bincount(strata, mass * part) for part in (rows, ~rows))
+    tolerance = 0 if mass.dtype.kind == "i" else 1e-4
+    return np.count_nonzero(inside) > 1 and np.allclose(inside, outside, rtol=tolerance, atol=0)
+
+
+def _strata(parts: list[np.ndarray], mass: np.ndarray) -> np.ndarray:
+    strata = np.zeros(len(mass), dtype=np.int64)
+    for codes in parts:
+        strata = np.unique(strata * (int(codes.max()) + 1) + codes, return_inverse=True)[1]
+    return strata
+
+
+def _refusal(column: Column, rows: np.ndarray, why: str) -> InputError:
+    label = clean_label(column.values[column.codes[rows.argmax()]])
+    return InputError(
+        f"{column.first(rows)}, {why}. If such a row is a total, remove it; if it is a record, "
+        f"say so with {saying(label, label)}."
+    )
 
 
 def _key(value: object) -> str:
-    return label_key(str(value).strip(" :"))
+    return label_key(clean_label(value)).strip(" :")
