@@ -45,9 +45,8 @@ _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 def text_rows(path: Path, options: TableOptions, notices: list[str]) -> Iterator[TextRows]:
     separators = _SEPARATORS if options.separator is None else _one_character(options.separator)
     encoding = _known(options.encoding or "utf-8")
-    opener = _OPENERS.get(path.suffix.lower(), open)
     try:
-        with opener(path, "rt", encoding=encoding, newline="") as text:
+        with opened_text(path, options) as text:
             head = list(islice(text, HEAD))
             mark = "\ufeff" * any(line.startswith("\ufeff") for line in head[:1])
             head = [line.removeprefix("\ufeff") for line in head]
@@ -63,9 +62,15 @@ def text_rows(path: Path, options: TableOptions, notices: list[str]) -> Iterator
             f"{option('encoding')}, such as cp1252 or utf-16."
         ) from error
     except (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
-        if opener is open or getattr(error, "filename", None):
+        if path.suffix.lower() not in _OPENERS or getattr(error, "filename", None):
             raise
         raise damaged(path, "a readable archive", error) from error
+
+
+def opened_text(path: Path, options: TableOptions) -> IO[str]:
+    """The file's text, decompressed, with its line endings as they are."""
+    opener = _OPENERS.get(path.suffix.lower(), open)
+    return opener(path, "rt", encoding=_known(options.encoding or "utf-8"), newline="")
 
 
 def _one_character(separator: str) -> str:
@@ -170,7 +175,7 @@ def _chunks(lines: Iterable[str], skipped: int, separator: str) -> Iterator[Chun
         try:
             rows.extend(islice(reader, CHUNK))
         except csv.Error as error:
-            line = skipped + before + sum(map(_height, rows)) + 1
+            line = skipped + before + sum(map(height_of, rows)) + 1
             raise InputError(
                 f"The row on line {line} has a misplaced quote ({error}). Close each quote just "
                 "before the separator, and double any quote inside a quoted value."
@@ -179,11 +184,11 @@ def _chunks(lines: Iterable[str], skipped: int, separator: str) -> Iterator[Chun
             return
         starts = skipped + before + 1 + np.arange(len(rows))
         if reader.line_num - before > len(rows):
-            starts = starts[0] + np.cumsum([0, *map(_height, rows[:-1])])
+            starts = starts[0] + np.cumsum([0, *map(height_of, rows[:-1])])
             for start, row in zip(starts, rows, strict=True):
                 if _holds_rows(row, separator):
                     raise InputError(
-                        f"A quote on line {start} closes only on line {start + _height(row) - 1}, "
+                        f"A quote on line {start} closes only on line {start + height_of(row) - 1}, "
                         "and what lies between has the shape of the table's rows. If they are "
                         "rows, remove those quotes. If they are one cell, take its line breaks out."
                     )
@@ -196,7 +201,7 @@ def _holds_rows(row: Row, separator: str) -> bool:
     An address of two lines can have the commas for that by chance. So where the row has a number,
     the other lines must have one too, or a missing value.
     """
-    if _height(row) == 1 or len(row) == 1:
+    if height_of(row) == 1 or len(row) == 1:
         return False
     # Separators within other quoted cells are their own.
     cells = (x if _LINE_BREAK.search(x) else x.replace(separator, "") for x in row)
@@ -215,5 +220,6 @@ def _is_number(cell: str) -> bool:
     return label_number(cell.strip().replace(",", ".")) is not None
 
 
-def _height(row: Row) -> int:
+def height_of(row: Row) -> int:
+    """How many lines it takes."""
     return 1 + len(_LINE_BREAK.findall(" ".join(row)))
