@@ -1,7 +1,7 @@
 """Reading CSV and TSV files, compressed or not.
 
-The csv module does the parsing. pandas is quicker, but when it reads only some columns it pads
-short rows and cuts long ones without a word, and it does not know a row's line.
+The csv module parses all that `tidy` does not. pandas would not do: when it reads only some columns
+it pads short rows and cuts long ones without a word, and it does not know a row's line.
 """
 
 import bz2
@@ -12,9 +12,9 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -36,6 +36,7 @@ from frontier.tables.rows import (
     no_header_advice,
     refuse_earlier_header,
 )
+from frontier.tables.tidy import Body
 
 _SEPARATORS = ",;\t|"
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
@@ -54,8 +55,8 @@ def text_rows(path: Path, options: TableOptions, notices: list[str]) -> Iterator
                 raise InputError(f"{path} is empty. Check that it is the right file.")
             find = _find_data if as_list(options.columns) else _find_header
             header, start, separator = find(head, options, separators, notices)
-            chunks = _chunks(chain(head[start:], text), start, separator)
-            yield TextRows(header, chunks, "line", separator, mark)
+            body = Body(text, "".join(head[start:]), start, separator)
+            yield TextRows(header, _chunks(body), "line", separator, mark, body)
     except UnicodeError as error:
         raise InputError(
             f"{path} is not {encoding} text ({error}). Name its encoding with "
@@ -166,7 +167,8 @@ def _starts_with_header(head: list[str], separator: str) -> bool:
     )
 
 
-def _chunks(lines: Iterable[str], skipped: int, separator: str) -> Iterator[Chunk]:
+def _chunks(body: Body) -> Iterator[Chunk]:
+    lines, skipped, separator = body.lines(), body.line, body.separator
     # Strict, or a quote that never closes would swallow the rest of the file.
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     while True:
@@ -188,7 +190,7 @@ def _chunks(lines: Iterable[str], skipped: int, separator: str) -> Iterator[Chun
             for start, row in zip(starts, rows, strict=True):
                 if _holds_rows(row, separator):
                     raise InputError(
-                        f"A quote on line {start} closes only on line {start + height_of(row) - 1}, "
+                        f"A quote on line {start} closes on line {start + height_of(row) - 1}, "
                         "and what lies between has the shape of the table's rows. If they are "
                         "rows, remove those quotes. If they are one cell, take its line breaks out."
                     )

@@ -14,6 +14,7 @@ from frontier.base.labels import clean_label, listing
 from frontier.tables.checks import too_many_groups
 from frontier.tables.columns import Column, name_key, positions_of
 from frontier.tables.options import TableOptions, as_list
+from frontier.tables.tidy import Block, Body
 
 Row = list[str]
 Chunk = tuple[np.ndarray, list[Row]]  # the line on which each row starts, and the rows
@@ -31,6 +32,7 @@ class TextRows:
     unit: str  # what the chunks' numbers count
     separator: str | None = None
     byte_order_mark: str = ""
+    body: Body | None = None  # the text that the chunks come from; they get what it has left
 
 
 def no_header_advice() -> str:
@@ -67,6 +69,12 @@ def collect(table: TextRows, options: TableOptions, notices: list[str]) -> dict[
     capped = [] if as_list(options.only_group) else as_list(options.group)
     all_lines = []
     probe = positions[options.names[0]][0]
+    for lines, block in _tidy_blocks(table, positions):
+        all_lines.append(lines)
+        for name, (position, *_) in positions.items():
+            if name in capped and len(block[position][0]) > _MANY_VALUES:
+                raise too_many_groups([name], f"more than {_MANY_VALUES:,}")
+            coders[name].add_coded(*block[position])
     for lines, rows in _data_rows(table, probe, notices):
         all_lines.append(lines)
         for name, (position, *repeats) in positions.items():
@@ -82,6 +90,30 @@ def collect(table: TextRows, options: TableOptions, notices: list[str]) -> dict[
     return {
         name: Column(name, *coders.pop(name).finish(), lines=lines, unit=unit) for name in positions
     }
+
+
+def _tidy_blocks(
+    table: TextRows, positions: dict[str, list[int]]
+) -> Iterable[tuple[np.ndarray, Block]]:
+    """The first rows, for as long as none can be blank or a header, and repeated columns agree."""
+    header, wanted = table.header, [at for own in positions.values() for at in own]
+    names = set(map(name_key, header)) - {""}
+    spellings = {cell for cell in header if cell.strip()}
+
+    def is_data(block: Block) -> bool:
+        columns = [values for values, _ in block.values()]
+        copies = ((block[first], block[at]) for first, *rest in positions.values() for at in rest)
+        return (
+            names.isdisjoint(map(_key, columns[0][:_MANY_VALUES]))
+            and all(map(spellings.isdisjoint, columns))
+            and any(all(map(str.strip, values)) for values in columns)
+            and all(a[0] == b[0] and np.array_equal(a[1], b[1]) for a, b in copies)
+        )
+
+    read = list(dict.fromkeys(wanted))
+    if len(read) == 1 and len(header) > 1:  # a header may have another name in that one column
+        read.append((read[0] + 1) % len(header))
+    return table.body.blocks(len(header), read, is_data) if table.body else ()
 
 
 class _Coder:
@@ -103,6 +135,17 @@ class _Coder:
             self._seldom_repeats |= len(self._codes) * CHUNK < 2 * _MANY_VALUES
             self._pack()
         self._codes.append(np.fromiter(map(self._code_of.__getitem__, cells), np.int32, len(cells)))
+
+    def add_coded(self, values: list[str], codes: np.ndarray) -> None:
+        if len(values) + len(self._code_of) <= _MANY_VALUES:
+            own = np.fromiter(map(self._code_of.__getitem__, values), np.int32, len(values))
+            self._codes.append(own[codes])
+            return
+        self._pack()
+        first = sum(map(len, self._values))
+        self._codes.append(codes + first)
+        self._values.append(np.array(values, dtype=np.dtypes.StringDType()))
+        self._code_of = defaultdict(count(first + len(values)).__next__)
 
     def finish(self) -> tuple[np.ndarray, np.ndarray]:
         """The values and the codes."""
