@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 
+import numpy as np
+
 from frontier.base.errors import InputError
 from frontier.base.files import Document, reading
 from frontier.checker import derived, held_out
@@ -14,30 +16,34 @@ from frontier.checker.game import PARITY, Game
 from frontier.checker.lower import LowerBounds
 from frontier.checker.nature import Nature
 from frontier.checker.setting import Setting
-from frontier.checker.upper import UpperBounds
+from frontier.checker.upper import UpperBounds, require_known
 from frontier.checker.verification import Verification
 
 KINDS = ("solve", "report", "check", "evaluate")
 SCIP_TOLERANCE = 1e-5
 
+_RULES = (
+    *("actions", "continuous", "outcomes", "minimize", "subject_to", "also"),
+    *("custom_reward", "custom_criteria"),
+)
 # A key that is in neither of these is listed as not covered, under its own name.
 _COVERED = {
     *(
         "format",
         "kind",
         "version",
-        "origin",
         "is_comparison",
         "held_fixed",
         "distribution",
         "frontiers",
     ),
-    *("actions", "outcomes", "minimize", "subject_to", "also", "custom_reward", "custom_criteria"),
+    *_RULES,
     *("groups", "contexts", "rows", "tv", "cross_check", "aware_minus_unaware"),
-    *("verdict", "nature", "epsilon", "delta", "lower", "upper", "accuracy"),
+    *("verdict", "nature", "epsilon", "delta", "lower", "upper", "accuracy", "fan"),
 }
 _DESCRIBED = {
     "tv_interval": "tv_interval, from which the sampling intervals were rechecked",
+    "origin": "origin, the record of how it was made",
     "reason": "the wording of reason",
     "lp_checks": "the values in lp_checks",
     "confirmations": "the learner's runs in confirmations, and their lines",
@@ -61,6 +67,8 @@ def verify_document(
                 f"A {document['kind']!r} result holds no certificates. "
                 f"Verify the result of {' or '.join(KINDS)}."
             )
+        for frontier in document["frontiers"]:
+            require_known(frontier)
         game, new_game = Game(document), held_out.held_out_game(document)
     criteria = list(criteria)
     evaluations = evaluate(game, criteria, reward)  # an error in her code is not the file's
@@ -75,18 +83,26 @@ def verify_document(
         claims.check_figures(chain(derived.figures(game, document), scores))
         if document.get("accuracy") is not None:
             claims.check_accuracy(document["accuracy"], document)
+        if document.get("fan") is not None:
+            claims.check_fan(document["fan"], document, criteria, reward)
         return claims.verification(_not_covered(document))
 
 
 def _not_covered(document: Document) -> tuple[str, ...]:
-    others = (key for key, value in document.items() if key not in _COVERED and value)
+    others = (key for key, value in document.items() if key not in _COVERED and _holds(value))
+    has_band = any(frontier.get("band") for frontier in document["frontiers"])
     has_held_out = bool(document["distribution"].get("held_out"))
     return (
         "that Q and its labels describe your data",
         *["that the held-out rows played no part in Q"] * has_held_out,
+        *["each frontier's band"] * has_band,
         "each point's timed_out, and that its policy is a best reply",
         *(_DESCRIBED.get(key, key) for key in others),
     )
+
+
+def _holds(value: object) -> bool:
+    return isinstance(value, np.ndarray) or bool(value)
 
 
 class _Claims:
@@ -108,18 +124,33 @@ class _Claims:
     def check_accuracy(self, losses: Document, report: Document) -> None:
         """A report's least losses are a result of their own, for the same Q and actions."""
         with self._claim("accuracy"):
-            for key in ("distribution", "actions"):
-                require(losses[key] == report[key], f"its {key} and the report's differ")
+            _require_shared(losses, report, ("distribution", "actions"))
             game = losses["minimize"], losses["subject_to"], losses["also"], losses["custom_reward"]
             require(game == ("loss", "demographic-parity", {}, False), "it is of another game")
             (frontier,) = losses["frontiers"]
             require((frontier["nature"], frontier["radius"]) == ("observed", 0), "Nature is free")
             last = frontier["points"][-1]["delta"]
             require(last >= losses["tv"] - TOLERANCE, "its last level may bind")
-            found = verify_document(losses | {"kind": "solve"})
-            self._problems += [f"accuracy: {problem}" for problem in found.problems]
-            self._lower_checked += found.lower_checked
-            self._upper_checked += found.upper_checked
+            self._include("accuracy", verify_document(losses | {"kind": "solve"}))
+
+    def check_fan(
+        self,
+        fan: Document,
+        report: Document,
+        criteria: Iterable[CustomCriterion],
+        reward: Function | None,
+    ) -> None:
+        """A report's fan is the same game against further Natures."""
+        with self._claim("fan"):
+            _require_shared(fan, report, ("distribution", *_RULES))
+            solved = fan | {"kind": "solve"}
+            self._include("fan", verify_document(solved, criteria=criteria, reward=reward))
+
+    def _include(self, part: str, found: Verification) -> None:
+        self._problems += [f"{part}: {problem}" for problem in found.problems]
+        self._not_rechecked += [f"{part}: {claim}" for claim in found.not_rechecked]
+        self._lower_checked += found.lower_checked
+        self._upper_checked += found.upper_checked
 
     def check_layout(self, document: Document) -> None:
         frontiers = document["frontiers"]
@@ -166,8 +197,11 @@ class _Claims:
                     raise
 
     def _check_tau(self, point: Document) -> None:
-        is_parity = self._game.subject_to == PARITY
-        require((point["tau"] is not None) == is_parity, f"τ is for {PARITY} alone")
+        is_parity = self._game.has_tau
+        require(
+            (point["tau"] is not None) == is_parity,
+            f"τ is for {PARITY} alone, or distribution-parity",
+        )
         if is_parity:
             tau, tv = number(point["tau"], "τ"), self._game.law.tv
             require(
@@ -197,6 +231,22 @@ class _Claims:
             yield
         except Flaw as flaw:
             self._problems.append(f"{where}: {flaw}.")
+
+
+def _require_shared(part: Document, report: Document, keys: Iterable[str]) -> None:
+    for key in keys:
+        require(_is_same(part.get(key), report.get(key)), f"its {key} and the report's differ")
+
+
+def _is_same(one: object, other: object) -> bool:
+    """Equality of entries that may hold arrays."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_is_same(one[key], other[key]) for key in one)
+    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
+        return np.array_equal(np.asarray(one), np.asarray(other))
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_is_same, one, other))
+    return one == other
 
 
 def _difference(stored: object, expected: object) -> str:

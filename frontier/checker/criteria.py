@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from frontier.checker.custom import Evaluations
-from frontier.checker.entries import Flaw, require
-from frontier.checker.game import Game
+from frontier.checker.entries import require, unknown
+from frontier.checker.game import ON_REWARDS, Game
 from frontier.checker.measures import Measure
 from frontier.checker.payoffs import Payoff, Quantities, Regrets, Residuals
 from frontier.checker.rationals import Rationals
@@ -39,6 +39,8 @@ class Criteria:
                 return Regrets(Measure("shortfall"), self._rewards, places, _ones(places.max() + 1))
             case "demographic-parity":
                 return self._by_group("range", self._forecasts[..., None], [shares])
+            case "distribution-parity":
+                return self._tails()
             case "equalized-payoffs":
                 return self._by_group("range", self._rewards[..., None], [shares])
             case "loss":
@@ -47,7 +49,27 @@ class Criteria:
                 return self._forecasts_given([0, 1])
             case "equal-opportunity":
                 return self._forecasts_given([1])
-        raise Flaw(f"no criterion is {name!r}")
+        raise unknown("criterion", name)
+
+    def sags(self, name: str, payoff: Payoff, direction: np.ndarray) -> Rationals:
+        """Four times the cost's dip below its chord, midway along each step: (atoms, steps)."""
+        knots, prices = self._forecasts[0, :, 0], payoff.prices(direction)
+        steps = knots[:, 1:] - knots[:, :-1]
+        if isinstance(payoff, Residuals):  # u(a)·(a − y), with u linear along the step
+            return (prices[:, 1:] - prices[:, :-1]) * steps
+        if name in ON_REWARDS:  # a multiple of −(a − y)²
+            return -prices * steps * steps
+        return steps * Rationals.of([0])
+
+    def _tails(self) -> Payoff:
+        """The chance of reaching each action but the lowest, which everyone reaches."""
+        forecasts = self._forecasts.numerators
+        cuts = sorted(forecasts[0, 0, 0])[1:] or [forecasts[0, 0, 0, 0]]
+        reached = (forecasts[0, 0, 0][:, None] >= np.array(cuts, dtype=object)).astype(int)
+        table = np.broadcast_to(reached.astype(object), (*forecasts.shape, len(cuts)))
+        return self._by_group(
+            "range", Rationals(table, 1), [self._game.law.exact_shares] * len(cuts)
+        )
 
     def _users_own(self, name: str) -> Payoff:
         shares = self._game.law.exact_shares

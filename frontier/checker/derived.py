@@ -8,9 +8,10 @@ import numpy as np
 
 from frontier.base.files import Document
 from frontier.base.labels import label_to_json
-from frontier.checker import formulas
 from frontier.checker.entries import EXACT, TOLERANCE, numbers
+from frontier.checker.formulas import Formulas
 from frontier.checker.game import Game
+from frontier.checker.nature import Nature
 
 REACHED = 0.02
 
@@ -21,18 +22,19 @@ def figures(game: Game, document: Document) -> Iterator[Figure]:
     yield from _of_q(game, document)
     checks = []
     for number, frontier in enumerate(document["frontiers"]):
-        nature, place = frontier["nature"], f"frontiers[{number}]"
-        yield f"{place}.in_sample", frontier["in_sample"], nature == "observed"
-        if nature != "observed":
+        nature, place = Nature(game, frontier), f"frontiers[{number}]"
+        yield f"{place}.in_sample", frontier["in_sample"], nature.is_observed
+        if not nature.is_observed:
             yield f"{place}.radius", frontier["radius"], 0.0
+        formulas = Formulas(game, nature)
         for index, point in enumerate(frontier["points"]):
             expected = {
                 "status": _status(point),
-                "closed_form": formulas.closed_form(game, nature, point["tau"]),
-                "sampling_interval": formulas.sampling_interval(game, nature, point, document),
+                "closed_form": formulas.closed_form(point["tau"]),
+                "sampling_interval": formulas.sampling_interval(point, document),
             }
             yield from _entries(f"{place}.points[{index}].", point, expected)
-            checks.append(formulas.cross_check(game, nature, point))
+            checks.append(formulas.cross_check(point))
     yield "cross_check", document["cross_check"], list(filter(None, checks))
     yield "aware_minus_unaware", document["aware_minus_unaware"], _gains(document["frontiers"])
     if document["kind"] == "check":
@@ -43,11 +45,12 @@ def figures(game: Game, document: Document) -> Iterator[Figure]:
 
 def agree(stored: Any, expected: Any) -> bool:
     if isinstance(expected, np.ndarray):
-        array = np.array(stored, dtype=float)
+        array = np.asarray(stored, dtype=float)
         return array.shape == expected.shape and np.allclose(array, expected, TOLERANCE, 1e-300)
     if isinstance(expected, dict):
         return isinstance(stored, dict) and all(agree(stored[k], v) for k, v in expected.items())
     if isinstance(expected, list):
+        stored = stored.tolist() if isinstance(stored, np.ndarray) else stored
         is_as_long = isinstance(stored, list) and len(stored) == len(expected)
         return is_as_long and all(map(agree, stored, expected))
     if isinstance(expected, float):
@@ -63,9 +66,9 @@ def _of_q(game: Game, document: Document) -> Iterator[Figure]:
     law, stored = game.law, document["distribution"]
     finest, rows = stored.get("atoms") or stored, None
     if finest["counts"] is not None:
-        counts = numbers(finest["counts"], law.exact.numerators.shape, "the table of counts")
+        counts = numbers(finest["counts"], law.joint.shape, "the table of counts")
         rows = int(counts.sum())
-        yield "distribution.counts", counts / max(rows, 1), law.exact.floats()
+        yield "distribution.counts", counts / max(rows, 1), law.joint
     else:
         yield "tv_interval", document["tv_interval"], None
     groups = [label_to_json(group) for group in law.groups]
@@ -76,7 +79,7 @@ def _of_q(game: Game, document: Document) -> Iterator[Figure]:
         if rows is not None:
             yield "distribution.counts", stored["counts"], law.masses * rows
         if law.rates is not None:
-            positives = law.by_group(law.exact.floats() * law.rates)
+            positives = law.by_group(law.joint * law.rates)
             yield "distribution.outcome_rates", law.masses * stored["outcome_rates"], positives
 
 

@@ -5,7 +5,8 @@ from frontier.base.labels import label_from_json
 from frontier.checker.entries import number, require
 from frontier.checker.law import Law
 
-PARITY = "demographic-parity"
+PARITY, DISTRIBUTIONS = "demographic-parity", "distribution-parity"
+NO_GAP = {PARITY: 0.0, DISTRIBUTIONS: 0.0}  # of a response that ignores the context
 ON_REWARDS = ("regret", "group-regret", "equalized-payoffs", "loss")
 GIVEN_OUTCOMES = ("equalized-odds", "equal-opportunity")
 WORST, WEIGHTED = "worst-group-calibration", "weighted-group-calibration"
@@ -35,7 +36,19 @@ class Game:
         self.names = [document["minimize"], *main, *document["also"]]
         self.built_in_names = ["" if name in self.custom else name for name in self.names]
         self.needs_fixed_outcomes = any(name in GIVEN_OUTCOMES for name in self.names)
+        self.has_tau = bool(main) and self.built_in_names[1] in NO_GAP
+        self.is_continuous = bool(document.get("continuous"))
+        if self.is_continuous:
+            self._require_a_continuum()
         self._also = [number(level, "a level") for level in document["also"].values()]
+
+    def _require_a_continuum(self) -> None:
+        """The actions are then the knots of a direction, and each payoff is known between them."""
+        knots = self.actions
+        require(self.is_forecasting and (knots[0], knots[-1]) == (0, 1), "[0, 1] lacks an end")
+        require(knots == sorted(set(knots)), "the continuum's actions are out of order")
+        unknown = ("", "regret", "group-regret", *ON_REWARDS * self.has_custom_reward)
+        require(not set(unknown) & set(self.built_in_names), "a criterion needs a grid of actions")
 
     def levels(self, point: Document) -> list[float]:
         """The level of each constraint."""

@@ -9,7 +9,7 @@ from frontier.checker.bounds.policies import fixed_policy, plays_of
 from frontier.checker.criteria import Criteria
 from frontier.checker.custom import Evaluations
 from frontier.checker.derived import Figure
-from frontier.checker.entries import position, require
+from frontier.checker.entries import position, positions, require
 from frontier.checker.game import Game
 from frontier.checker.nature import Nature
 from frontier.checker.setting import Setting
@@ -32,7 +32,7 @@ def figures(
     known = list(game.law.contexts)
     require(list(held_out.law.contexts[: len(known)]) == known, "the held-out contexts are not Q's")
     criteria, nature = Criteria(held_out, evaluations), Nature(held_out, _AS_OBSERVED)
-    setting, masses = Setting(held_out, criteria, nature, {}), game.law.exact.floats().sum(axis=1)
+    setting, masses = Setting(held_out, criteria, nature, {}), game.law.joint.sum(axis=1)
     for number, frontier in enumerate(document["frontiers"]):
         policies = frontier["policies"]
         for index, point in enumerate(frontier["points"]):
@@ -47,11 +47,11 @@ def _with_mix(held_out: Game, masses: np.ndarray, policy: Document) -> Document:
     """A context that has no mass in Q gets a last block, which plays the overall mix."""
     plays, last = plays_of(held_out, policy), len(policy["actions"])
     require(len(policy["blocks"]) == len(masses), "the policy does not give each context one block")
-    blocks = [position(block, last, "block") for block in policy["blocks"]]
+    blocks = positions(policy["blocks"], last, "block")
     mix = np.bincount(blocks, masses, last) @ plays
     new = len(held_out.law.contexts) - len(masses)
     return {
-        "blocks": np.where(masses > 0, blocks, last).tolist() + [last] * new,
+        "blocks": np.r_[np.where(masses > 0, blocks, last), np.full(new, last)],
         "actions": [*policy["actions"], list(range(len(mix)))],
         "probabilities": [*policy["probabilities"], (mix / mix.sum()).tolist()],
     }

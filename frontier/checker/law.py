@@ -1,20 +1,22 @@
 """Q, from the saved masses alone. They are normalised exactly, whatever they sum to."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from frontier.base.files import Document
 from frontier.base.labels import Label, label_from_json
-from frontier.checker.entries import numbers, position, require
+from frontier.checker.entries import Flaw, in_chunks, numbers, position, require
 from frontier.checker.rationals import Rationals
 
 
 class Law:
     """Overlapping groups are read from their atoms: the sets of groups that people belong to.
 
-    `exact` and `rates` are (contexts, atoms), and `members` gives each atom's group in each family.
+    `weights` are the masses as saved, whose exact sum is `total`, and `joint` is their quotient.
+    Those and `rates` are (contexts, atoms), and `members` gives each atom's group in each family.
     `masses` is Q(x, s) and `conditionals` is Q^s(x), both as (contexts, groups).
     """
 
@@ -25,6 +27,7 @@ class Law:
             if isinstance(stored["contexts"], int)
             else [label_from_json(context) for context in stored["contexts"]]
         )
+        is_fractional = stored.get("fractional_outcomes")
         self.members, self.overlaps = np.arange(len(self.groups))[None], bool(stored.get("atoms"))
         if self.overlaps:
             stored = stored["atoms"]
@@ -33,18 +36,20 @@ class Law:
         shape = (len(self.contexts), len(self.atoms))
         masses = numbers(stored["masses"], shape, "the table of masses")
         require((masses >= 0).all(), "a mass is negative")
-        weights = Rationals.of(masses).numerators
-        of_groups = self.by_group(weights)
-        require(masses.size and of_groups.sum(axis=0).all(), "a group has no mass")
-        self.exact = Rationals(weights, weights.sum())
-        self.exact_shares = Rationals(of_groups.sum(axis=0), weights.sum()).fractions()
-        self.masses = Rationals(of_groups, weights.sum()).floats()
+        self.weights = masses
+        of_atoms = self._totals(lambda chunk: Rationals.of(masses[chunk]))
+        of_groups, self.total = self.by_group(of_atoms[None])[0], of_atoms.sum()
+        require(masses.size and of_groups.all(), "a group has no mass")
+        self.exact_shares = of_groups / self.total
         self.shares = self.exact_shares.astype(float)
-        self.conditionals = (of_groups / of_groups.sum(axis=0)).astype(float)
+        self.joint = masses / float(self.total)
+        self.masses = self.by_group(self.joint)
+        self.conditionals = self.by_group(masses) / of_groups.astype(float)
         self.rates = None
         if stored["outcome_rates"] is not None:
             self.rates = numbers(stored["outcome_rates"], shape, "the table of outcome rates")
             require(((self.rates >= 0) & (self.rates <= 1)).all(), "a rate is outside [0, 1]")
+        self.has_fractions = bool(is_fractional)
 
     @cached_property
     def distances(self) -> np.ndarray:
@@ -58,10 +63,17 @@ class Law:
 
     def outcome_shares(self) -> list[np.ndarray]:
         """P(S = s, Y = y) at the observed rates, for y = 0 and y = 1."""
-        require(self.rates is not None, "Q has no outcome rates")
-        of_atoms = (self.exact * Rationals.of(self.rates)).sum(axis=0).fractions()
-        positive = self.by_group(of_atoms)[0]
+        if self.rates is None:
+            raise Flaw("Q has no outcome rates")
+        weights, rates = self.weights, self.rates
+        of_atoms = self._totals(lambda at: Rationals.of(weights[at]) * Rationals.of(rates[at]))
+        positive = self.by_group(of_atoms[None])[0] / self.total
         return [self.exact_shares - positive, positive]
+
+    def _totals(self, rows: Callable[[slice], Rationals]) -> np.ndarray:
+        """Each atom's exact sum over the contexts."""
+        sums = (rows(chunk).sum(axis=0).fractions()[0] for chunk in in_chunks(*self.weights.shape))
+        return sum(sums, np.full(len(self.atoms), Fraction(0)))
 
     def by_group(self, table: np.ndarray) -> np.ndarray:
         if not self.overlaps:

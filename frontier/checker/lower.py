@@ -3,6 +3,9 @@
 For u and each w in its polytope, prices ≥ 0 and a strategy q that Nature may play,
 
     ε*(levels) ≥ Σ_x min_a ⟨λ, m_x(a, q)⟩ − prices·levels,   λ = (u, price₁·w₁, price₂·w₂, …).
+
+With continuous actions the minimum is over all of [0, 1], and λ is joined by straight lines
+between the saved actions.
 """
 
 import math
@@ -15,12 +18,10 @@ import numpy as np
 
 from frontier.base.files import Document
 from frontier.checker.criteria import Criteria
-from frontier.checker.entries import TOLERANCE, Flaw, number, numbers, position, require
+from frontier.checker.entries import TOLERANCE, Flaw, in_chunks, number, numbers, position, require
 from frontier.checker.game import Game
 from frontier.checker.nature import Nature
 from frontier.checker.rationals import Rationals
-
-CHUNK = 2**18  # products of big integers held at once
 
 
 class LowerBounds:
@@ -32,7 +33,6 @@ class LowerBounds:
         self._game, self._criteria, self._nature = game, criteria, nature
         self._strategies = strategies
         self._intercepts: dict[tuple[bytes, bytes, int], Fraction] = {}
-        self._last_masses: tuple[int, Rationals] | None = None
 
     def check(self, point: Document, levels: list[float]) -> None:
         """Raise a Flaw unless the point's `lower` follows from its certificate."""
@@ -71,50 +71,89 @@ class LowerBounds:
         payoffs = self._criteria.payoffs
         ends = np.cumsum([len(payoff.divisors) for payoff in payoffs])
         pieces = np.split(Rationals.of(direction).fractions(), ends[:-1])
-        costs = []
+        costs, sags = [], []
         for name, payoff, piece, price in zip(
             self._game.names, payoffs, pieces, [1.0, *prices], strict=True
         ):
             require(payoff.measure.contains(piece), f"the direction leaves the polytope of {name}")
             costs.append(payoff.costs(piece * Fraction(price)))
-        table, masses, kinds = reduce(add, costs), self._masses(strategy), self._criteria.kinds
+            if self._game.is_continuous:
+                sags.append(self._criteria.sags(name, payoff, piece * Fraction(price)))
+        # Adding nothing brings both to one denominator, so fine that rounding down loses nothing.
+        table, kinds = reduce(add, costs), self._criteria.kinds
+        sag = reduce(add, sags) if sags else None
+        if sag is not None:
+            nothing = Rationals(
+                np.zeros(1, dtype=object), table.denominator * sag.denominator << 64
+            )
+            table, sag = table + nothing, sag + nothing
         members = np.split(np.argsort(kinds, kind="stable"), np.cumsum(np.bincount(kinds))[:-1])
         shape = (len(members), *table.numerators.shape[1:])
-        total = sum(
-            _least_costs(masses[contexts], of_kind.reshape(-1, shape[3]))
-            for contexts, of_kind in zip(
-                members, np.broadcast_to(table.numerators, shape), strict=True
-            )
-        )
-        return Fraction(total, table.denominator * masses.denominator)
-
-    def _masses(self, strategy: int) -> Rationals:
-        """P(x, s, y), with a row for each context. It is large, so only the latest is kept."""
-        if self._last_masses is None or self._last_masses[0] != strategy:
-            joint = self._game.law.exact[..., None] * self._nature.strategy(
-                self._strategies[strategy]
-            )
-            rows = joint.numerators.reshape(len(joint.numerators), -1)
-            self._last_masses = strategy, Rationals(rows, joint.denominator)
-        return self._last_masses[1]
+        law, given = self._game.law, self._nature.strategy(self._strategies[strategy])
+        total = Fraction(0)
+        for contexts, of_kind in zip(
+            members, np.broadcast_to(table.numerators, shape), strict=True
+        ):
+            of_steps = None if sag is None else np.repeat(sag.numerators, shape[2], axis=0)
+            cheapest = _Cheapest(of_kind.reshape(-1, shape[3]), of_steps)
+            for chunk in in_chunks(len(contexts), shape[1] * shape[2] + shape[3] // 4):
+                at = contexts[chunk]
+                joint = Rationals.of(law.weights[at])[..., None] * self._nature.chances(given, at)
+                masses = Rationals(joint.numerators.reshape(len(at), -1), joint.denominator)
+                total += Fraction(cheapest.total(masses), masses.denominator)
+        return total / law.total / table.denominator
 
 
-def _least_costs(masses: Rationals, costs: np.ndarray) -> int:
-    """Σ_x min_a Σ_j masses[x, j]·costs[j, a], over the numerators of `masses`.
+class _Cheapest:
+    """Σ_x min_a Σ_j masses[x, j]·costs[j, a], for whole numbers, over the numerators of `masses`.
 
-    Floats only rule out the actions that cost more than the cheapest by more than rounding can
+    With `sags`, the minimum is also over each θ in [0, 1] and step of the grid, of
+    (1 − θ)·(the cost before it) + θ·(the cost after it) − θ(1 − θ)·Σ_j masses[x, j]·sags[j, step].
+
+    Floats only rule out the choices that cost more than the cheapest by more than rounding can
     explain. The others are compared, and summed, as integers.
     """
-    by_action = np.array(list(dict.fromkeys(map(tuple, costs.T))), dtype=object)
-    rough = Rationals(by_action, np.abs(by_action).max() or 1).floats()
-    # A sum of d products of rounded numbers is off by under (d + 3)·2⁻⁵³ of its terms' sizes.
-    errors = (len(costs) + 3) * 2.0**-50 * np.abs(rough).max(axis=0)
-    total, step = 0, max(CHUNK // by_action.size, 1)
-    for start in range(0, len(masses.numerators), step):
-        chunk = masses[start : start + step]
-        weights = chunk.floats()
-        estimates, margins = weights @ rough.T, weights @ errors + 1e-300  # for underflow
-        rows, actions = np.nonzero(estimates <= (estimates.min(axis=1) + margins)[:, None])
-        exact = (chunk.numerators[rows] * by_action[actions]).sum(axis=1)
-        total += np.minimum.reduceat(exact, np.searchsorted(rows, range(len(weights)))).sum()
-    return total
+
+    def __init__(self, costs: np.ndarray, sags: np.ndarray | None) -> None:
+        self._by_action = np.array(list(dict.fromkeys(map(tuple, costs.T))), dtype=object)
+        self._steps = np.zeros((3, 0, len(costs)), dtype=object)  # before, after and sag
+        if sags is not None:
+            self._steps = np.stack([costs.T[:-1], costs.T[1:], sags.T])[:, (sags > 0).any(axis=0)]
+        size = max(np.abs(self._by_action).max(), np.abs(self._steps).max(initial=1))
+        self._rough = Rationals(self._by_action, size).floats()
+        self._rough_steps = Rationals(self._steps, size).floats()
+        # A sum of d products of rounded numbers is off by under (d + 3)·2⁻⁵³ of its terms' sizes.
+        sizes = np.abs(self._rough).max(axis=0) + np.abs(self._rough_steps[2]).max(
+            axis=0, initial=0
+        )
+        self._errors = (len(costs) + 8) * 2.0**-50 * sizes
+
+    def total(self, masses: Rationals) -> int:
+        exact = masses.numerators
+        weights = Rationals(exact, np.abs(exact).max() or 1).floats()
+        estimates, margins = weights @ self._rough.T, weights @ self._errors + 1e-300  # underflow
+        ceilings = (estimates.min(axis=1) + margins)[:, None]
+        rows, actions = np.nonzero(estimates <= ceilings)
+        costs = np.concatenate(
+            [
+                (exact[rows[at]] * self._by_action[actions[at]]).sum(axis=1)
+                for at in in_chunks(len(rows), exact.shape[1])
+            ]
+        )
+        least = np.minimum.reduceat(costs, np.searchsorted(rows, range(len(exact))))
+        if self._steps.size:
+            self._lower_to_vertices(least, exact, weights, ceilings)
+        return least.sum()
+
+    def _lower_to_vertices(
+        self, least: np.ndarray, exact: np.ndarray, weights: np.ndarray, ceilings: np.ndarray
+    ) -> None:
+        before, after, sag = weights @ self._rough_steps.swapaxes(1, 2)
+        # No parabola dips by more than a quarter of its sag.
+        rows, steps = np.nonzero(np.minimum(before, after) - np.maximum(sag, 0) / 4 <= ceilings)
+        for at in in_chunks(len(rows), 3 * exact.shape[1]):
+            before, after, sag = (exact[rows[at]] * self._steps[:, steps[at]]).sum(axis=2)
+            dips = sag > np.abs(after - before)
+            before, after, sag = before[dips], after[dips], sag[dips]
+            vertices = before + -((sag + before - after) ** 2) // (4 * sag)  # rounded down
+            np.minimum.at(least, rows[at][dips], vertices)

@@ -26,7 +26,19 @@ class Payoff(ABC):
 
     def costs(self, direction: np.ndarray) -> Rationals:
         """⟨direction, m⟩ as a table, exactly."""
-        return self._costs(Rationals.of(direction / self.divisors)[self.places].sum(axis=0)[0])
+        return self._costs(self.prices(direction))
+
+    def prices(self, direction: np.ndarray) -> Rationals:
+        """What the direction pays for each of an atom's places, as (atoms, places)."""
+        return Rationals.of(direction / self.divisors)[self.places].sum(axis=0)[0]
+
+    def dense(self) -> np.ndarray:
+        """The divided payoffs, as (kinds, atoms, outcomes, actions, coordinates)."""
+        table = np.zeros((*self._floats.shape[:4], len(self.divisors)))
+        for atom, places in enumerate(self.places.swapaxes(0, 1)):
+            for of_family in places:
+                table[:, atom][..., of_family] = self._by_place(self._floats[:, atom])
+        return table / self.divisors.astype(float)
 
     def means(self, plays: np.ndarray, kinds: np.ndarray, atom: int) -> np.ndarray:
         """The undivided payoff of each row of action probabilities: (rows, outcomes, places)."""
@@ -41,6 +53,10 @@ class Payoff(ABC):
         """`prices` has a row for each atom."""
 
     @abstractmethod
+    def _by_place(self, table: np.ndarray) -> np.ndarray:
+        """One atom's table, with a last axis of its places."""
+
+    @abstractmethod
     def _means(self, plays: np.ndarray, table: np.ndarray) -> np.ndarray: ...
 
 
@@ -49,6 +65,9 @@ class Residuals(Payoff):
 
     def _costs(self, prices: Rationals) -> Rationals:
         return self._table * prices[:, None, :]
+
+    def _by_place(self, table: np.ndarray) -> np.ndarray:
+        return table[..., None] * np.eye(table.shape[-1])
 
     def _means(self, plays: np.ndarray, table: np.ndarray) -> np.ndarray:
         return table * plays[:, None, :]
@@ -61,6 +80,9 @@ class Regrets(Payoff):
         rivals = prices[:, None, :]
         return self._table * rivals.sum(axis=2) - (self._table * rivals).sum(axis=3)
 
+    def _by_place(self, table: np.ndarray) -> np.ndarray:
+        return table[..., None] - table[..., None, :]
+
     def _means(self, plays: np.ndarray, table: np.ndarray) -> np.ndarray:
         return (table * plays[:, None, :]).sum(axis=2, keepdims=True) - table
 
@@ -71,5 +93,8 @@ class Quantities(Payoff):
     def _costs(self, prices: Rationals) -> Rationals:
         return (self._table * prices[:, None, None, :]).sum(axis=4)[..., 0]
 
+    def _by_place(self, table: np.ndarray) -> np.ndarray:
+        return table
+
     def _means(self, plays: np.ndarray, table: np.ndarray) -> np.ndarray:
-        return (table * plays[:, None, :, None]).sum(axis=2)
+        return (plays[:, None, None, :] @ table)[:, :, 0]

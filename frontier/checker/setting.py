@@ -19,7 +19,6 @@ class Setting:
     def __init__(self, game: Game, criteria: Criteria, nature: Nature, frontier: Document) -> None:
         self.game, self.criteria, self.nature = game, criteria, nature
         self.law, self.groups = game.law, len(game.law.groups)
-        self.is_squared_loss = game.is_binary and not game.has_custom_reward
         self._certificates = frontier.get("certificates", [])
         self._remembered: dict[Hashable, Any] = {}
 
@@ -33,10 +32,24 @@ class Setting:
     def rho(self) -> float:
         """The furthest that a point of [0, 1] lies from an action."""
         a = self.forecasts
-        return max(a[0], 1 - a[-1], np.diff(a).max(initial=0.0) / 2)
+        return (
+            0.0
+            if self.game.is_continuous
+            else max(a[0], 1 - a[-1], np.diff(a).max(initial=0.0) / 2)
+        )
 
     def require_unaware(self, name: str) -> None:
-        require(self.nature.is_unaware, f"{name} needs an unaware Nature")
+        require(not self.nature.awareness, f"{name} needs an unaware Nature")
+
+    def narrowed(self, error: float, weight: float, delta: float) -> tuple[float, float]:
+        """The error and the gap, from those against an unaware Nature with no rounding.
+
+        `weight` is the sum of the weights of the groups' errors.
+        """
+        p, rho = self.nature.awareness, self.rho
+        # The most that v·p/2 + ρ·(1 − v²) can be, for v in [0, 1].
+        v = min(p / (4 * rho), 1.0) if rho else 1.0
+        return (1 - p) * error + weight * (v * p / 2 + rho * (1 - v * v)), (1 - p) * delta
 
     def require_both_ends(self, name: str) -> None:
         require(self.forecasts[0] == 0 and self.forecasts[-1] == 1, f"{name} needs 0 and 1")
@@ -52,7 +65,10 @@ class Setting:
 
     def for_squared_loss(self, promise: Promise) -> Promise:
         """Without what it says of rewards, unless they are the default ones."""
-        return {n: b for n, b in promise.items() if self.is_squared_loss or n not in ON_REWARDS}
+        left_out: tuple[str, ...] = ON_REWARDS if self.game.has_custom_reward else ()
+        if not self.game.is_binary or self.law.has_fractions:  # which lower some groups' losses
+            left_out += ("equalized-payoffs",)
+        return {name: bound for name, bound in promise.items() if name not in left_out}
 
     def shared(self, place: Any) -> Document:
         """The part of a certificate that a response's parameters refer to by number."""

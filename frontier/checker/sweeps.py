@@ -50,8 +50,9 @@ def _flaws(setting: Document) -> list[str]:
     actions = frontier["actions"]
     if isinstance(grid, int) and grid == len(actions) > 1:
         grid = [step / (grid - 1) for step in range(grid)]
+    is_continuous = bool(frontier.get("continuous"))
     agreements = {
-        "actions": grid == actions,
+        "actions": grid == "continuous" if is_continuous else grid == actions,
         "nature": [setting["nature"]] == [one["nature"] for one in frontier["frontiers"]],
         "also": setting["also"] == frontier["also"],
     }

@@ -7,10 +7,9 @@ from importlib import import_module
 
 import numpy as np
 
-from frontier.base.files import Document
-from frontier.checker import bounds
+from frontier.base.files import Document, unknown_certificate
+from frontier.checker import bounds, ceilings
 from frontier.checker.entries import TOLERANCE, chances, number, numbers, position, require
-from frontier.checker.game import PARITY
 from frontier.checker.setting import Promise, Setting
 
 TWINS = {
@@ -57,7 +56,6 @@ class UpperBounds:
         kind = part["response"]
         if kind == "scip":
             return numbers(part["bounds"], (len(self._names),), "SCIP's bound").clip(0)
-        require(kind in TWINS, f"no response is called {kind!r}")
         parameters = part["parameters"]
         if kind == "policy":
             parameters = self._policies[position(part["policy"], len(self._policies), "policy")]
@@ -65,7 +63,12 @@ class UpperBounds:
             promise = TWINS[kind](self._setting, parameters)
             listed = self._listed(promise, is_computed=kind == "policy")
             self._proved[key] = np.minimum(listed, self._ceilings)
-        return self._proved[key]
+        proved = self._proved[key]
+        # A constraint's own ceiling is dear, so it is computed only where the file relies on it.
+        for index, stored in enumerate(part["bounds"][: len(proved)]):
+            if index and stored is not None and proved[index] > stored + TOLERANCE / 10:
+                proved[index] = min(proved[index], self._setting.once(ceilings.computed, index))
+        return proved
 
     def _listed(self, promise: Promise, *, is_computed: bool = False) -> np.ndarray:
         """A theorem says nothing of a user's criterion, even one with a built-in's name."""
@@ -74,12 +77,12 @@ class UpperBounds:
 
     @cached_property
     def _ceilings(self) -> np.ndarray:
-        """What holds however the Player plays."""
-        setting = self._setting
-        if not setting.game.is_forecasting:
-            return self._listed({})
-        promise = dict.fromkeys(("calibration", "regret", "equalized-payoffs", "loss"), 1.0)
-        promise |= setting.in_each_group(1.0)
-        promise["group-regret"] = setting.law.shares.max()
-        promise[PARITY] = np.ptp(setting.forecasts) * setting.law.tv
-        return self._listed(setting.for_squared_loss(promise))
+        return self._listed(ceilings.by_name(self._setting))
+
+
+def require_known(frontier: Document) -> None:
+    """A response that a later release added asks for an upgrade, whatever else the file holds."""
+    for point in frontier["points"]:
+        for part in point["responses"]:
+            if part["response"] != "scip" and part["response"] not in TWINS:
+                raise unknown_certificate(part["response"])

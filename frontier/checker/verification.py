@@ -8,7 +8,7 @@ from frontier.base.printing import printable
 
 @dataclass(frozen=True, repr=False)
 class Verification:
-    """It is true if no claim fails. Upper bounds that rest on SCIP are taken on trust.
+    """It is true if no claim fails. It is only partly checked if some upper bound rests on SCIP.
 
     Attributes
     ----------
@@ -37,7 +37,9 @@ class Verification:
         return self.sound
 
     def __repr__(self) -> str:
-        verdict = "Sound" if self.sound else f"Unsound, with {_count(self.problems, 'problem')}"
+        verdict = "Partly checked" if self.not_rechecked else "Sound"
+        if self.problems:
+            verdict = f"Unsound, with {_count(self.problems, 'problem')}"
         lines = [
             f"{verdict}. Bounds that hold: {self.lower_checked} lower (in exact rationals), "
             f"{self.upper_checked} upper (recomputed from Q).",

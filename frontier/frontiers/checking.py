@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 from frontier.base.codec import Bound, derived, inlining
 from frontier.base.errors import number_within, option
+from frontier.base.origin import recorded
 from frontier.base.printing import rounded_down, rounded_up
 from frontier.base.tolerances import EXACT, NOISE
 from frontier.display.result import Result
@@ -17,6 +18,7 @@ from frontier.game.criteria import GROUP_CALIBRATION, PARITY
 from frontier.game.docstrings import documented
 from frontier.game.game import Game
 from frontier.game.levels import one_level
+from frontier.game.nature import NatureLike
 from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
 from frontier.population.distribution import Distribution
 from frontier.solver.bracketing import DEFAULT_SECONDS, Goal
@@ -96,6 +98,7 @@ class Check(Result, kind="check"):
         return self.point.upper
 
 
+@recorded
 @documented
 def check(
     Q: Distribution,
@@ -105,7 +108,7 @@ def check(
     tau: float | None = None,
     gap: float | None = None,
     time_limit: float = DEFAULT_SECONDS,
-    nature: str = "aware",
+    nature: NatureLike = "aware",
     actions: Actions = 101,
     minimize: CriterionLike = GROUP_CALIBRATION,
     subject_to: CriterionLike | None = PARITY,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from frontier.base.errors import InputError
+from frontier.base.errors import InputError, option
 from frontier.base.paths import PathLike
 from frontier.base.writing import replacing
 from frontier.display.invocation import command_inputs
@@ -14,7 +14,8 @@ from frontier.game.criteria import GROUP_CALIBRATION, PARITY
 from frontier.game.docstrings import documented
 from frontier.game.game import Game
 from frontier.game.levels import one_level
-from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
+from frontier.game.nature import NatureLike
+from frontier.game.rules import CONTINUOUS, Actions, Also, CriterionLike, Reward, Rules
 from frontier.population.distribution import Distribution
 from frontier.solver import paper_lp
 
@@ -28,7 +29,7 @@ def export(
     delta: float | None = None,
     gap: float | None = None,
     time_limit: float | None = None,
-    nature: str = "aware",
+    nature: NatureLike = "aware",
     actions: Actions = 101,
     minimize: CriterionLike = GROUP_CALIBRATION,
     subject_to: CriterionLike | None = PARITY,
@@ -62,6 +63,11 @@ def export(
         reward=reward,
         outcomes=outcomes,
     )
+    if rules.is_continuous:
+        raise InputError(
+            f"An LP has a variable for each action, so export cannot have {option('actions', CONTINUOUS)}. "
+            f"Use a grid, such as {option('actions', len(rules.actions))}."
+        )
     built = Game(Q, rules)
     paper_lp.check_size(built)
     tau, delta = one_level(built.rules, tau, delta)

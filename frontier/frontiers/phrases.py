@@ -13,6 +13,7 @@ WORST_CASE = (
     "The aware and unaware frontiers are worst cases: a point below them cannot be guaranteed, "
     "though a real model on real outcomes often does far better."
 )
+ANY_WORST_CASE = WORST_CASE.replace("The aware and unaware", "Unless outcomes are observed, the")
 IN_SAMPLE = (
     "The observed frontier is in-sample: it is fitted to the outcome rates of these same data, "
     "so it is optimistic about new data."
@@ -21,7 +22,9 @@ SCIP = "Some upper bounds come from SCIP's global search, and hold only to its t
 
 
 def nature_name(frontier: Frontier) -> str:
-    return frontier.nature + (f" (radius {frontier.radius:g})" if frontier.radius else "")
+    return frontier.rules.nature.label + (
+        f" (radius {frontier.radius:g})" if frontier.radius else ""
+    )
 
 
 def first_of(comparison: Comparison) -> Frontier:
@@ -50,14 +53,19 @@ def setting(comparison: Comparison) -> str:
     Q = comparison.distribution
     sizes = [counted(len(Q.contexts), "context"), counted(len(Q.groups), "group")]
     sizes += [] if Q.rows is None else [counted(Q.rows, "row")]
-    actions = counted(len(first_of(comparison).actions), "action")
+    rules = first_of(comparison).rules
+    actions = (
+        "every forecast in [0, 1]" if rules.is_continuous else counted(len(rules.actions), "action")
+    )
     return f"{Q.name or 'Q'}: {', '.join(sizes)}, TV = {Q.tv:.4f}; {actions}."
 
 
 def scope(comparison: Comparison) -> list[str]:
     """What the frontiers claim, and no more."""
+    free = [one.rules.nature for one in comparison.frontiers if one.rules.nature.is_free]
+    are_ends = all(nature.awareness in (0, 1) for nature in free)
     applies = {
-        WORST_CASE: "aware" in comparison or "unaware" in comparison,
+        WORST_CASE if are_ends else ANY_WORST_CASE: bool(free),
         IN_SAMPLE: "observed" in comparison,
         SCIP: any("scip" in point.responses for point in points_of(comparison)),
     }
@@ -90,16 +98,25 @@ def grid_effect(comparison: Comparison, checks: Sequence[FormulaCheck]) -> str |
         return None
     first = first_of(comparison)
     step, cause = first.rules.grid_step, "on an uneven grid they are only lower bounds"
-    if step is not None:
+    noun = _formula(checks)
+    if step is not None and any(check.on_grid is None for check in checks):
+        cause = f"{len(first.actions):,} actions can add up to their step h = {step:.4g} to them"
+    elif step is not None:
         cause = (
             f"with {len(first.actions):,} actions a step h = {step:.4g} apart, Nature can put an "
             "outcome's chance between two of them. The grid formulas allow for this, and more "
             "actions shrink it"
         )
     return (
-        f"The grid puts {counted(len(excesses), 'value')} above the published formula, by at most "
-        f"{max(excesses):.2g}. The published formulas allow every forecast in [0, 1]; {cause}."
+        f"The grid puts {counted(len(excesses), 'value')} above the {noun}, by at most "
+        f"{max(excesses):.2g}. The {noun}s allow every forecast in [0, 1]; {cause}."
     )
+
+
+def _formula(checks: Sequence[FormulaCheck]) -> str:
+    """The paper has the formulas of two Natures alone."""
+    is_the_papers = all(check.nature in ("aware", "unaware") for check in checks)
+    return "published formula" if is_the_papers else "closed form"
 
 
 def formula_verdict(checks: Sequence[FormulaCheck]) -> str:
@@ -111,7 +128,7 @@ def formula_verdict(checks: Sequence[FormulaCheck]) -> str:
             f"τ = {wrong[0].tau:.4g}. Do not rely on these numbers."
         )
     ends = {
-        "agrees": "equal the published formula",
+        "agrees": f"equal the {_formula(checks)}",
         "grid": "exceed the formula because of the grid of actions",
         "unfinished": "fall short because time ran out",
     }

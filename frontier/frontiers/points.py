@@ -46,11 +46,11 @@ class Point:
     Attributes
     ----------
     tau, delta : float or None
-        The level. τ is for demographic parity alone.
+        The level. τ is for the two parities alone.
     lower, upper : float
         The proved bounds. Both are infinite if the level is infeasible.
     closed_form : float or None
-        The published formula, where there is one.
+        The formula for every forecast in [0, 1], where there is one.
     sampling_interval : (float, float) or None
         The range of the frontier over the 95% interval of TV.
     timed_out : bool
@@ -86,18 +86,24 @@ class Point:
 
     @property
     def strategy(self) -> np.ndarray:
-        """Nature's worst strategy found, as (contexts, groups, outcomes).
+        """Nature's worst strategy found, as (contexts, signals, outcomes).
 
-        An unaware Nature has one row in place of the groups. If groups overlap, the others have a
-        row for each of `Q.atoms`.
+        An aware or observed Nature has a row for each group, or for each of `Q.atoms` if groups
+        overlap, and an unaware one has one row. A partial awareness has those rows, and then that.
         """
         return self.certificate.strategy
+
+    @property
+    def outcome_chances(self) -> np.ndarray:
+        """What `strategy` gives each group, as (contexts, groups, outcomes), or each of `Q.atoms`."""
+        return self.rules.nature.matrix(self.distribution.atoms.labels) @ self.strategy
 
     @property
     def policy(self) -> np.ndarray | None:
         """The Player's best reply to `strategy`, as (contexts, actions) probabilities.
 
-        It is None at an infeasible level, or if time ran out first.
+        It is None at an infeasible level, or if time ran out first. With continuous actions it is
+        the best on the search's grid, `rules.actions`.
         """
         reply = self.best_reply
         return None if reply is None else reply.probabilities[reply.blocks].toarray()

@@ -74,13 +74,13 @@ class Definition:
     meaning: str  # what its violation is, in plain words
     measure: Measure
     payoff: Callable[[Tables], Payoff]
-    takes_worst_group: bool = False  # the measure then has a part for each group
+    parts: Callable[[Tables], int] | None = None  # of the measure, where they depend on the game
     uses_reward: bool = False
     affine: bool = True  # in y, under the default reward, so that y may be fractional
     needs_fixed_outcomes: bool = False
 
-    def measure_for(self, groups: int) -> Measure:
-        return replace(self.measure, parts=groups) if self.takes_worst_group else self.measure
+    def measure_for(self, tables: Tables) -> Measure:
+        return replace(self.measure, parts=self.parts(tables)) if self.parts else self.measure
 
 
 def _per_action(
@@ -123,6 +123,17 @@ def _forecasts_given(tables: Tables, *outcomes: int) -> Payoff:
     return payoff._replace(given_outcome=np.repeat(outcomes, tables.groups))
 
 
+def thresholds(forecasts: np.ndarray) -> np.ndarray:
+    """The actions in order. Every forecast reaches the lowest, so it is left out unless alone."""
+    return np.sort(forecasts)[min(1, len(forecasts) - 1) :]
+
+
+def _tails(tables: Tables) -> Payoff:
+    """P(A ≥ t | S = s) for each threshold t."""
+    reached = 1.0 * (tables.forecast >= thresholds(tables.forecast)[:, None])
+    return _means(tables, *reached, by_group=True)
+
+
 _DEFINITIONS = [
     Definition(
         "calibration",
@@ -141,7 +152,7 @@ _DEFINITIONS = [
         "the largest calibration error within any group",
         L1(),
         lambda t: _calibration(t, by_group=True, conditional=True),
-        takes_worst_group=True,
+        parts=lambda t: t.groups,
     ),
     Definition(
         WEIGHTED_CALIBRATION,
@@ -168,6 +179,13 @@ _DEFINITIONS = [
         "the largest gap between two groups' mean forecasts",
         Range(),
         lambda t: _means(t, t.forecast, by_group=True),
+    ),
+    Definition(
+        DISTRIBUTION_PARITY,
+        "the largest gap between two groups' chances of a forecast above any one threshold",
+        Range(),
+        _tails,
+        parts=lambda t: len(thresholds(t.forecast)),
     ),
     Definition(
         "equalized-payoffs",

@@ -10,6 +10,7 @@ from frontier.base.limits import MAX_GROUPS, MAX_SWEEP
 from frontier.game.kinds import Kinds
 from frontier.game.moves import Moves
 from frontier.game.rules import Rules
+from frontier.population.atoms import by_group
 from frontier.population.distribution import Distribution
 
 
@@ -57,6 +58,26 @@ class Game:
     def outcome_masses(self, strategy: np.ndarray) -> np.ndarray:
         """P(x, s, y) under a strategy of Nature's."""
         return self.masses[:, :, None] * self.nature.chances(strategy)
+
+    @cached_property
+    def seen_laws(self) -> np.ndarray:
+        """Each group's law of what Nature sees, a context and a cell, as (rows, groups).
+
+        The contexts of a cell that holds one atom alone differ only in scale, so they are one row.
+        """
+        Q, signal = self.distribution, self.nature.signal
+        if self.nature.cells == 1:
+            return Q.conditionals
+        is_shared = np.count_nonzero(signal, axis=0) > 1
+        rows = [self.masses * column for column in signal.T[is_shared]]
+        rows.append(self.masses.sum(axis=0) * signal.T[~is_shared])
+        return by_group(np.concatenate(rows), Q.atoms.groups) / Q.shares
+
+    @cached_property
+    def seen_distances(self) -> np.ndarray:
+        """The most by which Nature can set each pair of groups' mean outcomes apart."""
+        laws = np.ascontiguousarray(self.seen_laws.T)
+        return np.array([np.abs(laws - law).sum(axis=1) / 2 for law in laws])
 
     @cached_property
     def table(self) -> sparse.csr_array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from frontier.base.errors import InputError, option
 from frontier.base.limits import MAX_CALLS, MAX_PAYOFF, MAX_TABLE, MIN_PAYOFF
-from frontier.game.criteria import Tables, compares_groups, define
+from frontier.game.criteria import DISTRIBUTION_PARITY, Tables, compares_groups, define
 from frontier.game.payoffs import Payoffs
 from frontier.game.rules import Rules, name_of
 from frontier.population.atoms import one_family
@@ -121,9 +121,9 @@ class Kinds:
         return table.T.reshape(-1, *self._shape)
 
     def _check_size(self, custom_entries: int = 0) -> None:
-        # Regret sets every action against every other.
+        # Regret sets every action against every other, and so do the thresholds of a distribution.
         widths = [
-            self._shape[2] if name.endswith("regret") else 1
+            self._shape[2] if name.endswith("regret") or name == DISTRIBUTION_PARITY else 1
             for name in self._rules.built_in_names
             if name
         ]

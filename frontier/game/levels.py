@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from frontier.base.errors import InputError, number_within, option, whole_number
 from frontier.base.limits import MAX_LEVELS
-from frontier.game.criteria import PARITY
+from frontier.game.criteria import DISTRIBUTION_PARITY, PARITIES, PARITY
 from frontier.game.rules import Rules
 
 Levels = float | Iterable[float] | None
@@ -16,9 +16,12 @@ def checked_levels(rules: Rules, tau: Levels, delta: Levels) -> tuple[str, list[
         raise InputError("Give either tau or delta, not both: δ is τ·TV.")
     if rules.subject_to is None and (tau is not None or delta is not None):
         raise InputError("There is no constraint, so there is no level. Leave out tau and delta.")
-    if tau is not None and rules.subject_to != PARITY:
-        raise InputError(f"τ is for {PARITY} alone. Give the level of {rules.names[1]} as delta.")
-    name = "tau" if delta is None and rules.subject_to == PARITY else "delta"
+    if tau is not None and rules.subject_to not in PARITIES:
+        raise InputError(
+            f"τ is for {PARITY} alone, or {DISTRIBUTION_PARITY}. Give the level of "
+            f"{rules.names[1]} as delta."
+        )
+    name = "tau" if delta is None and rules.subject_to in PARITIES else "delta"
     given = tau if name == "tau" else delta
     if given is None:
         return name, None
@@ -35,6 +38,6 @@ def one_level(rules: Rules, tau: Levels, delta: Levels) -> tuple[float | None, f
     if rules.subject_to is None:
         return None, None
     if levels is None or len(levels) > 1:
-        choice = f"{option('tau')} or " * (rules.subject_to == PARITY) + option("delta")
+        choice = f"{option('tau')} or " * (rules.subject_to in PARITIES) + option("delta")
         raise InputError(f"This needs one level of {rules.names[1]}. Give it with {choice}.")
     return (levels[0], None) if name == "tau" else (None, levels[0])

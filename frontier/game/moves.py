@@ -39,7 +39,8 @@ class Moves:
         signal = self.signal
         if (np.count_nonzero(signal, axis=1) == 1).all():
             return float(np.ptp(signal.argmax(axis=1)) > 0)
-        return min(max(float(np.abs(signal - row).sum(axis=1).max()) for row in signal) / 2, 1.0)
+        furthest = max(float(np.abs(signal - row).sum(axis=1).max()) for row in signal) / 2
+        return min(furthest, 1.0) if furthest > 1e-14 else 0.0
 
     @cached_property
     def cells_are_atoms(self) -> bool:

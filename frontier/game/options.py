@@ -86,7 +86,7 @@ class NatureFlags:
         first, *others = self.several() or [nature_of(default)]
         if others:
             raise InputError(
-                "This command takes one Nature. Give one value of --nature, --awareness or --signal."
+                "This takes one Nature. Give one value of --nature, --awareness or --signal."
             )
         return first
 

@@ -44,7 +44,7 @@ class Payoffs:
         self.atom_groups = tables.atom_groups
         self.size: int = ends[-1]
         self.slices = [slice(*ends[index : index + 2]) for index in range(len(payoffs))]
-        self.measures = [criterion.measure_for(tables.groups) for criterion in criteria]
+        self.measures = [criterion.measure_for(tables) for criterion in criteria]
         self.given_group = np.concatenate([payoff.given_group for payoff in payoffs])
         self.given_outcome = np.concatenate([payoff.given_outcome for payoff in payoffs])
         weights = np.empty((kinds, len(placed), *self.shape[1:]))

@@ -19,6 +19,9 @@ CriterionLike = str | Criterion
 Actions = int | Iterable[Any]
 Also = Mapping[Any, float] | None
 
+CONTINUOUS = "continuous"
+SEARCHED_ACTIONS = 101  # the grid on which a game of all forecasts is searched
+
 
 class GameOptions(TypedDict, total=False):
     """The options of `Rules.checked` but Nature, for calls that play several Natures."""
@@ -62,10 +65,12 @@ class Rules:
             raise InputError(f"also must be a dict from criteria to levels, not {also!r}.")
         if reward is not None and not callable(reward):
             raise InputError("reward must be a function of (action, outcome, context, group).")
+        is_continuous = isinstance(actions, str) and actions == CONTINUOUS
         return cls(
             nature=nature_of(nature),
             radius=0.0 if radius is None else number_within(radius, "The radius", 0, 1),
-            actions=_actions(actions),
+            actions=_actions(SEARCHED_ACTIONS if is_continuous else actions),
+            is_continuous=is_continuous,
             outcomes=(0, 1) if outcomes is None else _choices(outcomes, "outcomes", MAX_OUTCOMES),
             reward=reward,
             minimize=minimize,
@@ -85,6 +90,8 @@ class Rules:
         if len({c for c in self.criteria if name_of(c) in self.custom}) > len(self.custom):
             raise InputError("Two different criteria share a name. Give each its own.")
         for name in self.criteria:
+            if self.is_continuous:
+                self._check_continuous(name)
             if isinstance(name, Criterion):
                 continue
             if name == "predictive-parity":
@@ -104,6 +111,20 @@ class Rules:
                     f"{name} needs actions and outcomes that are numbers in [0, 1], unlike {odd!r}"
                     + (", or a reward of your own." if definition.uses_reward else ".")
                 )
+
+    def _check_continuous(self, criterion: CriterionLike) -> None:
+        if isinstance(criterion, Criterion):
+            cause = f"Your criterion {criterion.name!r} is known only at the actions of a grid"
+        elif criterion in ("regret", "group-regret"):
+            cause = f"{criterion} has a coordinate for each rival action"
+        elif self.reward and criterion in BUILT_IN and BUILT_IN[criterion].uses_reward:
+            cause = f"With your reward, {criterion} is known only at the actions of a grid"
+        else:
+            return
+        raise InputError(
+            f"{cause}, so it cannot have {option('actions', CONTINUOUS)}. Use a grid, such as "
+            f"{option('actions', SEARCHED_ACTIONS)}."
+        )
 
     @cached_property
     def criteria(self) -> tuple[CriterionLike, ...]:
@@ -143,7 +164,7 @@ class Rules:
     def grid_step(self) -> float | None:
         """h, if the actions are the even grid and the outcomes are 0 and 1."""
         even = np.linspace(0, 1, len(self.actions))
-        if self.is_forecasting and self.is_binary and len(even) > 1:
+        if self.is_forecasting and self.is_binary and len(even) > 1 and not self.is_continuous:
             on_grid = np.abs(np.sort(self.forecasts) - even).max() < 1e-14
             return float(even[1]) if on_grid else None
         return None
@@ -151,6 +172,8 @@ class Rules:
     @cached_property
     def rounding(self) -> float:
         """ρ: the furthest that a point of [0, 1] lies from an action."""
+        if self.is_continuous:
+            return 0.0
         forecasts = np.sort(self.forecasts)
         return float(max(forecasts[0], 1 - forecasts[-1], np.diff(forecasts).max(initial=0) / 2))
 
@@ -188,6 +211,10 @@ def _is_chance(value: Any) -> bool:
 
 
 def _actions(actions: Actions) -> tuple[Any, ...]:
+    if isinstance(actions, str):
+        raise InputError(
+            f"The actions must be a number, a list or {CONTINUOUS!r}, not {actions!r}."
+        )
     if isinstance(actions, Iterable):
         return _choices(actions, "actions", MAX_ACTIONS, fewest=1)
     count = whole_number(actions, "The number of actions", 2, MAX_ACTIONS)

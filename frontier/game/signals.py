@@ -48,9 +48,7 @@ class Signal:
         owner = "for group {!r}" if groups else "number {}"
         rows = [_chances(row, owner.format(s)) for s, row in zip(names, entries, strict=True)]
         if len({len(row) for row in rows}) > 1:
-            raise InputError(
-                "The signal's rows differ in length. Give each a chance of every value."
-            )
+            raise InputError("The signal's rows differ in length. Give each all of the values.")
         return cls(tuple(rows), groups)
 
     def matrix(self, groups: Sequence[Label]) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Rules as a file holds them. Files hold no code, so a user's functions are supplied again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from frontier.base.errors import InputError
@@ -36,11 +36,13 @@ class StoredRules:
     also: dict[str, float]
     custom_reward: bool
     custom_criteria: dict[str, CriterionShape]
+    continuous: bool = False  # every forecast may be played, and `actions` is the search's grid
 
     @staticmethod
     def fields_of(rules: Rules) -> dict[str, Any]:
         return {
             "actions": rules.actions,
+            "continuous": rules.is_continuous,
             "outcomes": rules.outcomes,
             "minimize": rules.names[0],
             "subject_to": "none" if rules.subject_to is None else rules.names[1],
@@ -73,7 +75,7 @@ class StoredRules:
                 "This file uses a custom reward, and files hold no code. Open it from Python, "
                 "and pass that function as reward=."
             )
-        return Rules.checked(
+        rules = Rules.checked(
             nature=nature,
             radius=radius,
             actions=self.actions,
@@ -83,3 +85,4 @@ class StoredRules:
             subject_to=given.get(self.subject_to, self.subject_to),
             also={given.get(name, name): level for name, level in self.also.items()},
         )
+        return replace(rules, is_continuous=self.continuous)

@@ -27,7 +27,8 @@ from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Direction, Guarantee, Response
 from frontier.solver.highs import OutOfTimeError
 
-MOST_TIES = 5_000  # past this many fine contexts an unaware Nature is relaxed to an aware one
+MOST_TIES = 5_000  # past this many fine cells, a Nature is relaxed to an aware one
+SCIP_THREADS = 48
 MARGIN_TOLERANCE = 1e-6
 
 _STOPPED = {"timelimit", "userinterrupt", "memlimit"}
@@ -183,20 +184,25 @@ class Bilinear:
                 model.addCons(quicksum(variables) <= 1)
             return variables
 
-        if game.nature.cells == game.atoms or len(fine_masses) > MOST_TIES:
-            limits = totals(pieces, game.masses[..., None] * game.nature.limits)
+        nature = game.nature
+        if nature.cells_are_atoms or len(fine_masses) * nature.cells > MOST_TIES:
+            ends = nature.limits if nature.cells_are_atoms else np.array([0.0, 1.0])
+            limits = totals(pieces, game.masses[..., None] * ends)
             limits /= np.maximum(masses, 1e-300)[..., None]
             return [[chances(*cell) for cell in piece] for piece in limits]
 
         def tied(members: np.ndarray) -> list[list[Any]]:
-            """An unaware Nature keeps its fine strategy, which the groups' means follow."""
-            fine = [chances() for _ in members]
+            """Nature keeps its fine strategy, a rate for each cell, which the groups' means follow."""
+            fine = [chances() for _ in range(len(members) * nature.cells)]
             if len(fine) == 1:
                 return fine * game.atoms
             means = [chances() for _ in range(game.atoms)]
-            for mean, weights in zip(means, fine_masses[members].T, strict=True):
+            for mean, weights, row in zip(
+                means, fine_masses[members].T, nature.signal, strict=True
+            ):
                 for y, variable in enumerate(mean if weights.any() else []):
-                    model.addCons(variable == _dot(weights / weights.sum(), [q[y] for q in fine]))
+                    shares = np.outer(weights / weights.sum(), row).ravel()
+                    model.addCons(variable == _dot(shares, [q[y] for q in fine]))
             return means
 
         return [tied(np.unique(alike[pieces == piece])) for piece in range(len(masses))]
@@ -205,8 +211,11 @@ class Bilinear:
         """SCIP's dual bound, and whether it ended by itself."""
         model = self._model
         model.setParam("limits/time", min(deadline.remaining, 1e9))
-        running = _scip_thread(os.getpid()).submit(model.optimizeNogil)
+        running = _scip_threads(os.getpid()).submit(model.optimizeNogil)
         try:
+            while not (running.running() or running.done() or deadline.passed):
+                with deadline.paused():  # every thread is busy with another call's game
+                    wait([running], timeout=0.001)
             while not running.done() and not deadline.passed:
                 wait([running], timeout=0.1)
         finally:
@@ -247,10 +256,10 @@ class Bilinear:
 
 
 @cache
-def _scip_thread(process: int) -> ThreadPoolExecutor:
-    """SCIP runs aside, so that the caller hears Ctrl-C, and always in the same thread, because
+def _scip_threads(process: int) -> ThreadPoolExecutor:
+    """SCIP runs aside, so that the caller hears Ctrl-C, and always in the same few threads, because
     it crashes once 64 different ones have called it. A forked process needs its own."""
-    return ThreadPoolExecutor(1)
+    return ThreadPoolExecutor(SCIP_THREADS)
 
 
 def _finite(bound: float) -> float | None:

@@ -19,6 +19,7 @@ from frontier.solver.search import Search
 
 DEFAULT_GAP, DEFAULT_SECONDS = 1e-3, 60.0
 CONTRADICTION = 1e-5
+LARGE = 10**6  # contexts × actions
 GRACE = 0.25  # seconds past the time limit, for the Player's replies
 
 
@@ -45,6 +46,13 @@ class Bracket:
     timed_out: bool
 
 
+def _usual_gap(game: Game) -> float:
+    """Two groups and a signal leave a grid step open, which in a large game is dear to search."""
+    is_partial = 0 < game.nature.awareness < 1 and game.groups == 2
+    is_large = game.contexts * game.actions > LARGE
+    return EXACT + 2 * game.rules.rounding * (is_partial and is_large)
+
+
 class Bracketing:
     """A method raises a lower bound through `search`, and lowers an upper one through `add`.
 
@@ -55,7 +63,7 @@ class Bracketing:
     def __init__(
         self, game: Game, levels: Sequence[np.ndarray], asked: Goal, deadline: Deadline
     ) -> None:
-        self.game, self.asked, self.goal = game, asked, Goal(epsilon=asked.epsilon)
+        self.game, self.asked, self.goal = game, asked, Goal(_usual_gap(game), asked.epsilon)
         self.search = Search(game, deadline)
         for row in levels:
             self.search.add_level(row)
@@ -126,11 +134,17 @@ class Bracketing:
         if index not in self._replies or self._replies[index][0] is not line.strategy:
             reply = search.final_reply(index, line, lane)
             self._replies[index] = line.strategy, reply.policy
-            if reply.line and reply.line.bound(search.levels[index]) > search.lower(index):
-                search.lines[index] = reply.line
+            if reply.line and reply.line is not line:
+                own = search.for_all_forecasts(reply.line)
+                if own.bound(search.levels[index]) > search.lower(index):
+                    search.lines[index] = own
             if reply.timed_out or self.deadline.passed:
                 self._cut_short.add(index)
-            elif reply.line and reply.value > self.upper(index) + CONTRADICTION:
+            elif (
+                reply.line
+                and not self.game.rules.is_continuous  # or the reply pays for keeping to the grid
+                and reply.value > self.upper(index) + CONTRADICTION
+            ):
                 raise SolverError(
                     f"The best reply to a strategy has value {reply.value}, above the upper bound "
                     f"{self.upper(index)}. Please report this game."

@@ -4,19 +4,38 @@ import math
 from collections.abc import Iterator
 
 from frontier.base.tolerances import EXACT
+from frontier.game.criteria import GROUP_CALIBRATION
 from frontier.game.game import Game
+from frontier.solver import seeds
 from frontier.solver.bracketing import Bracketing
 from frontier.solver.deadline import Deadline
+from frontier.solver.evidence import Line
 from frontier.solver.search import Search
 
 CLIMBING_WORK = 2 * 10**8  # a few seconds; counted in pivots, so that results repeat exactly
 MOST_STARTS = 12
 
 
+def has_two_groups_and_a_signal(state: Bracketing) -> bool:
+    game = state.game
+    is_pair = game.groups == 2 and game.rules.built_in_names[0] == GROUP_CALIBRATION
+    return is_pair and game.nature.cells > 1 and not game.nature.cells_are_atoms
+
+
+def set_groups_apart(state: Bracketing) -> None:
+    """These few lines come within a grid step of the frontier, unless the signal is lopsided."""
+    for direction in seeds.apart(state.game):
+        if state.deadline.passed or max(map(state.width, range(len(state.mixtures)))) <= EXACT:
+            return
+        state.search.offer(Line.of(state.game, direction, state.deadline))
+
+
 def draw_seeds(state: Bracketing) -> None:
     """Draw the seeds' lines, until every level is exact."""
     search = state.search
-    search.draw_seed_lines(lambda: max(map(state.width, range(len(search.levels)))) <= EXACT)
+    search.draw_seed_lines(
+        lambda: max(map(state.width, range(len(search.levels)))) <= state.goal.gap
+    )
 
 
 def climb(state: Bracketing) -> None:

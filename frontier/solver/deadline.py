@@ -41,6 +41,17 @@ class Deadline:
     def enforce_allowance(self) -> None:
         self._end = min(self._end, self._allowance_end)
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """The time spent within this counts against neither this deadline nor those around it."""
+        start = time.monotonic()
+        yield
+        waited, deadline = time.monotonic() - start, self
+        while deadline:
+            deadline._end += waited
+            deadline._allowance_end += waited
+            deadline = deadline._outer  # type: ignore[assignment]
+
     def interrupt(self) -> None:
         """End this deadline and those around it now, as Ctrl-C asks."""
         self._end, self.is_interrupted = -math.inf, True

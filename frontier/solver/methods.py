@@ -38,6 +38,7 @@ FORMULAS = [
 FIRST = [
     *FORMULAS,
     Method(lambda state: not state.game.rules.nature.is_free, policies.at_observed_rates),
+    Method(climbing.has_two_groups_and_a_signal, climbing.set_groups_apart),
     Method(lambda state: not state.game.nature.is_fixed, climbing.draw_seeds),
     Method(crossing.applies, crossing.prove),
     Method(one_pool.applies, one_pool.prepare),

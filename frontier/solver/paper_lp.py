@@ -21,6 +21,7 @@ from scipy import sparse
 from frontier.base.errors import InputError, SolverError
 from frontier.base.labels import label_text
 from frontier.base.limits import MAX_EXPORT
+from frontier.game.criteria import DISTRIBUTION_PARITY, thresholds
 from frontier.game.game import Game
 from frontier.game.measures import L1, Measure, Shortfall
 
@@ -118,6 +119,12 @@ def _coordinates(game: Game, criterion: int) -> list[str]:
     groups, actions = _names(game.distribution.groups, "s"), _names(game.rules.actions, "a")
     length = part.stop - part.start
     if not game.rules.custom.get(game.rules.names[criterion]):
+        if game.rules.names[criterion] == DISTRIBUTION_PARITY:
+            return [
+                f"{s}_from_{t}"
+                for t in _names(thresholds(game.rules.forecasts).tolist(), "t")
+                for s in groups
+            ]
         if payoffs.given_outcome[part.start] >= 0:
             given = zip(payoffs.given_group[part], payoffs.given_outcome[part], strict=True)
             return [f"{groups[s]}_y{y}" for s, y in given]

@@ -17,6 +17,7 @@ from frontier.game.game import Game
 from frontier.game.sweeps import cheapest_actions
 from frontier.solver import seeds
 from frontier.solver.best_reply import Frame, Reply, ResponseLP, is_large
+from frontier.solver.continuum import saving
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Direction, Line
 
@@ -55,9 +56,22 @@ class Search:
         return self.lines[index].bound(self.levels[index])
 
     def offer(self, line: Line) -> None:
-        for index, levels in enumerate(self.levels):
-            if line.bound(levels) > self.lower(index) + 1e-10:
+        if self._raised_by(line):
+            line = self.for_all_forecasts(line)
+            for index in self._raised_by(line):
                 self.lines[index] = line
+
+    def for_all_forecasts(self, line: Line) -> Line:
+        """A line of the grid, lowered to hold for every action that the rules allow."""
+        game = self.game
+        if not game.rules.is_continuous:
+            return line
+        saved = saving(game, line.direction.vector(game), game.outcome_masses(line.strategy))
+        return replace(line, intercept=line.intercept - saved)
+
+    def _raised_by(self, line: Line) -> list[int]:
+        heights = enumerate(map(line.bound, self.levels))
+        return [index for index, height in heights if height > self.lower(index) + 1e-10]
 
     def draw_seed_lines(self, is_done: Callable[[], bool]) -> None:
         """Draw the seed directions' lines, until `is_done()`."""

@@ -7,9 +7,11 @@ import numpy as np
 
 from frontier.game.criteria import (
     GROUP_CALIBRATIONS,
+    PARITIES,
     PARITY,
     WEIGHTED_CALIBRATION,
     WORST_CALIBRATION,
+    thresholds,
 )
 from frontier.game.game import Game
 from frontier.population.atoms import by_group
@@ -37,13 +39,12 @@ def strategies(game: Game, rng: np.random.Generator) -> Iterator[np.ndarray]:
     camps = np.zeros(game.groups, dtype=int)
     camps[np.argmax(Q.shares)] = 1
     while True:
-        if not game.rules.nature.sees_group and game.groups > 1:
-            choices = (Q.conditionals @ (camps - camps.mean()) > 0)[:, None]
-        elif Q.overlaps:  # an atom goes with the camp that it weighs most in
-            pulls = ((camps - camps.mean()) / Q.shares)[Q.atoms.groups].sum(axis=0)
-            choices = np.broadcast_to(pulls > 0, game.masses.shape)
+        # A cell goes with the camp that it weighs most in.
+        pulls = ((camps - camps.mean()) / Q.shares)[Q.atoms.groups].sum(axis=0)
+        if nature.cells_are_atoms:
+            choices = np.broadcast_to(pulls > 0 if Q.overlaps else camps, game.masses.shape)
         else:
-            choices = np.broadcast_to(camps, game.masses.shape)
+            choices = (game.masses * pulls) @ nature.signal > 0
         yield nature.extreme(choices * (nature.outcomes - 1))
         yield nature.random(game.contexts, rng)
         yield nature.extreme(rng.integers(nature.outcomes, size=choices.shape))
@@ -53,8 +54,8 @@ def strategies(game: Game, rng: np.random.Generator) -> Iterator[np.ndarray]:
 def against(game: Game, strategy: np.ndarray) -> Iterator[Direction]:
     """For one strategy, the groups of highest mean outcome opposed to those of lowest."""
     Q, names = game.distribution, game.rules.built_in_names
-    if names[0] in GROUP_CALIBRATIONS and names[1:2] == (PARITY,):
-        positives = by_group(game.masses * strategy[..., -1], Q.atoms.groups)
+    if names[0] in GROUP_CALIBRATIONS and set(names[1:2]) & set(PARITIES):
+        positives = by_group(game.outcome_masses(strategy)[..., -1], Q.atoms.groups)
         order, signs = np.argsort(positives.sum(axis=0) / Q.shares), np.zeros(game.groups)
         for depth in range(game.groups // 2):
             signs[order[[depth, -1 - depth]]] = 1, -1
@@ -96,11 +97,33 @@ def _opposing(game: Game, signs: np.ndarray) -> np.ndarray:
         above, below = shares[signs > 0].sum(), shares[signs < 0].sum()
         units = signs * min(above, below) / np.where(signs > 0, above, below)
         pulls = units * shares
-    vector = np.zeros(game.payoffs.size)
+    vector = parity_prices(game, -pulls)
     vector[parts[0]] = np.repeat(units, game.actions)
-    if PARITY in names[1:]:
-        vector[parts[names.index(PARITY, 1)]] = -pulls
     return vector
+
+
+def parity_prices(game: Game, prices: np.ndarray) -> np.ndarray:
+    """A λ that puts these prices on the groups' mean forecasts, if a constraint is a parity."""
+    names, vector = game.rules.built_in_names, np.zeros(game.payoffs.size)
+    if place := next((k for k, name in enumerate(names) if k and name in PARITIES), None):
+        if names[place] != PARITY:  # a mean is the sum of its tails, each times its step
+            forecasts = game.rules.forecasts
+            prices = np.outer(np.diff(thresholds(forecasts), prepend=forecasts.min()), prices)
+        vector[game.payoffs.slices[place]] = prices.ravel()
+    return vector
+
+
+def apart(game: Game) -> Iterator[Direction]:
+    """Two groups are set as far apart as the signal allows: in the mean, or in every context."""
+    opposed = _opposing(game, np.array([1.0, -1.0]))
+    yield Direction.near(game, opposed)
+    opposed[game.payoffs.slices[0].stop :] = 0
+    yield Direction.near(game, opposed)
+    if not game.distribution.overlaps:
+        first, second = signal = game.nature.signal
+        rates = signal @ (second > first)
+        opposed[game.payoffs.slices[0]] = np.sign(game.rules.forecasts - rates[:, None]).ravel()
+        yield Direction.near(game, opposed)
 
 
 def _thresholds(game: Game, rng: np.random.Generator, most: int) -> Iterator[np.ndarray]:

@@ -13,7 +13,7 @@ import numpy as np
 
 from frontier.base.files import Document
 from frontier.checker.entries import numbers, position, require
-from frontier.checker.game import PARITY, WEIGHTED, WORST
+from frontier.checker.game import NO_GAP, PARITY, WEIGHTED, WORST
 from frontier.checker.setting import Promise, Setting, stored_delta
 
 # These must not fall below the solver's.
@@ -40,7 +40,7 @@ class Policy(NamedTuple):
 
 
 def median_crossing(setting: Setting, _: object) -> Promise:
-    return {setting.game.names[0]: setting.once(_constant_cost), PARITY: 0.0}
+    return {setting.game.names[0]: setting.once(_constant_cost), **NO_GAP}
 
 
 def crossing(setting: Setting, parameters: Document) -> Promise:

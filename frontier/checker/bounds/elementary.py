@@ -1,17 +1,19 @@
 """The responses that serve many criteria at once."""
 
 from frontier.checker.entries import require
-from frontier.checker.game import PARITY
+from frontier.checker.game import NO_GAP
 from frontier.checker.setting import Promise, Setting
 
 
 def best_constant(setting: Setting, _: object) -> Promise:
-    return {"regret": 0.0, PARITY: 0.0}
+    return {"regret": 0.0, **NO_GAP}
 
 
 def mean(setting: Setting, _: object) -> Promise:
-    payoffs = setting.law.tv if setting.nature.is_unaware else 1.0
-    return setting.for_squared_loss(_informed(setting) | {PARITY: 0, "equalized-payoffs": payoffs})
+    promise = _informed(setting) | NO_GAP
+    if "equalized-payoffs" in setting.game.names:
+        promise["equalized-payoffs"] = setting.nature.reaches.max()
+    return setting.for_squared_loss(promise)
 
 
 def coin(setting: Setting, _: object) -> Promise:
@@ -21,7 +23,7 @@ def coin(setting: Setting, _: object) -> Promise:
     promise = {
         "calibration": 0.5,
         **setting.in_each_group(0.5),
-        PARITY: 0.0,
+        **NO_GAP,
         "regret": loss,
         "group-regret": setting.law.shares.max() * loss,
         "equalized-payoffs": 0.0,
@@ -43,7 +45,11 @@ def _informed(setting: Setting) -> Promise:
     a = setting.forecasts
     q = (a[1:] + a[:-1]) / 2
     loss = max(a[0] ** 2, (1 - a[-1]) ** 2, ((q - a[:-1]) ** 2 + q * (1 - q)).max(initial=0.0))
-    return {"calibration": setting.rho, "regret": 0.0, "loss": loss}
+    return {
+        "calibration": setting.rho,
+        "regret": 0.0,
+        "loss": 0.25 if setting.game.is_continuous else loss,
+    }
 
 
 TWINS = {"best-constant": best_constant, "mean": mean, "coin": coin, "follow": follow}

@@ -4,12 +4,12 @@ import numpy as np
 
 from frontier.base.files import Document
 from frontier.checker.entries import numbers, require
-from frontier.checker.game import PARITY
+from frontier.checker.game import NO_GAP, PARITY
 from frontier.checker.setting import Promise, Setting, stored_delta
 
 
 def centre(setting: Setting, _: object) -> Promise:
-    return {"group-regret": _apart(setting) + _rounding(setting, "centre"), PARITY: 0.0}
+    return {"group-regret": _apart(setting) + _rounding(setting, "centre"), **NO_GAP}
 
 
 def shrink(setting: Setting, parameters: Document) -> Promise:
@@ -27,12 +27,14 @@ def blend(setting: Setting, parameters: Document) -> Promise:
     totals = pulls.sum(axis=1, keepdims=True)
     say = np.divide(pulls, totals, out=np.zeros_like(pulls), where=totals > 0)
     regrets = (setting.law.masses * (1 - say) ** 2).sum(axis=0)
-    return {"group-regret": regrets.max() + _rounding(setting, "blend")}
+    return {
+        "group-regret": setting.nature.awareness**2 * regrets.max() + _rounding(setting, "blend")
+    }
 
 
 def _rounding(setting: Setting, name: str) -> float:
     """What a group's regret gains when a forecast is rounded at random to two actions."""
-    require(setting.is_squared_loss, f"{name} needs the default reward and outcomes")
+    require(not setting.game.has_custom_reward, f"{name} needs the default reward")
     setting.require_both_ends(name)
     return setting.law.shares.max() * setting.rho**2
 
@@ -40,8 +42,7 @@ def _rounding(setting: Setting, name: str) -> float:
 def _apart(setting: Setting) -> float:
     """The most that Nature can make min_c max_s γ_s·(c − q̄_s)²."""
     widths = setting.law.shares**-0.5
-    reach = setting.law.distances if setting.nature.is_unaware else 1 - np.eye(setting.groups)
-    return (reach / np.add.outer(widths, widths)).max() ** 2
+    return (setting.nature.reaches / np.add.outer(widths, widths)).max() ** 2
 
 
 TWINS = {"centre": centre, "shrink": shrink, "blend": blend}

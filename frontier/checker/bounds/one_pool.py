@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 
 from frontier.base.files import Document
-from frontier.checker.entries import number, numbers, position, require
-from frontier.checker.game import PARITY, WEIGHTED, WORST
+from frontier.checker.entries import number, numbers, positions, require
+from frontier.checker.game import NO_GAP, PARITY, WEIGHTED, WORST
 from frontier.checker.setting import Promise, Setting, stored_delta
 
 # Up to these sizes, patterns and labels are listed. They must not fall below the solver's.
@@ -22,7 +22,7 @@ def equal_means(setting: Setting, parameters: Document) -> Promise:
     patterns = setting.once(_patterns, weights)
     roundings = sum(weights) * (1 + tangent**2) - 2 * tangent * np.abs(patterns).sum(axis=1)
     error = (setting.once(_pattern_parts, weights) + setting.rho * roundings).max()
-    return promise(setting, np.array(weights), error, 0.0)
+    return _promise(setting, np.array(weights), error) | NO_GAP
 
 
 def pool_by_labels(setting: Setting, parameters: Document) -> Promise:
@@ -30,12 +30,11 @@ def pool_by_labels(setting: Setting, parameters: Document) -> Promise:
     delta, place = stored_delta(parameters), stored_place(parameters)
     setting.shared(parameters["replies"])
     cost = setting.once(_highest_cost, weights, delta, place, parameters["replies"])
-    return promise(setting, np.array(weights), setting.rho * sum(weights) + cost, delta)
+    return narrowed_promise(setting, weights, cost, delta)
 
 
 def stored_weights(setting: Setting, parameters: Document, name: str) -> tuple[float, ...]:
     """Reading them also checks what all the one-pool bounds need of the game."""
-    setting.require_unaware(name)
     setting.require_both_ends(name)
     require(setting.groups > 1, f"{name} needs two groups or more")
     weights = numbers(parameters["weights"], (setting.groups,), "the list of the groups' weights")
@@ -49,9 +48,17 @@ def stored_place(parameters: Document) -> float:
     return place
 
 
-def promise(setting: Setting, weights: np.ndarray, error: float, delta: float) -> Promise:
+def narrowed_promise(
+    setting: Setting, weights: tuple[float, ...], bound: float, delta: float
+) -> Promise:
+    """From a bound on H, which is about an unaware Nature."""
+    error, gap = setting.narrowed(bound, sum(weights), delta)
+    return _promise(setting, np.array(weights), error) | {PARITY: gap}
+
+
+def _promise(setting: Setting, weights: np.ndarray, error: float) -> Promise:
     in_all, weighted = error / weights.min(), error * max(setting.law.shares / weights)
-    return {"group-calibration": in_all, WORST: in_all, WEIGHTED: weighted, PARITY: delta}
+    return {"group-calibration": in_all, WORST: in_all, WEIGHTED: weighted}
 
 
 def live_laws(setting: Setting) -> np.ndarray:
@@ -82,7 +89,8 @@ def _patterns(setting: Setting, weights: tuple[float, ...]) -> np.ndarray:
 
 
 def _pattern_parts(setting: Setting, weights: tuple[float, ...]) -> np.ndarray:
-    laws, patterns = live_laws(setting), setting.once(_patterns, weights)
+    laws, patterns = setting.nature.seen_laws, setting.once(_patterns, weights)
+    laws = laws[laws.sum(axis=1) > 0]
     require(len(patterns) * len(laws) <= MOST_PRODUCTS, "equal-means is too large")
     return positive_parts(laws, patterns)
 
@@ -96,7 +104,7 @@ def _highest_cost(
     spreads, ranges = setting.once(_all_pooled, weights, place)
     costs = spreads * np.divide(ranges - delta, ranges, out=0 * ranges, where=ranges > delta)
 
-    if listed := [position(label, len(costs), "label") for label in replies["labels"]]:
+    if len(listed := positions(replies["labels"], len(costs), "label")):
         pooled = numbers(replies["pooled"], (len(listed), contexts), "the table of replies")
         shifts = numbers(replies["shifts"], (len(listed),), "the list of shifts")
         require(((pooled >= 0) & (pooled <= 1)).all(), "a reply's chance is outside [0, 1]")
@@ -105,7 +113,8 @@ def _highest_cost(
         gaps = np.ptp((labels * (1 - pooled)) @ laws, axis=1)
         require(gaps.max() <= delta, f"a reply has the gap {gaps.max():.10g}, above {delta:.10g}")
         errors = np.abs((labels * pooled) @ laws + shifts[:, None])
-        bonuses = setting.rho / place * np.abs(labels * pooled) @ laws
+        rho = 0.0 if setting.nature.awareness else setting.rho  # narrowing has spent this term
+        bonuses = rho / place * np.abs(labels * pooled) @ laws
         small = np.divide(errors**2, 4 * bonuses, out=0 * errors, where=bonuses > 0)
         costs[listed] = np.where(errors >= 2 * bonuses, errors - bonuses, small) @ weights
     return float(costs.max())

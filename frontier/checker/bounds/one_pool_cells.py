@@ -9,8 +9,8 @@ import numpy as np
 from frontier.base.files import Document
 from frontier.checker.bounds.one_pool import (
     live_laws,
+    narrowed_promise,
     positive_parts,
-    promise,
     stored_place,
     stored_weights,
 )
@@ -40,7 +40,7 @@ def pool_by_cells(setting: Setting, parameters: Document) -> Promise:
     delta, place = stored_delta(parameters), stored_place(parameters)
     setting.shared(parameters["cells"])
     highest = setting.once(_highest, weights, delta, place, parameters["cells"])
-    return promise(setting, np.array(weights), setting.rho * sum(weights) + highest, delta)
+    return narrowed_promise(setting, weights, highest, delta)
 
 
 def _highest(
@@ -51,7 +51,7 @@ def _highest(
         setting.once(_points, weights),
         live_laws(setting),
     )
-    splits, majorants = stored["splits"], iter(stored["majorants"])
+    splits, majorants = list(stored["splits"]), iter(stored["majorants"])
     require(splits.count(-1) == len(stored["majorants"]), "a cell lacks its majorant")
     waiting, highest = [np.arange(len(points.is_ray))], 0.0
     for split in splits:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from frontier.base.files import Document
-from frontier.checker.entries import chances, position, require
+from frontier.checker.entries import chances, position, positions, require
 from frontier.checker.game import Game
 from frontier.checker.setting import Promise, Setting
 
@@ -13,12 +13,12 @@ def fixed_policy(setting: Setting, policy: Document) -> Promise:
     furthest by choosing one corner throughout a piece, for each atom."""
     game, criteria, nature = setting.game, setting.criteria, setting.nature
     plays, kinds = plays_of(game, policy), criteria.kinds
-    blocks = np.array([position(block, len(plays), "block") for block in policy["blocks"]])
+    blocks = positions(policy["blocks"], len(plays), "block")
     require(len(blocks) == len(kinds), "the policy does not give each context one block")
     _, members, pieces = np.unique(
         blocks * (kinds.max() + 1) + kinds, return_index=True, return_inverse=True
     )
-    extremes = game.law.exact.floats()[..., None] * nature.extremes()
+    extremes = game.law.joint[..., None] * nature.extremes()
     masses = np.zeros((len(members), len(extremes), *extremes.shape[2:]))
     np.add.at(masses, pieces, extremes.swapaxes(0, 1))
 

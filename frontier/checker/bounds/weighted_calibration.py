@@ -1,14 +1,13 @@
 """The responses for calibration weighted by the groups' shares."""
 
 from frontier.checker.bounds.group_calibration import lighter_sides
-from frontier.checker.game import PARITY, WEIGHTED
+from frontier.checker.game import NO_GAP, WEIGHTED
 from frontier.checker.setting import Promise, Setting
 
 
 def pool(setting: Setting, _: object) -> Promise:
-    reach = setting.law.tv if setting.nature.is_unaware else 1.0
-    error = reach * lighter_sides(setting.law.shares[None])
-    return {WEIGHTED: setting.rho * sum(setting.law.shares) + error, PARITY: 0.0}
+    error = setting.nature.reaches.max() * lighter_sides(setting.law.shares[None])
+    return {WEIGHTED: setting.rho * sum(setting.law.shares) + error, **NO_GAP}
 
 
 def median(setting: Setting, _: object) -> Promise:
@@ -16,7 +15,7 @@ def median(setting: Setting, _: object) -> Promise:
 
 
 def _overlap(setting: Setting) -> float:
-    return lighter_sides(setting.law.masses)
+    return setting.nature.awareness * lighter_sides(setting.law.masses)
 
 
 TWINS = {"weighted-pool": pool, "weighted-median": median}

@@ -8,7 +8,7 @@ import numpy as np
 
 from frontier.game.criteria import PARITY
 from frontier.solver.bounds.patterns import ENUMERATE
-from frontier.solver.bounds.promises import guarantee
+from frontier.solver.bounds.promises import NO_GAP, guarantee
 from frontier.solver.bracketing import Bracketing
 from frontier.solver.evidence import Guarantee, Response
 
@@ -37,21 +37,21 @@ def applies(state: Bracketing) -> bool:
 
 def prove(state: Bracketing) -> Iterator[Guarantee]:
     game, Q = state.game, state.game.distribution
-    unaware, laws, roots = not game.rules.nature.sees_group, Q.conditionals, np.sqrt(Q.shares)
+    p, roots = game.nature.awareness, np.sqrt(Q.shares)
     rounding = Q.shares.max() * game.rules.rounding**2
     # The least, over constants c, of the largest γ_s·(c − q̄_s)² is set by a pair of groups.
     apart = 0.0
     for s, t in combinations(range(game.groups), 2):
-        reach = np.abs(laws[:, s] - laws[:, t]).sum() / 2 if unaware else 1.0
+        reach = game.seen_distances[s, t]
         apart = max(apart, (reach * roots[s] * roots[t] / (roots[s] + roots[t])) ** 2)
-    yield guarantee(game, Centre(), {GROUP_REGRET: apart + rounding, PARITY: 0.0})
-    if unaware:
+    yield guarantee(game, Centre(), NO_GAP | {GROUP_REGRET: apart + rounding})
+    if not p:
         for delta in (level for level in state.parity_levels if 0 < level < Q.tv):
             regret = (1 - delta / Q.tv) ** 2 * apart + rounding
             yield guarantee(game, Shrink(delta), {GROUP_REGRET: regret, PARITY: delta})
     else:
         weights, regret = _blend(Q.masses)
-        yield guarantee(game, Blend(weights.tolist()), {GROUP_REGRET: regret + rounding})
+        yield guarantee(game, Blend(weights.tolist()), {GROUP_REGRET: p**2 * regret + rounding})
 
 
 def _blend(masses: np.ndarray) -> tuple[np.ndarray, float]:

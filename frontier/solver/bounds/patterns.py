@@ -15,17 +15,19 @@ MOST_PATTERNS = 2**15
 
 
 def pool_error(laws: np.ndarray) -> float:
-    """The most that an unaware Nature can make F = Σ_s |q̄_s − their median|."""
+    """The most that Nature can make F = Σ_s |q̄_s − their median|, given the laws of what it sees."""
     groups = laws.shape[1]
-    if groups == 1 or not _can_enumerate(laws, _balanced_count(groups)):
+    if groups == 1 or not can_enumerate(laws, balanced_count(groups)):
         return groups // 2
-    return max(np.maximum(laws @ signs, 0).sum() for signs in _balanced_signs(groups))
+    if np.count_nonzero(laws, axis=1).max() == 1:  # Nature tells all the groups apart
+        return groups // 2
+    return max(np.maximum(laws @ signs, 0).sum() for signs in balanced_signs(groups))
 
 
 def median_error(laws: np.ndarray) -> float:
     """The most that Nature can make G = Σ_x Σ_s w_s·|q_{x,s} − their weighted median|."""
     groups = laws.shape[1]
-    if not _can_enumerate(laws, 2 ** (groups - 1)):
+    if not can_enumerate(laws, 2 ** (groups - 1)):
         return laws.sum() / 2
     total, balanced = laws.sum(axis=1), np.zeros(len(laws))
     for members in product((0.0, 1.0), repeat=groups - 1):
@@ -34,44 +36,29 @@ def median_error(laws: np.ndarray) -> float:
     return balanced.sum()
 
 
-def hedge_errors(laws: np.ndarray, chances: np.ndarray) -> np.ndarray | None:
-    """For each chance θ, the most that Nature can make (1 − θ)·F + θ·G."""
-    groups = laws.shape[1]
-    if not _can_enumerate(laws, _balanced_count(groups) * 2**groups, len(chances)):
-        return None
-    ones = np.array(list(product((0.0, 1.0), repeat=groups))).T  # the groups that get outcome 1
-    lighter = np.minimum(laws @ ones, laws @ (1 - ones))
-    errors = np.zeros(len(chances))
-    for signs in _balanced_signs(groups):
-        pooled = (laws * signs) @ ones
-        mixed = [((1 - theta) * pooled + theta * lighter).max(axis=1).sum() for theta in chances]
-        errors = np.maximum(errors, mixed)
-    return errors
-
-
 def lean_reaches(laws: np.ndarray, slopes: np.ndarray) -> np.ndarray | None:
     """For each slope β, the most that an unaware Nature can make F + β·range(q̄)."""
     groups = laws.shape[1]
-    if not _can_enumerate(laws, _balanced_count(groups) * groups * (groups - 1), len(slopes)):
+    if not can_enumerate(laws, balanced_count(groups) * groups * (groups - 1), len(slopes)):
         return None
     gaps = np.column_stack([laws[:, s] - laws[:, t] for s, t in permutations(range(groups), 2)])
     reaches = np.zeros(len(slopes))
-    for signs in _balanced_signs(groups):
+    for signs in balanced_signs(groups):
         pooled = (laws @ signs)[:, None]
         tilted = [np.maximum(pooled + slope * gaps, 0).sum(axis=0).max() for slope in slopes]
         reaches = np.maximum(reaches, tilted)
     return reaches
 
 
-def _can_enumerate(laws: np.ndarray, patterns: int, times: int = 1) -> bool:
+def can_enumerate(laws: np.ndarray, patterns: int, times: int = 1) -> bool:
     return patterns <= MOST_PATTERNS and times * patterns * laws.size <= ENUMERATE
 
 
-def _balanced_count(groups: int) -> int:
+def balanced_count(groups: int) -> int:
     return math.comb(groups, groups // 2) * ((groups + 1) // 2 if groups % 2 else 1)
 
 
-def _balanced_signs(groups: int) -> Iterator[np.ndarray]:
+def balanced_signs(groups: int) -> Iterator[np.ndarray]:
     """Every σ that sums to zero with at most one zero."""
     for raised in combinations(range(groups), groups // 2):
         signs = np.full(groups, -1.0)

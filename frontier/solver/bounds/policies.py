@@ -9,7 +9,7 @@ from scipy import sparse
 
 from frontier.game.game import Game
 from frontier.solver.blocks import by_kind, totals
-from frontier.solver.bounds.promises import ceilings
+from frontier.solver.bounds.ceilings import ceilings
 from frontier.solver.bracketing import Bracketing
 from frontier.solver.evidence import Guarantee, Policy, Response
 

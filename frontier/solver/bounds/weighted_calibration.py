@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from frontier.game.criteria import PARITY, WEIGHTED_CALIBRATION
+from frontier.game.criteria import WEIGHTED_CALIBRATION
 from frontier.solver.bounds.patterns import median_error
-from frontier.solver.bounds.promises import guarantee
+from frontier.solver.bounds.promises import NO_GAP, guarantee
 from frontier.solver.bracketing import Bracketing
 from frontier.solver.evidence import Guarantee, Response
 
@@ -23,9 +23,9 @@ def applies(state: Bracketing) -> bool:
 
 def prove(state: Bracketing) -> Iterator[Guarantee]:
     game, Q = state.game, state.game.distribution
-    rounding, sees_group = Q.shares.sum() * game.rules.rounding, game.rules.nature.sees_group
-    spread = median_error(Q.shares[None]) * (1.0 if sees_group else Q.tv)
-    yield guarantee(game, WeightedPool(), {WEIGHTED_CALIBRATION: rounding + spread, PARITY: 0.0})
-    if sees_group:
-        error = rounding + median_error(Q.masses)
+    rounding, p = Q.shares.sum() * game.rules.rounding, game.nature.awareness
+    spread = median_error(Q.shares[None]) * game.seen_distances.max()
+    yield guarantee(game, WeightedPool(), NO_GAP | {WEIGHTED_CALIBRATION: rounding + spread})
+    if p:
+        error = rounding + p * median_error(Q.masses)
         yield guarantee(game, WeightedMedian(), {WEIGHTED_CALIBRATION: error})

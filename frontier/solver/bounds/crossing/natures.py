@@ -13,6 +13,7 @@ from frontier.game.game import Game
 from frontier.solver.bounds.crossing.branching import Witness
 from frontier.solver.bounds.crossing.cases import Problem
 from frontier.solver.evidence import Direction
+from frontier.solver.seeds import parity_prices
 
 TINY = 1e-12
 
@@ -39,9 +40,10 @@ def directions(game: Game, problem: Problem, witness: Witness) -> Iterator[Direc
 
 
 def _direction(game: Game, u: np.ndarray, parity: np.ndarray) -> Direction:
-    """`u` is (groups, actions). The prices of parity go to the first constraint, if any."""
-    vector = np.r_[u.ravel(), parity, np.zeros(game.payoffs.size)]
-    return Direction.near(game, vector[: game.payoffs.size])
+    """`u` is (groups, actions)."""
+    vector = parity_prices(game, parity)
+    vector[game.payoffs.slices[0]] = u.ravel()
+    return Direction.near(game, vector)
 
 
 def _variants(actions: np.ndarray, crossings: np.ndarray) -> Iterator[np.ndarray]:

@@ -6,9 +6,9 @@ from typing import Annotated
 import numpy as np
 
 from frontier.base.codec import Floats, Integers, shared
-from frontier.game.criteria import GROUP_CALIBRATION, PARITY, WEIGHTED_CALIBRATION
+from frontier.game.criteria import GROUP_CALIBRATION, WEIGHTED_CALIBRATION
 from frontier.game.game import Game
-from frontier.solver.bounds.promises import guarantee
+from frontier.solver.bounds.promises import Promise, guarantee
 from frontier.solver.evidence import Guarantee, Response
 
 
@@ -62,11 +62,11 @@ class PoolByCells(Response, kind="pool-by-cells"):
 
 
 def weighted_guarantee(
-    game: Game, response: Response, weights: np.ndarray, error: float, delta: float
+    game: Game, response: Response, weights: np.ndarray, error: float, gaps: Promise
 ) -> Guarantee:
     """What follows if Σ_s weights_s·(the error of group s) is at most `error`."""
     promise = {
         GROUP_CALIBRATION: error / weights.min(),
         WEIGHTED_CALIBRATION: error * (game.distribution.shares / weights).max(),
     }
-    return guarantee(game, response, promise | {PARITY: delta})
+    return guarantee(game, response, promise | dict(gaps))

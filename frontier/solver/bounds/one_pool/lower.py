@@ -7,6 +7,7 @@ from frontier.solver.bounds.one_pool.labels import ReplyLP, lean_costs, pooled_c
 from frontier.solver.bracketing import Bracketing
 from frontier.solver.climbing import spread_out
 from frontier.solver.evidence import Direction, Line
+from frontier.solver.seeds import parity_prices
 
 ALL_OUTCOMES = 12  # up to this many contexts, every q of 0s and 1s is ranked
 MOST_CONTEXTS = 60  # past this, the patterns' own lines are as good
@@ -18,13 +19,12 @@ GAIN = 2e-4  # the least that is worth a climb
 def draw_pattern_lines(state: Bracketing, balanced: Balanced, weights: np.ndarray) -> None:
     """At each level, the line of the best pattern: u_{s,a} = σ_s/c_s and price·w = −σ."""
     game = state.game
-    objective, parity = game.payoffs.slices
-    best = (int(balanced.lines(delta).argmax()) for delta in state.parity_levels)
+    best = (int(balanced.lines(delta).argmax()) for (delta,) in state.search.levels)
     for pattern in balanced.patterns[list(dict.fromkeys(best))]:
         if state.deadline.passed:
             return
-        vector = np.zeros(game.payoffs.size)
-        vector[objective], vector[parity] = np.repeat(pattern / weights, game.actions), -pattern
+        vector = parity_prices(game, -pattern)
+        vector[game.payoffs.slices[0]] = np.repeat(pattern / weights, game.actions)
         state.search.offer(Line.of(game, Direction.near(game, vector), state.deadline))
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from frontier.base import progress
 from frontier.base.errors import SolverError
 from frontier.base.tolerances import EXACT
-from frontier.game.criteria import GROUP_CALIBRATION, PARITY, WEIGHTED_CALIBRATION
+from frontier.game.criteria import GROUP_CALIBRATION, PARITIES, PARITY, WEIGHTED_CALIBRATION
 from frontier.solver.bounds.one_pool import corners, labels, lower
 from frontier.solver.bounds.one_pool.balanced import Balanced, balanced_patterns
 from frontier.solver.bounds.one_pool.cells import Fitter, Tree
@@ -22,9 +22,11 @@ from frontier.solver.bounds.one_pool.certificates import (
     weighted_guarantee,
 )
 from frontier.solver.bounds.one_pool.majorants import Aim
+from frontier.solver.bounds.promises import NO_GAP, narrowed
 from frontier.solver.bracketing import Bracketing
 from frontier.solver.climbing import spread_out
 from frontier.solver.deadline import Deadline
+from frontier.solver.evidence import Guarantee, Response
 from frontier.solver.highs import OutOfTimeError
 from frontier.solver.interior.threads import one_thread
 
@@ -40,8 +42,9 @@ def applies(state: Bracketing) -> bool:
     rules = state.game.rules
     objective, *constraints = rules.built_in_names
     fewest = {GROUP_CALIBRATION: 3, WEIGHTED_CALIBRATION: 2}.get(objective, math.inf)
-    is_unaware = not rules.nature.sees_group and rules.spans_outcomes
-    return is_unaware and constraints == [PARITY] and state.game.groups >= fewest
+    is_one_parity = len(constraints) == 1 and constraints[0] in PARITIES
+    is_hidden = not state.game.nature.cells_are_atoms and rules.spans_outcomes
+    return is_hidden and is_one_parity and state.game.groups >= fewest
 
 
 def applies_again(state: Bracketing) -> bool:
@@ -56,7 +59,8 @@ def prepare(state: Bracketing) -> None:
 def prove(state: Bracketing) -> None:
     """The default effort."""
     one_pool: OnePool = state.unfinished[__name__]
-    lower.climb_from_outcomes(state, one_pool.balanced, one_pool.weights)
+    if state.game.nature.cells == 1 and state.game.rules.names[1] == PARITY:
+        lower.climb_from_outcomes(state, one_pool.balanced, one_pool.weights)
     if state.asked.tighten is not False:
         one_pool.run(WORK, SLACK_SHARE, state.deadline)
 
@@ -69,7 +73,10 @@ def tighten(state: Bracketing) -> None:
 
 
 class OnePool:
-    """The work on one game, which `run` takes up where it was left."""
+    """The work on one game, which `run` takes up where it was left.
+
+    Labels and cells bound an unaware Nature's game, and their bounds are narrowed to this one's.
+    """
 
     def __init__(self, state: Bracketing) -> None:
         self._state, game, Q = state, state.game, state.game.distribution
@@ -78,26 +85,37 @@ class OnePool:
         self.weights = Q.shares if is_weighted else np.ones(game.groups)
         self._whole = np.ceil(WEIGHT_STEPS * self.weights / self.weights.max() - 1e-9).astype(int)
         self._whole = np.maximum(self._whole, 1) // np.gcd.reduce(np.maximum(self._whole, 1))
-        self._rounding = self._rho * float(self.weights.sum())
-        self._labels = labels.Labels(self._laws, self.weights, self._rho)
+        # A bound U of theirs becomes `_unseen`·U + `_offset`.
+        self._unseen = 1 - game.nature.awareness
+        self._offset, _ = narrowed(game, 0.0, float(self.weights.sum()), 0.0)
+        self._labels = labels.Labels(
+            self._laws, self.weights, 0.0 if game.nature.awareness else self._rho
+        )
         self._swept: set[int] = set()
         self._hard: dict[int, list[int]] = {}  # the hardest labels, by level
         self._corners: corners.Corners | None = None
         self._trees: dict[float, Tree] = {}
 
-        self.balanced: Balanced | None = None
-        if (patterns := balanced_patterns(self.weights, len(self._laws))) is not None:
-            with suppress(OutOfTimeError), one_thread():
-                self.balanced = Balanced(self._laws, patterns, state.deadline)
-        if self.balanced:
-            error, tangent = self.balanced.at_zero(self.weights, self._rho)
+        self.balanced = seen = self._balanced(self._laws)
+        if game.nature.cells > 1:
+            seen = self._balanced(game.seen_laws[game.seen_laws.any(axis=1)])
+        if seen:
+            error, tangent = seen.at_zero(self.weights, self._rho)
             response = EqualMeans(self.weights.tolist(), tangent)
-            state.add([weighted_guarantee(game, response, self.weights, error, 0.0)])
-            lower.draw_pattern_lines(state, self.balanced, self.weights)
+            state.add([weighted_guarantee(game, response, self.weights, error, NO_GAP)])
+            lower.draw_pattern_lines(state, seen, self.weights)
+
+    def _balanced(self, laws: np.ndarray) -> Balanced | None:
+        if (patterns := balanced_patterns(self.weights, len(laws))) is not None:
+            with suppress(OutOfTimeError), one_thread():
+                return Balanced(laws, patterns, self._state.deadline)
+        return None
 
     def run(self, budget: float, slack_share: float, deadline: Deadline) -> None:
-        slack = max(slack_share * self._rounding, LEAST_SLACK * self.weights.max())
-        if deadline.passed:
+        # Under a signal, the narrowing itself leaves more open than the rounding does.
+        term = max(self._rho, (1 - self._unseen) / 10) * float(self.weights.sum())
+        slack = max(slack_share * term, LEAST_SLACK * self.weights.max())
+        if deadline.passed or not self._unseen or self._state.game.rules.names[1] != PARITY:
             return
         if labels.is_in_reach(self._laws):
             method = self._by_labels
@@ -118,22 +136,33 @@ class OnePool:
                 self._state.search.failures.append(failure)
 
     def _delta(self, index: int) -> float:
-        return float(self._state.search.levels[index][0])
+        """The level in the unaware Nature's game."""
+        return float(self._state.search.levels[index][0]) / self._unseen
+
+    def _unnarrowed(self, error: float) -> float:
+        return (error - self._offset) / self._unseen
+
+    def _guarantee(
+        self, response: Response, weights: np.ndarray, bound: float, delta: float
+    ) -> Guarantee:
+        error, gap = narrowed(self._state.game, bound, float(weights.sum()), delta)
+        return weighted_guarantee(self._state.game, response, weights, error, {PARITY: gap})
 
     def _open_levels(self) -> list[int]:
-        return [i for i in self._state.open_levels() if self._delta(i) >= LEAST_LEVEL]
+        tv = self._state.game.distribution.tv
+        return [i for i in self._state.open_levels() if LEAST_LEVEL <= self._delta(i) <= tv]
 
     def _by_labels(
         self, budget: float, slack: float, pool: Executor, deadline: Deadline
     ) -> Iterator[int]:
         """Sweep the levels, far apart ones first. One is given up if a chord does as well."""
-        state, weights, rounding = self._state, self.weights, self._rounding
+        state, weights = self._state, self.weights
 
         def race(index: int) -> tuple[labels.Sweep | None, int]:
             nearest = sorted(self._hard, key=lambda other: abs(other - index))[:2]
             hard = dict.fromkeys(label for other in nearest for label in self._hard[other])
-            floor = max(state.search.lower(index) - rounding, 0.0)
-            ceiling = state.upper(index) - min(slack / 4, state.width(index) / 10) - rounding
+            floor = max(self._unnarrowed(state.search.lower(index)), 0.0)
+            ceiling = self._unnarrowed(state.upper(index) - min(slack / 4, state.width(index) / 10))
             return self._labels.race(self._delta(index), (floor, ceiling), [*hard], share, deadline)
 
         waiting = [index for index in spread_out(self._open_levels()) if index not in self._swept]
@@ -147,8 +176,7 @@ class OnePool:
                     self._hard[index], delta = sweep.hardest(), self._delta(index)
                     replies = sweep.certificate(len(self._laws))
                     response = PoolByLabels(delta, weights.tolist(), sweep.place, replies)
-                    error = rounding + sweep.bound
-                    found.append(weighted_guarantee(state.game, response, weights, error, delta))
+                    found.append(self._guarantee(response, weights, sweep.bound, delta))
                 budget -= work
                 yield work
             state.add(found)
@@ -161,7 +189,7 @@ class OnePool:
         """Work on the widest interval that can still be narrowed."""
         state, whole = self._state, self._whole
         weights, scale = whole / whole.max(), float(self.weights.max())  # a tree's units
-        rounding, trees = self._rho * float(weights.sum()), self._trees
+        offset, trees = narrowed(state.game, 0.0, float(weights.sum()), 0.0)[0], self._trees
 
         def target(delta: float) -> float:
             """No cells can prove less than the patterns' lines."""
@@ -169,7 +197,7 @@ class OnePool:
 
         def can_narrow(index: int) -> bool:
             delta = self._delta(index)
-            is_loose = state.upper(index) / scale > rounding + target(delta) + EXACT
+            is_loose = state.upper(index) / scale > offset + self._unseen * target(delta) + EXACT
             return is_loose and (delta not in trees or trees[delta].can_reach_below(target(delta)))
 
         if not any(map(can_narrow, self._open_levels())):
@@ -194,6 +222,5 @@ class OnePool:
                     tree.refine(fitter, target(delta))
             finally:
                 response = PoolByCells(delta, whole.tolist(), tree.aim.place, tree.certificate())
-                error = rounding + tree.bound
-                state.add([weighted_guarantee(state.game, response, weights, error, delta)])
+                state.add([self._guarantee(response, weights, tree.bound, delta)])
             yield fitter.work - before
