@@ -10,7 +10,7 @@ import pytest
 import frontier as fr
 from frontier.base.errors import InputError
 from frontier.checker import verify_document
-from frontier.checker.lower import _least_costs
+from frontier.checker.lower import _Cheapest
 from frontier.checker.measures import Measure
 from frontier.checker.rationals import Rationals
 from frontier.display.result import document_of
@@ -128,7 +128,7 @@ def test_the_cheapest_action_is_found_below_floating_point_resolution():
     rng = np.random.default_rng(0)
     costs = rng.integers(-9, 9, (4, 1)).astype(object) * 10**30 + rng.integers(99, size=(4, 7))
     masses = rng.integers(5, size=(50, 4)).astype(object)
-    total = _least_costs(Rationals(masses, masses.sum()), costs)
+    total = _Cheapest(costs, None).total(Rationals(masses, masses.sum()))
     assert total == (masses @ costs).min(axis=1).sum()
     assert Rationals.of([0.1]).fractions()[0] == Fraction(0.1)
 

@@ -97,8 +97,7 @@ def _for_any_groups(state: Bracketing) -> Iterator[Bounded]:
     game, rules, Q = state.game, state.game.rules, state.game.distribution
     laws, tv, p, groups = Q.conditionals, Q.tv, game.nature.awareness, game.groups
     rounding, spread = groups * rules.rounding, patterns.pool_error(game.seen_laws)
-    is_even_pair = groups == 2 and rules.grid_step
-    yield Pool(), max(spread, rounding) if is_even_pair else rounding + spread, NO_GAP
+    yield Pool(), max(spread, rounding) if groups == 2 else rounding + spread, NO_GAP
     if p:
         yield Median(), rounding + p * patterns.median_error(laws), {}
     if groups == 1 or (
