@@ -10,7 +10,7 @@ CERTAIN = 0.98  # the mean over the classes of the share that a feature gets rig
 NO_COINCIDENCE = 50  # records
 NEARLY_ALL = 0.9
 
-_MOST_ROWS = 50_000  # that are looked at
+_MOST_ROWS = 20_000  # that are looked at
 _MOST_CLASSES = 200
 
 

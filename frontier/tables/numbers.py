@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 from typing import Any
@@ -86,6 +87,11 @@ def read_counts(column: Column) -> np.ndarray:
 
 def _parsed(values: np.ndarray) -> np.ndarray:
     """Plain text goes straight to `float`, a few values at a time, which is three times as fast."""
+    if values.dtype.kind == "T" and len(values) > _BATCH:
+        with suppress(ValueError):
+            numbers = values.astype(float)
+            if (np.strings.find(values, "_") < 0).all():
+                return numbers
     numbers = np.empty(len(values))
     for start in range(0, len(values), _BATCH):
         cells = values[start : start + _BATCH].tolist()

@@ -19,7 +19,7 @@ from frontier.tables.cleaning import read_labels
 from frontier.tables.columns import Column
 from frontier.tables.likeness import appearance, are_synonyms
 from frontier.tables.meaning import saying
-from frontier.tables.numbers import read_numbers, required_numbers
+from frontier.tables.numbers import holds_text, numbers_of_values, read_numbers, required_numbers
 from frontier.tables.options import TableOptions, as_list
 
 _TRUTH = {"false": 0.0, "true": 1.0}
@@ -32,15 +32,14 @@ def read_outcomes(column: Column, options: TableOptions, notices: list[str]) -> 
         return _labelled_outcomes(column, options.positive, options.keep_case, notices)
     if (truths := _truths(column)) is not None:
         return truths
-    numbers, unreadable = read_numbers(column)
-    outcomes = snapped(numbers)
-    if (bad := unreadable | (outcomes < 0) | (outcomes > 1)).any():
+    outcomes = snapped(numbers_of_values(column))
+    if (bad := holds_text(column.values, outcomes) | (outcomes < 0) | (outcomes > 1)).any():
         raise InputError(
-            f"{column.first(bad)}, but an outcome must be a number between 0 and 1. The labels "
+            f"{column.first(bad[column.codes])}, but an outcome must be a number between 0 and 1. The labels "
             f"seen are {listing(read_labels(column, False, []).labels)}. Name the one that counts "
             f"as 1 with {option('positive')}, or rescale the column."
         )
-    return outcomes
+    return outcomes[column.codes]
 
 
 def read_forecasts(

@@ -1,7 +1,7 @@
 """From rows of text to columns: the header, and the rows that are blank, ragged or no data."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
@@ -11,6 +11,7 @@ import numpy as np
 
 from frontier.base.errors import InputError, option
 from frontier.base.labels import clean_label, listing
+from frontier.base.limits import MAX_ATOMS
 from frontier.tables.checks import too_many_groups
 from frontier.tables.columns import Column, name_key, positions_of
 from frontier.tables.options import TableOptions, as_list
@@ -66,14 +67,15 @@ def collect(table: TextRows, options: TableOptions, notices: list[str]) -> dict[
     header, unit = table.header, table.unit
     positions = {name: positions_of(name, header) for name in options.names}
     coders = {name: _Coder() for name in positions}
-    capped = [] if as_list(options.only_group) else as_list(options.group)
+    is_reduced = as_list(options.only_group) or isinstance(options.bins, Mapping)
+    capped = [] if is_reduced else as_list(options.group)
     all_lines = []
     probe = positions[options.names[0]][0]
     for lines, block in _tidy_blocks(table, positions):
         all_lines.append(lines)
         for name, (position, *_) in positions.items():
-            if name in capped and len(block[position][0]) > _MANY_VALUES:
-                raise too_many_groups([name], f"more than {_MANY_VALUES:,}")
+            if name in capped and len(block[position][0]) > _MANY_VALUES // 10:
+                raise too_many_groups([name], f"more than {_MANY_VALUES // 10:,}")
             coders[name].add_coded(*block[position])
     for lines, rows in _data_rows(table, probe, notices):
         all_lines.append(lines)
@@ -104,7 +106,7 @@ def _tidy_blocks(
         columns = [values for values, _ in block.values()]
         copies = ((block[first], block[at]) for first, *rest in positions.values() for at in rest)
         return (
-            names.isdisjoint(map(_key, columns[0][:_MANY_VALUES]))
+            names.isdisjoint(map(_key, columns[0][:MAX_ATOMS]))
             and all(map(spellings.isdisjoint, columns))
             and any(all(map(str.strip, values)) for values in columns)
             and all(a[0] == b[0] and np.array_equal(a[1], b[1]) for a, b in copies)
@@ -137,7 +139,7 @@ class _Coder:
         self._codes.append(np.fromiter(map(self._code_of.__getitem__, cells), np.int32, len(cells)))
 
     def add_coded(self, values: list[str], codes: np.ndarray) -> None:
-        if len(values) + len(self._code_of) <= _MANY_VALUES:
+        if len(self._code_of) <= _MANY_VALUES and len(values) < 0.9 * len(codes):
             own = np.fromiter(map(self._code_of.__getitem__, values), np.int32, len(values))
             self._codes.append(own[codes])
             return

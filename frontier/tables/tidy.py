@@ -12,8 +12,8 @@ from typing import IO, Any
 
 import numpy as np
 
-BLOCK = 2**23  # characters at a time
-SHORTEST = 2**19  # characters; fewer are read before Arrow would be imported
+BLOCK = 2**21  # characters at a time
+SHORTEST = 2**18  # characters; fewer are read before Arrow would be imported
 
 Cells = tuple[list[str], np.ndarray]  # a column's distinct values, and each row's place among them
 Block = dict[int, Cells]  # by the column's position
