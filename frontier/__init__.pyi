@@ -1,4 +1,5 @@
 from .auditing.audit import audit as audit
+from .auditing.plots import plot_distributions as plot_distributions
 from .auditing.plots import plot_gaps as plot_gaps
 from .auditing.plots import plot_groups as plot_groups
 from .auditing.plots import plot_reliability as plot_reliability

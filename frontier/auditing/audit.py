@@ -1,31 +1,29 @@
 """audit: where an existing model stands."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from frontier.auditing import calibration, gaps
-from frontier.auditing.calibration import CALIBRATIONS, CalibrationBins, Edges
-from frontier.auditing.means import TAIL
-from frontier.auditing.result import Audit, Figures
-from frontier.auditing.scores import Scored, UndefinedError, checked_threshold, decisions
-from frontier.auditing.violations import Tally, own_violation
-from frontier.base.codec import finite_or_null
-from frontier.base.errors import InputError, notify, one_of, option
-from frontier.frontiers.solving import EVEN_STEPS, solve
+from frontier.auditing.bins import CalibrationBins, chosen_edges, hidden_error, in_own_bins
+from frontier.auditing.calibration import Binned
+from frontier.auditing.measuring import CRITERIA, measured
+from frontier.auditing.reading import Asked, Model, complete_rows, models_of
+from frontier.auditing.result import Audit
+from frontier.base.errors import InputError, notify, one_of, option, spelled
+from frontier.base.origin import recorded
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY, Criterion
 from frontier.game.docstrings import documented
 from frontier.game.rules import Actions, CriterionLike, Rules
-from frontier.population.distribution import Distribution
-from frontier.population.records import Records, checked_forecasts, records_from_data
-from frontier.tables.options import Bins, TableOptions
+from frontier.population.observations import observed
+from frontier.population.sample import AS_ARGUMENTS, Sample, sample_of
+from frontier.tables.columns import Table
+from frontier.tables.meaning import table_as_meant
+from frontier.tables.options import Bins, ReadAs, TableOptions
 
-T = TypeVar("T")
 
-
+@recorded
 @documented
 def audit(
     forecasts: Any,
@@ -33,6 +31,8 @@ def audit(
     sensitive_features: Any,
     y_true: Any = None,
     features: Any = None,
+    task: str = "forecasts",
+    strata: Any = None,
     threshold: float | None = None,
     calibration_bins: CalibrationBins = None,
     minimize: CriterionLike = GROUP_CALIBRATION,
@@ -45,30 +45,37 @@ def audit(
     only_group: Any = None,
     overlap: bool = False,
     bins: Bins | None = None,
+    read_as: ReadAs | None = None,
     drop_missing: bool = False,
     keep_case: bool = False,
-    learn_contexts: int | None = None,
+    learn_contexts: int | bool | None = None,
     estimator: Any = None,
     seed: int = 0,
 ) -> Audit:
-    """Measure a model's forecasts or decisions, and place it against the observed frontier.
+    """Measure a model, with 95% intervals, and place it against the observed frontier.
 
     Parameters
     ----------
     forecasts : array-like
         For each row, the chance of the positive outcome, or a prediction written like the
-        outcomes, or any score if there is a `threshold`.
+        outcomes, or any score if there is a `threshold`. For regression, any numbers. For classes,
+        labels, or a column of chances for each class.
     sensitive_features : array-like or table
         Each row's group. Several columns give their intersections, unless they `overlap`.
     y_true : array-like, optional
         The outcomes.
     features : array-like or table, optional
         What the model saw. With them, it is placed against the observed frontier.
+    task : {"forecasts", "regression", "classes"}, default "forecasts"
+        What the model predicts: one event, an amount, or one of several classes.
+    strata : array-like or table, optional
+        Compare the groups within each stratum. Each gap is then its largest in any of them.
     threshold : float, optional
-        Measure the decisions forecast ≥ threshold.
-    calibration_bins : int, "quantile", "values" or list of float, default 10
-        Calibration's bins: so many of equal width, ten of about equal mass, one for each distinct
-        forecast, or those between these edges.
+        Measure the decisions forecast ≥ threshold. It is on the scores' own scale.
+    calibration_bins : int, "quantile", "actions", "values" or list of float, optional
+        Calibration's bins: so many of equal width, ten of equal mass, one for each of the
+        frontier's actions, one for each distinct forecast, or those between these edges. By default
+        they are of equal mass: ten, or more if ten would hide most of the error.
     minimize, subject_to : str or Criterion
         The frontier's criteria: by default group-calibration against demographic parity. One of
         your own is measured with the others, even if there are no features.
@@ -87,6 +94,8 @@ def audit(
     >>> audit([1, 0, 0, 0], y_true=[1, 0, 1, 0], sensitive_features=list("aabb")).violations["loss"]
     0.25
     """
+    from frontier.tables.arrays import table_from_data  # it imports pandas, which files do without
+
     if forecasts is None:
         raise InputError("Give the model's forecasts, one for each row.")
     options = TableOptions(
@@ -94,6 +103,7 @@ def audit(
         only_group=only_group,
         overlap=overlap,
         bins=bins,
+        read_as=read_as,
         drop_missing=drop_missing,
         keep_case=keep_case,
         learn_contexts=learn_contexts,
@@ -101,192 +111,133 @@ def audit(
         seed=seed,
         has_threshold=threshold is not None,
     )
-    records = records_from_data(
-        features,
-        sensitive_features=sensitive_features,
-        y_true=y_true,
-        forecasts=forecasts,
-        sample_weight=sample_weight,
-        counts=counts,
-        options=options,
-    )
-    (result,) = audit_models(
-        [Model(str(name), records, threshold)],
-        place=features is not None,
-        calibration_bins=calibration_bins,
-        minimize=minimize,
-        subject_to=subject_to,
-        actions=actions,
-    )
+    places = features is not None or options.asks_to_learn
+    method = Method(task, places, calibration_bins, minimize, subject_to, actions)
+    with spelled(**AS_ARGUMENTS):
+        table = table_from_data(
+            features,
+            sensitive_features,
+            y_true,
+            forecasts,
+            counts,
+            sample_weight,
+            strata=strata,
+            several_forecasts=task == "classes",
+        )
+        width = 1 + len(table.other_forecasts)
+        (result,) = audit_table(table, options, [Asked(str(name), width, threshold)], method)
     return result
 
 
 @dataclass(frozen=True)
-class Model:
-    name: str
-    records: Records
-    threshold: float | None
+class Method:
+    """How the models are measured, and whether they are placed against a frontier."""
+
+    task: str
+    places: bool
+    calibration_bins: CalibrationBins
+    minimize: CriterionLike
+    subject_to: CriterionLike
+    actions: Actions | None
+
+    def __post_init__(self) -> None:
+        one_of(self.task, CRITERIA, "task")
+
+    def rules(self, actions_by_default: int) -> Rules:
+        for criterion in (self.minimize, self.subject_to):
+            if not isinstance(criterion, Criterion):
+                one_of(criterion, BUILT_IN, "criterion")
+        return Rules.checked(
+            nature="observed",
+            actions=actions_by_default if self.actions is None else self.actions,
+            minimize=self.minimize,
+            subject_to=self.subject_to,
+        )
 
     @property
-    def decides(self) -> bool:
-        return self.threshold is not None or self.records.forecast_is_label
+    def has_own_criteria(self) -> bool:
+        return any(isinstance(one, Criterion) for one in (self.minimize, self.subject_to))
 
-    def rows(self) -> Scored:
-        try:
-            if self.threshold is None:
-                forecasts = checked_forecasts(self.records, f", or give {option('threshold')}")
-            else:
-                forecasts = decisions(self.records, self.threshold)
-        except InputError as error:
-            raise InputError(f"Audit of {self.name}: {error}") from None
-        return Scored.of(self.records, forecasts)
+    @property
+    def has_default_criteria(self) -> bool:
+        return (self.minimize, self.subject_to) == (GROUP_CALIBRATION, PARITY)
 
 
-def audit_models(
-    models: Sequence[Model],
-    *,
-    place: bool,
-    calibration_bins: CalibrationBins,
-    minimize: CriterionLike,
-    subject_to: CriterionLike,
-    actions: Actions | None,
+def audit_table(
+    table: Table, options: TableOptions, asked: Sequence[Asked], method: Method
 ) -> list[Audit]:
-    """Audit models of the same rows, with one set of bins and against one frontier."""
-    for criterion in (minimize, subject_to):
-        if not isinstance(criterion, Criterion):
-            one_of(criterion, BUILT_IN, "criterion")
-    if actions is None:
-        actions = 2 if all(model.decides for model in models) else 101
-    rules = Rules.checked(
-        nature="observed", actions=actions, minimize=minimize, subject_to=subject_to
+    """Audit the models whose columns the table holds, on the same rows and against one frontier."""
+    _refuse_misfits(table, options, method)
+    table = complete_rows(
+        table_as_meant(table, options.read_as, options.keep_case), options, method.task
     )
-    if not place and not rules.custom and rules.names != (GROUP_CALIBRATION, PARITY):
+    if method.task != "forecasts":  # amounts and classes are read apart
+        seen = observed(
+            replace(table, outcome=None, forecast=None), replace(options, positive=None)
+        )
+    elif method.places or method.has_own_criteria:
+        seen = sample_of(table, options)
+    else:
+        seen = observed(table, options)
+    models = models_of(asked, table, seen, options, method.task)
+    rules = method.rules(2 if all(model.decides for model in models) else 101)
+    audits = _audits(models, method.calibration_bins, np.sort(rules.forecasts))
+    for notice in dict.fromkeys(notice for one in audits for notice in one.notices):
+        notify(notice)
+    if isinstance(seen, Sample) and rules.custom:
+        from frontier.auditing.own import with_own_criteria
+
+        pairs = zip(audits, models, strict=True)
+        audits = [with_own_criteria(one, model.rows, seen, rules) for one, model in pairs]
+    if isinstance(seen, Sample) and method.places:
+        from frontier.auditing.placing import placed
+
+        audits = placed(audits, seen, rules)
+    return audits
+
+
+def _refuse_misfits(table: Table, options: TableOptions, method: Method) -> None:
+    """An option that could have no effect is refused, so that nobody thinks that it had."""
+    of_forecasts = {
+        "features": method.places,
+        "threshold": options.has_threshold,
+        "calibration_bins": method.calibration_bins is not None,
+        "minimize": method.minimize != GROUP_CALIBRATION,
+        "subject_to": method.subject_to != PARITY,
+        "actions": method.actions is not None,
+        "positive": options.positive is not None and method.task == "regression",
+    }
+    if method.task != "forecasts":
+        for name in (name for name, is_given in of_forecasts.items() if is_given):
+            raise InputError(
+                f"{option(name)} is for forecasts of one event, and not for "
+                f"{option('task', method.task)}. Leave it out."
+            )
+    if table.strata and (method.places or method.has_own_criteria):
+        other = option("features" if method.places else "minimize")
+        raise InputError(
+            "Frontiers and criteria of your own have no strata. Audit once with "
+            f"{option('strata')}, and once with {other}."
+        )
+    if not (method.places or method.has_own_criteria or method.has_default_criteria):
         notify(
             f"{option('minimize')} and {option('subject_to')} choose the frontier, and there is "
             f"none without {option('features')}. Every criterion is measured in any case."
         )
-    scored = [model.rows() for model in models]
-    edges = calibration.chosen_edges(calibration_bins, scored)
-    audits = [_audit(*pair, edges, rules) for pair in zip(models, scored, strict=True)]
-    return _placed(audits, models[0].records, rules) if place else audits
 
 
-class _Reasons(dict[str, str]):
-    """Why each figure that is None is undefined."""
-
-    def measured(self, key: str, figure: Callable[..., T], *arguments: Any) -> T | None:
-        try:
-            return figure(*arguments)
-        except UndefinedError as reason:
-            self[key] = str(reason)
-            return None
-
-
-def _audit(model: Model, rows: Scored, edges: Edges, rules: Rules) -> Audit:
-    Q, reasons = model.records.whole, _Reasons()
-    grid = np.arange(2.0) if model.decides else np.arange(101) / 100
-    tally, built_in = Tally.of(rows, edges, grid), (*BUILT_IN, gaps.PREDICTIVE_PARITY)
-    names = [name for name in built_in if name not in rules.custom]
-    violations = {name: reasons.measured(name, tally.violation, name) for name in names}
-    for name, own in rules.custom.items():
-        violations[name] = reasons.measured(name, own_violation, own, rows, model.records)
-
-    intervals: dict[str, tuple[float, float] | None] = {n: None for n in gaps.GAPS if n in names}
-    ratios: Figures = dict.fromkeys(intervals)
-    for name in (name for name in intervals if violations[name] is not None):
-        parts = gaps.GAPS[name](rows.by_group)
-        intervals[name] = gaps.interval(parts, rows.atom_groups)
-        ratios[name] = reasons.measured(f"ratio of {name}", gaps.ratio, parts)
-
-    binned, actions = [name for name in CALIBRATIONS if name in names], np.sort(rules.forecasts)
-    on_actions = Tally.of(rows, calibration.edges_around(actions), grid)
-    diagrams = reasons.measured("reliability", calibration.reliability, rows, edges)
-    return Audit(
-        name=model.name,
-        rows=Q.rows,
-        threshold=None if model.threshold is None else checked_threshold(model.threshold),
-        violations=violations,
-        intervals=intervals,
-        ratios=ratios,
-        by_group=_by_group(tally, Q, reasons),
-        reliability=dict(zip(Q.groups, diagrams or (), strict=False)),
-        perfect_calibration=_perfect(rows, edges, binned, reasons),
-        calibration_bins=None if edges is None else len(edges) - 1,
-        bin_edges=edges,
-        actions=tuple(actions.tolist()),
-        calibration_on_actions={n: reasons.measured(n, on_actions.violation, n) for n in binned},
-        frontier=None,
-        placement=None,
-        undefined=dict(reasons),
-        notices=model.records.notices + _bin_notices(model.name, rows, edges),
-    )
-
-
-def _perfect(rows: Scored, edges: Edges, names: list[str], reasons: _Reasons) -> Figures:
-    try:
-        errors = calibration.perfect_calibration(rows, edges)
-    except UndefinedError as reason:
-        reasons.update({f"perfect {name}": str(reason) for name in names})
-        errors = {}
-    return {name: errors.get(name) for name in names}
-
-
-def _by_group(tally: Tally, Q: Distribution, reasons: _Reasons) -> dict[Any, Figures]:
-    (means,) = gaps.GAPS[PARITY](tally.rows.by_group)
-    low, high = means.bounds(TAIL)
-
-    def figures(s: int) -> Figures:
-        group = tally.of_group(s)
-        each: dict[str, Callable[[], float]] = {
-            "share": lambda: Q.shares[s],
-            "outcome_rate": group.outcome_rate,
-            "mean_forecast": group.forecasts.sum,
-            **{name: partial(group.violation, name) for name in ("calibration", "regret", "loss")},
-            "forecast_given_0": partial(group.forecast_given, 0),
-            "forecast_given_1": partial(group.forecast_given, 1),
-            "precision": group.precision,
-            "mean_forecast_low": lambda: low[s],
-            "mean_forecast_high": lambda: high[s],
-        }
-        return {
-            key: finite_or_null(reasons.measured(f"{key} of {Q.groups[s]}", figure))
-            for key, figure in each.items()
-        }
-
-    return {group: figures(s) for s, group in enumerate(Q.groups)}
-
-
-def _bin_notices(name: str, rows: Scored, edges: Edges) -> tuple[str, ...]:
-    if (hidden := calibration.hidden_error(rows, edges)) is None:
-        return ()
-    notify(notice := f"Audit of {name}: {hidden}")
-    return (notice,)
-
-
-def _placed(audits: list[Audit], records: Records, rules: Rules) -> list[Audit]:
-    places = []
-    for one in audits:
-        for name in (name for name in rules.names if one.violations[name] is None):
-            raise InputError(
-                f"Cannot place the model, as {name} is undefined: {one.undefined[name]}."
-            )
-        figures: dict[str, Any] = one.violations | one.calibration_on_actions
-        places.append([figures[name] for name in rules.names])
-    deltas, Q = [delta for _, delta in places], records.distribution
-    reach = max(*deltas, records.whole.tv) if rules.subject_to == PARITY else 1.25 * max(deltas)
-    frontier = solve(
-        Q,
-        nature="observed",
-        minimize=rules.minimize,
-        subject_to=rules.subject_to,
-        actions=rules.actions,
-        delta=sorted({*deltas, *(reach * step for step in EVEN_STEPS)}),
-    )
-
-    def placed(one: Audit, epsilon: float, delta: float) -> Audit:
-        least = finite_or_null(frontier.at(delta=delta).lower)
-        placement = {"epsilon": epsilon, "delta": delta, "frontier": least}
-        notices = tuple(dict.fromkeys((*Q.notices, *one.notices)))
-        return replace(one, frontier=frontier, placement=placement, notices=notices)
-
-    return [placed(one, *place) for one, place in zip(audits, places, strict=True)]
+def _audits(models: Sequence[Model], bins: CalibrationBins, actions: np.ndarray) -> list[Audit]:
+    if models[0].task != "forecasts":
+        return [measured(model, None, actions) for model in models]
+    each = [model.rows.unstratified for model in models]
+    edges = None if bins is None else chosen_edges(bins, each, actions)
+    has_equal_mass = bins is None or (isinstance(bins, str) and bins == "quantile")
+    audits = []
+    for model, rows in zip(models, each, strict=True):
+        binned = in_own_bins(rows) if bins is None else Binned(rows, edges)
+        if bins is not None and (hidden := hidden_error(binned)):
+            model = replace(model, notices=(*model.notices, f"Audit of {model.name}: {hidden}"))
+        audits.append(
+            replace(measured(model, binned, actions), bins_have_equal_mass=has_equal_mass)
+        )
+    return audits

@@ -1,131 +1,127 @@
-"""Calibration on a sample: the bins, what they may hide, and what chance alone would show."""
+"""Calibration on a sample: its errors, its diagram, and what chance alone would show."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
-from frontier.auditing.means import TAIL, Means
-from frontier.auditing.scores import Scored, UndefinedError
-from frontier.base.errors import InputError, one_of, option, whole_number
+from frontier.auditing.cells import Cells, divided
+from frontier.auditing.means import Means
+from frontier.auditing.rows import Scored, UndefinedError
+from frontier.base.errors import InputError, option
+from frontier.base.limits import MAX_TABLE
 from frontier.game.criteria import GROUP_CALIBRATIONS
-from frontier.population.binning import quantile_edges
-from frontier.tables.checks import real_array
 
 CALIBRATIONS = ("calibration", *GROUP_CALIBRATIONS)
-DEFAULT_BINS = 10
-MAX_BINS = 10**6
 MAX_DRAWN = 1_001  # bins with rows in them, in a reliability diagram
-CROWDED = 0.8  # of the rows
 
-CalibrationBins = int | str | Sequence[float] | None
 Edges = tuple[float, ...] | None  # from 0 to 1; None gives each distinct forecast its own bin
 
 
-def chosen_edges(asked: Any, models: Sequence[Scored]) -> Edges:
-    """One set of bins for all the models. Only "quantile" and "values" look at the forecasts."""
-    if isinstance(asked, str):
-        is_values = one_of(asked, ("values", "quantile"), "rule for calibration bins") == "values"
-        return None if is_values else _at_quantiles(models, DEFAULT_BINS)
-    if asked is None or np.isscalar(asked):
-        count = DEFAULT_BINS if asked is None else asked
-        count = whole_number(count, "The number of calibration bins", 1, MAX_BINS)
-        return tuple(step / count for step in range(count + 1))
-    edges = real_array(asked, "The edges of calibration bins").astype(float)
-    is_list = edges.ndim == 1 and 0 < len(edges) <= MAX_BINS
-    if not (is_list and (np.diff(edges) > 0).all() and edges[0] >= 0 and edges[-1] <= 1):
-        raise InputError(
-            "The edges of calibration bins must be one list of strictly increasing numbers in "
-            "[0, 1], such as 0.05, 0.2, 0.5."
+@dataclass(frozen=True, eq=False)
+class Binned:
+    """The rows' sums as (groups, bins), over the bins that hold any. The rows have no strata."""
+
+    rows: Scored
+    edges: Edges
+    is_pooled: bool = False  # all rows are then one group
+
+    @property
+    def each(self) -> Scored:
+        """The rows that the cells are of."""
+        return self.rows if self.is_pooled else self.rows.by_group
+
+    @cached_property
+    def cells(self) -> Cells:
+        values = self.rows.values[0]
+        if self.edges is not None:  # the nudge puts 0.3 in [0.3, 0.4), however it was rounded
+            firsts = np.searchsorted(values, np.array(self.edges[:-1]) * (1 - 1e-9))
+            values = values[np.unique(firsts[firsts < len(values)])]
+        atoms, forecasts = self.each.cells, self.each.forecast
+        if 4 * atoms.shape[2] * len(values) > MAX_TABLE:
+            raise InputError(
+                f"The forecasts fill {len(values):,} calibration bins, which is too many for so "
+                f"many groups. Ask for fewer with {option('calibration_bins')}."
+            )
+        # An atom's forecasts are in order, so each bin starts where its least value would go.
+        starts = np.concatenate(
+            [
+                start + np.searchsorted(forecasts[start : start + length], values)
+                for start, length in zip(atoms.starts, atoms.lengths, strict=True)
+            ]
         )
-    return _spanning(edges)
+        lengths = np.diff(starts, append=len(forecasts))
+        groups = np.zeros_like(atoms.of_run) if self.is_pooled else atoms.of_run
+        flat = (groups[:, None].astype(np.int64) * len(values) + np.arange(len(values))).ravel()
+        shape = 1 if self.is_pooled else len(self.rows.groups), len(values)
+        return Cells(starts[lengths > 0], lengths[lengths > 0], flat[lengths > 0], shape)
 
+    @cached_property
+    def pooled(self) -> "Binned":
+        return Binned(self.rows, self.edges, is_pooled=True)
 
-def edges_around(actions: np.ndarray) -> Edges:
-    """A bin for the forecasts that are nearest to each of these sorted actions."""
-    return _spanning((actions[1:] + actions[:-1]) / 2)
+    @cached_property
+    def masses(self) -> np.ndarray:
+        return self.each.sum(self.cells)
 
+    @cached_property
+    def residuals(self) -> np.ndarray:
+        return self.each.sum(self.cells, self.each.residual)
 
-def _spanning(cuts: Any) -> tuple[float, ...]:
-    return tuple(np.union1d(cuts, [0.0, 1.0]).tolist())
+    @cached_property
+    def squares(self) -> np.ndarray:
+        return self.each.sum_by_squares(self.cells, self.each.loss)
 
+    @cached_property
+    def variances_if_true(self) -> np.ndarray:
+        """Of `residuals`, were the forecasts the true chances."""
+        forecasts = self.each.forecast
+        return self.each.sum_by_squares(self.cells, forecasts * (1 - forecasts))
 
-def _at_quantiles(models: Sequence[Scored], count: int) -> tuple[float, ...]:
-    forecasts = np.concatenate([rows.forecast for rows in models])
-    lasts = quantile_edges(forecasts, np.concatenate([rows.mass for rows in models]), count)
-    distinct = np.unique(forecasts)
-    return _spanning((distinct[np.searchsorted(distinct, lasts, "right")] + lasts) / 2)
+    @property
+    def variances(self) -> np.ndarray:
+        """A cell that missed a rare outcome shows too little spread of its own."""
+        return np.maximum(self.squares, self.variances_if_true)
 
+    def by_group(self) -> np.ndarray:
+        return np.abs(self.residuals).sum(axis=1) / self.masses.sum(axis=1)
 
-def bins_of(forecasts: np.ndarray, edges: Edges) -> np.ndarray:
-    """Each forecast's bin, counted among those that hold any. Bins are closed on the left."""
-    if edges is not None:  # the nudge puts 0.3 in [0.3, 0.4), whichever way it was rounded
-        forecasts = np.searchsorted(np.array(edges[1:-1]) * (1 - 1e-9), forecasts, "right")
-    return np.unique(forecasts, return_inverse=True)[1]
+    def errors(self) -> dict[str, float]:
+        return dict(zip(CALIBRATIONS, self._errors(self.residuals).tolist(), strict=True))
 
-
-def _cells(groups: np.ndarray, bins: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The group of each pair of a group and a bin that occurs, and each row's pair."""
-    pairs, cell = np.unique(groups * (bins.max() + 1) + bins, return_inverse=True)
-    return pairs // (bins.max() + 1), cell.ravel()
-
-
-def hidden_error(rows: Scored, edges: Edges) -> str | None:
-    """A notice, if errors of opposite sign cancel within the bins, or easily could."""
-    if rows.outcome is None or edges is None:
-        return None
-    remedy = f"Try {option('calibration_bins', 'quantile')}, or give your own edges."
-    bins = bins_of(rows.forecast, edges)
-    shares = np.bincount(bins, rows.mass) / rows.mass.sum()
-    fullest = bins == shares.argmax()
-    values = np.bincount(bins_of(rows.forecast[fullest].round(5), None), rows.mass[fullest])
-    if shares.max() >= CROWDED and values.max() < 0.95 * values.sum():
-        return (
-            f"Nearly all rows ({shares.max():.0%}) share one calibration bin, where errors of "
-            f"opposite sign cancel, so calibration may look far better than it is. {remedy}"
-        )
-    finer = _spanning([*edges, *_at_quantiles([rows], 2 * DEFAULT_BINS)])
-    fine, noise = _error_and_noise(rows.by_group, finer)
-    if fine - noise > 2 * _error_and_noise(rows.by_group, edges)[0] + 1e-6:
-        return (
-            "Errors of opposite sign cancel within the calibration bins: narrower ones show over "
-            f"twice the error, beyond what chance would add. {remedy}"
-        )
-    return None
-
-
-def _error_and_noise(rows: Scored, edges: Edges) -> tuple[float, float]:
-    """The weighted calibration error, and a generous figure for what chance adds to it."""
-    cell = _cells(rows.atom, bins_of(rows.forecast, edges))[1]
-    residuals, total = rows.forecast - rows.outcomes(), rows.mass.sum()
-    spreads = np.maximum(residuals**2, rows.forecast * (1 - rows.forecast))
-    variances = np.bincount(cell, rows.mass * rows.weight * spreads)
-    # |N(0, 1)| has a mean of 0.8, and 2 is over three times its standard deviation.
-    noise = 0.8 * np.sqrt(variances).sum() + 2 * np.sqrt(variances.sum())
-    return np.abs(np.bincount(cell, rows.mass * residuals)).sum() / total, noise / total
-
-
-def perfect_calibration(rows: Scored, edges: Edges) -> dict[str, float]:
-    """The mean of each calibration error, if each outcome were drawn from its own forecast."""
-    if rows.is_weighted:
-        raise UndefinedError("weights give no sample size")
-    if rows.is_fractional:
-        raise UndefinedError("it assumes outcomes that are 0 or 1, and these are fractional")
-    atoms, alike = _cells(rows.atom, bins_of(rows.forecast, None))
-    sizes, chances = np.bincount(alike, rows.count).astype(np.int64), np.empty(len(atoms))
-    chances[alike] = rows.forecast
-    bins, families = bins_of(chances, edges), len(rows.atom_groups)
-    groups, cell = _cells(rows.atom_groups[:, atoms], bins)
-    totals = np.bincount(rows.by_group.atom, rows.by_group.count)
-    rng, errors = np.random.default_rng(0), []
-    for _ in range(int(np.clip(2e7 / len(sizes), 20, 1000))):
-        residuals = sizes * chances - rng.binomial(sizes, chances)
-        within = np.bincount(groups, np.abs(np.bincount(cell, np.tile(residuals, families))))
-        overall = np.abs(np.bincount(bins, residuals)).sum() / sizes.sum()
+    def _errors(self, residuals: np.ndarray) -> np.ndarray:
+        """Each of `CALIBRATIONS`, from residuals whose last axes are (groups, bins)."""
+        one_family, totals = self.rows.families == 0, self.masses.sum(axis=1)
+        within, total = np.abs(residuals).sum(axis=-1), totals[one_family].sum()
+        overall = np.abs(residuals[..., one_family, :].sum(axis=-2)).sum(axis=-1) / total
         each = within / totals
-        errors.append([overall, each.sum(), each.max(), within.sum() / sizes.sum()])
-    return dict(zip(CALIBRATIONS, np.mean(errors, axis=0).tolist(), strict=True))
+        return np.array([overall, each.sum(-1), each.max(-1), within.sum(-1) / total])
+
+    def errors_if_perfect(self) -> dict[str, float]:
+        """The mean of each error, if each outcome were drawn from its own forecast.
+
+        The rarer outcome's count in a cell is drawn at once, from the binomial law that has its
+        mean and nearly its variance. That is exact where the cell's forecasts are equal.
+        """
+        if self.rows.weight is not None:
+            raise UndefinedError("weights give no sample size")
+        if self.rows.is_fractional:
+            raise UndefinedError("it assumes outcomes that are 0 or 1, and these are fractional")
+        ones, filled = self.each.sum(self.cells, self.each.forecast), self.masses > 0
+        signs = np.where(2 * ones > self.masses, -1, 1)[filled]
+        means = np.minimum(ones, self.masses - ones)[filled].clip(0)
+        sizes = divided(means**2, means - self.variances_if_true[filled], np.inf)
+        sizes = np.ceil(np.minimum(sizes, self.masses[filled]) * (1 - 1e-9)).astype(np.int64)
+        chances = divided(means, sizes, 0).clip(0, 1)
+        rng, at_once, errors = np.random.default_rng(0), max(10**6 // filled.size, 1), []
+        draws = int(np.clip(2e7 / filled.size, 20, 1000))
+        for some in np.diff(np.arange(0, draws, at_once), append=draws):
+            residuals = np.zeros((some, *filled.shape))
+            residuals[:, filled] = signs * (
+                means - rng.binomial(sizes, chances, (some, len(sizes)))
+            )
+            errors.append(self._errors(residuals))
+        return dict(zip(CALIBRATIONS, np.hstack(errors).mean(axis=1).tolist(), strict=True))
 
 
 @dataclass(frozen=True)
@@ -139,17 +135,14 @@ class Bin:
     high: float
 
 
-def reliability(rows: Scored, edges: Edges) -> tuple[tuple[Bin, ...], ...]:
+def reliability(binned: Binned) -> tuple[tuple[Bin, ...], ...]:
     """Each group's bins that hold any rows, in order."""
-    rows = rows.by_group
-    outcomes, bins = rows.outcomes(), bins_of(rows.forecast, edges)
-    if bins.max() >= MAX_DRAWN:
+    rows, cells, masses = binned.each, binned.cells, binned.masses
+    outcomes = rows.outcomes()
+    if cells.shape[1] > MAX_DRAWN:
         raise UndefinedError(f"the forecasts fill more than {MAX_DRAWN:,} bins")
-    groups, cell = _cells(rows.atom, bins)
-    masses, rates = np.bincount(cell, rows.mass), Means(outcomes, cell, rows.weight, rows.count)
-    shares = masses / np.bincount(groups, masses)[groups]
-    forecasts = np.bincount(cell, rows.mass * rows.forecast) / masses
-    table = np.column_stack([shares, forecasts, rates.estimates, *rates.bounds(TAIL)])
-    return tuple(
-        tuple(Bin(*row) for row in table[groups == s].tolist()) for s in range(len(rows.groups))
-    )
+    rates = Means.of(rows, cells, outcomes)
+    shares = masses / masses.sum(axis=1, keepdims=True)
+    forecasts = divided(rows.sum(cells, rows.forecast), masses)
+    table = np.stack([shares, forecasts, rates.estimates, *rates.bounds()], axis=2)
+    return tuple(tuple(Bin(*row) for row in own.tolist() if row[0]) for own in table)

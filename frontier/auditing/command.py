@@ -1,5 +1,8 @@
 """The audit command."""
 
+import csv
+from dataclasses import replace
+from itertools import chain
 from typing import Annotated, Any, TypeVar
 
 from typer import Option
@@ -19,13 +22,28 @@ def audit(
     forecast: Annotated[
         list[str], Option(metavar="COL", help="A model's forecasts or scores; repeat to compare.")
     ],
+    task: Annotated[
+        str,
+        Option(
+            "--task",
+            metavar="NAME",
+            help="forecasts, regression or classes. For classes, --forecast may list a column of "
+            "chances for each.",
+        ),
+    ] = "forecasts",
+    strata: Annotated[
+        Text, Option(metavar="COLS", help="Compare the groups within each value of these columns.")
+    ] = None,
     threshold: Annotated[
         list[float] | None,
         Option(metavar="T", help="Measure the decision forecast ≥ T; once, or for each model."),
     ] = None,
     calibration_bins: Annotated[
         Text,
-        Option(metavar="BINS", help="N of equal width, quantile, values, or edges. Default: 10."),
+        Option(
+            metavar="BINS",
+            help="N of equal width, quantile, actions, values, or edges. Default: of equal mass.",
+        ),
     ] = None,
     name: Annotated[
         list[str] | None, Option(metavar="TEXT", help="The model's name; once for each.")
@@ -40,10 +58,10 @@ def audit(
     json: Json = False,
 ) -> None:
     """Measure existing models; with --features, place them against the observed frontier."""
-    from frontier.auditing.audit import Model, audit_models
+    from frontier.auditing.audit import Method, audit_table
+    from frontier.auditing.reading import Asked
     from frontier.auditing.result import Audits
-    from frontier.population.records import records_of_models
-    from frontier.tables.options import TableOptions
+    from frontier.tables.files import table_from_file
 
     terminal.check_format(table_format, json)
     names = _one_each(name or forecast, forecast, "--name")
@@ -51,18 +69,24 @@ def audit(
         raise InputError("Two models have the same name. Give each its own --name.")
     levels: list[Any] = threshold or [None]
     levels = _one_each(levels * len(names) if len(levels) == 1 else levels, names, "--threshold")
-    first, *others = forecast
-    options = TableOptions(
-        forecast=first, other_forecasts=others, has_threshold=bool(threshold), **table.arguments()
+    columns = [_names(one) if task == "classes" else [one] for one in forecast]
+    first, *others = chain.from_iterable(columns)
+    options = replace(
+        table.options(first),
+        other_forecasts=others,
+        strata=None if strata is None else _names(strata),
+        has_threshold=bool(threshold),
     )
-    audits = audit_models(
-        list(map(Model, names, records_of_models(file, options), levels)),
-        place=bool(table.features or table.learn_contexts),
+    method = Method(
+        task=task,
+        places=bool(options.features) or options.reads_every_column,
         calibration_bins=None if calibration_bins is None else _bins(calibration_bins),
         minimize=minimize,
         subject_to=subject_to,
         actions=None if actions is None else actions_of(actions),
     )
+    asked = list(map(Asked, names, map(len, columns), levels))
+    audits = audit_table(table_from_file(file, options), options, asked, method)
     result = audits[0] if len(audits) == 1 else Audits(tuple(audits))
     terminal.show(result, json=json, table_format=table_format, out=out)
 
@@ -73,6 +97,11 @@ def _one_each(values: list[T], models: list[str], flag: str) -> list[T]:
             f"Give {flag} once for each --forecast: {len(models)} time(s), not {len(values)}."
         )
     return values
+
+
+def _names(text: str) -> list[str]:
+    """As a CSV row, so that a name with a comma can be quoted."""
+    return next(csv.reader([text], skipinitialspace=True), None) or [text]
 
 
 def _bins(text: str) -> Any:

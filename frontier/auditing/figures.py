@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from frontier.auditing.plots import plot_gaps, plot_groups, plot_reliability
+from frontier.auditing.plots import plot_distributions, plot_gaps, plot_groups, plot_reliability
 from frontier.auditing.result import Audit
 from frontier.auditing.tables import binning_of
 from frontier.base.errors import notify, option
@@ -15,6 +15,7 @@ from frontier.frontiers.drawing.sketch import Mark, Sketch, sketch_of
 from frontier.frontiers.figures import OF_FRONTIERS
 from frontier.frontiers.result import Comparison, as_comparison
 
+DISTRIBUTIONS = Drawing("distributions", plot_distributions, overlays=True)
 GAPS = Drawing("gaps", plot_gaps, overlays=True)
 GROUPS = Drawing("groups", plot_groups, overlays=True)
 RELIABILITY = Drawing("reliability", plot_reliability, overlays=True)
@@ -22,7 +23,9 @@ RELIABILITY = Drawing("reliability", plot_reliability, overlays=True)
 
 @drawings_of.register
 def _drawings(audit: Audit) -> list[Drawing]:
-    own = [RELIABILITY, GAPS, GROUPS] if audit.reliability else [GAPS, GROUPS]
+    if audit.task != "forecasts":
+        return [DISTRIBUTIONS, GAPS, GROUPS] if audit.task == "regression" else [GAPS, GROUPS]
+    own = [RELIABILITY] * bool(audit.reliability) + [GAPS, GROUPS, DISTRIBUTIONS]
     return own + OF_FRONTIERS if audit.frontier is None else OF_FRONTIERS + own
 
 
@@ -55,6 +58,7 @@ def _marks(audit: Audit, on: Comparison, name: str | None) -> list[Mark]:
             delta=np.array([delta]),
             epsilon=np.array([epsilon]),
             delta_interval=audit.intervals.get(first.subject_to),
+            epsilon_interval=audit.intervals.get(first.minimize),
             binning=binning_of(audit),
         )
     ]

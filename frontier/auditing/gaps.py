@@ -1,67 +1,137 @@
-"""The gaps between groups: their 95% intervals, and their ratios."""
+"""A gap between groups' means and their ratio, each with its 95% interval."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
-from frontier.auditing.means import TAIL, Means
-from frontier.auditing.scores import Scored, UndefinedError
-from frontier.game.criteria import PARITY
+from frontier.auditing.cells import divided
+from frontier.auditing.means import TAIL, Interval, Means
+from frontier.auditing.rows import UndefinedError
 
-PREDICTIVE_PARITY = "predictive-parity"
+_PAIRS_AT_ONCE = 2**20
 
-
-def _means(rows: Scored, values: np.ndarray, included: np.ndarray | float = 1.0) -> Means:
-    return Means(values, rows.atom, rows.weight, rows.count, included)
-
-
-def _given(rows: Scored, outcome: int) -> Means:
-    return _means(rows, rows.forecast, rows.outcomes() == outcome)
+# From (a, the bound under it, b, the bound over it), a lower bound on a − b or on a / b.
+_PairBound = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
-def _precisions(rows: Scored) -> Means:
-    return _means(rows, rows.outcomes(), rows.forecast / rows.forecast.max())
+@dataclass(frozen=True, eq=False)
+class Gap:
+    """The comparison of every two groups' means, within each part and stratum that has both.
 
-
-# The means that each gap compares, from rows whose atoms are the groups.
-GAPS: dict[str, Callable[[Scored], list[Means]]] = {
-    PARITY: lambda rows: [_means(rows, rows.forecast)],
-    "equalized-payoffs": lambda rows: [_means(rows, (rows.forecast - rows.outcomes()) ** 2)],
-    "equalized-odds": lambda rows: [_given(rows, 0), _given(rows, 1)],
-    "equal-opportunity": lambda rows: [_given(rows, 1)],
-    PREDICTIVE_PARITY: lambda rows: [_precisions(rows)],
-}
-
-
-def interval(parts: Sequence[Means], atom_groups: np.ndarray) -> tuple[float, float]:
-    """An interval for the largest difference between two groups, in any of the parts.
-
-    The sample's gap is biased upwards, most of all when the true one is 0, so the interval is not
-    built around it. The lower end is the largest lower bound on any pair's difference. Any pair
-    could make it wrong, so they all share its tail. The upper end is the largest upper bound, and
-    is right if that of the truly widest pair is, so each pair may use the whole tail.
+    The sample's gap is biased upwards, most of all when the true one is 0, so no interval is built
+    around it. The end nearer to equality is the strongest evidence of any pair. Any pair could make
+    it wrong, so they all share its tail. The other end is right if the bound of the truly widest
+    pair is, so each pair may use the whole tail.
     """
-    family = np.empty(atom_groups.max() + 1, dtype=np.int64)
-    family[atom_groups] = np.arange(len(atom_groups))[:, None]
-    are_disjoint, are_two = family[:, None] == family, ~np.eye(len(family), dtype=bool)
 
-    def differences(means: Means, tail: float) -> tuple[np.ndarray, np.ndarray]:
-        """The bounds on mean i − mean j. Errors add in squares only if no row is in both."""
-        low, high = means.bounds(tail)
-        fall, rise = (means.estimates - low)[:, None], high - means.estimates
-        margin = np.where(are_disjoint, np.hypot(fall, rise), fall + rise)
-        difference = means.estimates[:, None] - means.estimates
-        return (difference - margin)[are_two], (difference + margin.T)[are_two]
+    means: Means
+    families: np.ndarray
+    looks: int | None = None  # how many independent parts these count as, if fewer than they are
 
-    shared_tail = TAIL / (len(parts) * are_two.sum())
-    lower = max(differences(means, shared_tail)[0].max() for means in parts)
-    upper = max(differences(means, TAIL)[1].max() for means in parts)
-    return max(float(lower), 0.0), min(float(upper), 1.0)
+    def __post_init__(self) -> None:
+        if len(self.families) < 2:
+            raise UndefinedError("it compares groups, and there is only one")
+        if not self._compared.any():
+            raise UndefinedError("no stratum has rows of two groups to compare")
+
+    def in_stratum(self, position: int) -> "Gap":
+        return Gap(self.means.in_stratum(position), self.families)
+
+    @cached_property
+    def _compared(self) -> np.ndarray:
+        """As (parts, strata): how many ordered pairs of groups have rows."""
+        present = (self.means.masses > 0).sum(axis=2)
+        return present * (present - 1)
+
+    def width(self) -> float:
+        """The largest difference."""
+        least, most = self._extremes(lambda least, most: least - most)
+        return _tidy(most - least, max(abs(least), abs(most)))
+
+    def ratio(self) -> float:
+        """The smallest group's mean over the largest's, where that is least."""
+        if self.means.span[0] < 0:
+            raise UndefinedError("some predictions are negative")
+        least, most = self._extremes(lambda least, most: divided(least, most, np.inf))
+        if not most:
+            raise UndefinedError("every group's figure is 0")
+        return _tidy(least / most, 1)
+
+    def _extremes(
+        self, likeness: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    ) -> tuple[Fraction, Fraction]:
+        """The least and the greatest mean, in the part and stratum where they are least alike."""
+        places = np.argwhere(self._compared)
+        means = self.means.estimates[self._compared > 0]
+        at = likeness(np.nanmin(means, axis=1), np.nanmax(means, axis=1)).argmin()
+        least, most = (int(pick(means[at])) for pick in (np.nanargmin, np.nanargmax))
+        return self.means.exactly((*places[at], least)), self.means.exactly((*places[at], most))
+
+    def interval(self) -> Interval:
+        low, high = self.means.span
+        width, bounds = self.width(), (_difference_apart, _difference_overlapping)
+        lower = max(self._over_pairs(np.fmax, self._shared_tail, *bounds), 0.0)
+        upper = min(-self._over_pairs(np.fmin, TAIL, *bounds), high - low)
+        return min(lower, width), max(upper, width)
+
+    def ratio_interval(self) -> Interval:
+        ratio, bounds = self.ratio(), (_ratio_apart, _ratio_overlapping)
+        lower = self._over_pairs(np.fmin, TAIL, *bounds)
+        upper = 1 / max(self._over_pairs(np.fmax, self._shared_tail, *bounds), 1.0)
+        return min(lower, ratio), max(upper, ratio)
+
+    @property
+    def _shared_tail(self) -> float:
+        parts = len(self._compared)
+        return TAIL / self._compared.sum() * parts / (self.looks or parts)
+
+    def _over_pairs(
+        self, extreme: np.ufunc, tail: float, apart: _PairBound, overlapping: _PairBound
+    ) -> float:
+        """The least or the greatest of the ordered pairs' lower bounds. Empty cells give NaN."""
+        arrays = (self.means.estimates, *self.means.bounds(tail))
+        means, low, high = (array[self._compared > 0] for array in arrays)
+        first, second = np.nonzero(~np.eye(len(self.families), dtype=bool))
+        are_apart = self.families[first] == self.families[second]
+        step, found = max(_PAIRS_AT_ONCE // len(first), 1), []
+        for some in (slice(start, start + step) for start in range(0, len(means), step)):
+            pairs = means[some, first], low[some, first], means[some, second], high[some, second]
+            bounds = np.where(are_apart, apart(*pairs), overlapping(*pairs))
+            found.append(extreme.reduce(bounds, axis=None))
+        return float(extreme.reduce(found))
 
 
-def ratio(parts: Sequence[Means]) -> float:
-    """The smallest group's mean over the largest's, in the part where that is least."""
-    ratios = [m.estimates.min() / m.estimates.max() for m in parts if m.estimates.any()]
-    if not ratios:
-        raise UndefinedError("every group's figure is 0")
-    return float(min(ratios))
+def _difference_apart(
+    a: np.ndarray, low: np.ndarray, b: np.ndarray, high: np.ndarray
+) -> np.ndarray:
+    """The errors of groups that share no row add in squares."""
+    return a - b - np.hypot(a - low, high - b)
+
+
+def _difference_overlapping(
+    a: np.ndarray, low: np.ndarray, b: np.ndarray, high: np.ndarray
+) -> np.ndarray:
+    return low - high
+
+
+def _ratio_apart(a: np.ndarray, low: np.ndarray, b: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """The r at which the bound on a − r·b is 0: the root of (a − r·b)² = fall² + r²·rise²."""
+    a, b, fall, rise = (divided(x, a + high) for x in (a, b, a - low, high - b))
+    above, below = a**2 - fall**2, b**2 - rise**2
+    divisor = a * b + np.sqrt(np.maximum((a * b) ** 2 - above * below, 0))
+    return np.where(divisor == 0, 0.0, divided(above, divisor))
+
+
+def _ratio_overlapping(
+    a: np.ndarray, low: np.ndarray, b: np.ndarray, high: np.ndarray
+) -> np.ndarray:
+    return divided(low, high)
+
+
+def _tidy(figure: Fraction, scale: Fraction | int) -> float:
+    """Sums of weights such as 0.1 are rounded, which must not take 0.8 below a rule's 0.8."""
+    short = round(figure, 4)
+    return float(short if abs(figure - short) < 1e-13 * scale else figure)

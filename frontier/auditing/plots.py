@@ -1,7 +1,7 @@
-"""An audit's figures: the gaps with their intervals, the groups, and reliability diagrams."""
+"""An audit's figures: the gaps with their intervals, the groups, and their curves."""
 
-from collections.abc import Iterator, Sequence
-from itertools import cycle
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple
 from textwrap import fill
 from typing import Any
 
@@ -9,6 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from frontier.auditing.calibration import Bin
+from frontier.auditing.compared import GAPS
+from frontier.auditing.distributions import GRID
 from frontier.auditing.result import Audit
 from frontier.auditing.tables import binning_of
 from frontier.base.errors import InputError, option
@@ -31,10 +33,16 @@ from frontier.display.style import (
     told_apart,
 )
 from frontier.frontiers.phrases import unlike_bins
+from frontier.game.criteria import DISTRIBUTION_PARITY
 
 OVERLAID = 3  # groups; with more, each has a panel
 MOST_GROUPS = 48
 PANEL = 7.5  # the least width of one, in font sizes
+_QUANTITIES = {
+    "forecasts": "mean forecast",
+    "regression": "mean prediction",
+    "classes": "share given the class",
+}
 FOUR_FIFTHS, _RULE = 0.8, "four-fifths of the largest"
 
 
@@ -42,6 +50,8 @@ def plot_gaps(
     result: Audit | Several[Audit], *, ax: Axes | None = None, preset: str | None = None
 ) -> Axes:
     """Draw each gap between groups, with its 95% interval and its ratio.
+
+    For regression it draws distribution parity alone, since the other gaps have units.
 
     Parameters
     ----------
@@ -52,19 +62,19 @@ def plot_gaps(
         The page. New axes are for NeurIPS by default.
     """
     audits = _audits(result, "gaps")
-    names = [*dict.fromkeys(n for a in audits.values() for n, ends in a.intervals.items() if ends)]
+    names = [name for name in GAPS if any(name in _drawn_gaps(a) for a in audits.values())]
     if not names:
         reason = next(iter(audits.values())).undefined.get("demographic-parity", "audit again")
         raise InputError(f"This audit has no gap with an interval: {reason}.")
     with drawing(ax, preset) as ax:
         entries = []
         for text, audit, look, shift in _models(audits):
-            own = [name for name in names if audit.intervals.get(name)]
+            own = [name for name in names if name in _drawn_gaps(audit)]
             heights = [names.index(name) + shift for name in own]
             figures = [(audit.violations[name], *(audit.intervals[name] or ())) for name in own]
             entries.append(_whiskers(ax, heights, figures, look, text))
             for name, height in zip(own, heights, strict=True):
-                _at_right(ax, height, audit.ratios[name])
+                _at_right(ax, height, audit.ratios.get(name))
         _rows(ax, names, len(audits), "gap, with its 95% interval")
         ax.set_xlim(left=0)
         if len(audits) > 1:
@@ -72,10 +82,17 @@ def plot_gaps(
     return ax
 
 
+def _drawn_gaps(audit: Audit) -> list[str]:
+    names = [DISTRIBUTION_PARITY] if audit.task == "regression" else GAPS
+    return [name for name in names if audit.intervals.get(name)]
+
+
 def plot_groups(
     result: Audit | Several[Audit], *, ax: Axes | None = None, preset: str | None = None
 ) -> Axes:
     """Draw each group's mean forecast with its 95% interval, and four-fifths of the largest.
+
+    For classes, it draws the share of each group that is given each class.
 
     Parameters
     ----------
@@ -86,26 +103,53 @@ def plot_groups(
         The page. New axes are for NeurIPS by default.
     """
     audits = _audits(result, "groups")
-    groups = _groups(audits)
+    groups, task = _groups(audits), _one_task(audits)
+    classes = [*dict.fromkeys(label for audit in audits.values() for label in audit.classes)]
+    rows = [(label, group) for label in classes or [None] for group in groups]
+    if len(rows) > MOST_GROUPS:
+        raise InputError(
+            f"This figure holds {MOST_GROUPS} pairs of a class and a group, not {len(rows)}."
+        )
     with drawing(ax, preset) as ax:
         entries: list[Entry] = []
         for text, audit, look, shift in _models(audits):
-            heights = [groups.index(group) + shift for group in audit.by_group]
-            keys = ("mean_forecast", "mean_forecast_low", "mean_forecast_high")
-            means = np.array([[*map(own.get, keys)] for own in audit.by_group.values()], float)
-            largest = means[:, 0].max()
-            marks, _ = _whiskers(ax, heights, means, look, text)
+            for label, means in _means_by_class(audit).items():
+                heights = [rows.index((label, group)) + shift for group in audit.by_group]
+                marks, _ = _whiskers(ax, heights, means, look, text)
+                largest, has_ratio = means[:, 0].max(), means[:, 0].min() >= 0
+                for height, mean in zip(heights, means[:, 0], strict=True):
+                    _at_right(ax, height, mean / largest if largest and has_ratio else None)
+            if task != "forecasts":
+                entries += [(marks, text)] * (len(audits) > 1)
+                continue
             line = ax.axvline(FOUR_FIFTHS * largest, color=look.color, lw=stroke(0.45), zorder=1)
             line.set_linestyle(look.dashes if len(audits) > 1 else "--")
             entries.append(((marks, line), text) if len(audits) > 1 else (line, _RULE))
-            for height, mean in zip(heights, means[:, 0], strict=True):
-                _at_right(ax, height, mean / largest if largest else None)
         decides = all(audit.threshold is not None for audit in audits.values())
-        quantity = "share with decision 1" if decides else "mean forecast"
-        names = told_apart(list(map(label_text, groups)), (int(em_width(ax)), 48))
+        quantity = "share with decision 1" if decides else _QUANTITIES[task]
+        texts = [": ".join(map(label_text, row if classes else row[1:])) for row in rows]
+        names = told_apart(texts, (int(em_width(ax)), 48))
         _rows(ax, names, len(audits), f"{quantity}, with its 95% interval")
-        legend_below(ax, entries, f"lines: {_RULE}" if len(audits) > 1 else None)
+        if entries:
+            has_lines = len(audits) > 1 and task == "forecasts"
+            legend_below(ax, entries, f"lines: {_RULE}" if has_lines else None)
     return ax
+
+
+def _means_by_class(audit: Audit) -> dict[Any, np.ndarray]:
+    """As (groups, 3): each mean with its bounds. They are under None if there are no classes."""
+    if audit.classes:
+        shares = np.array([list(map(astuple, own)) for own in audit.class_shares.values()])
+        return dict(zip(audit.classes, shares.swapaxes(0, 1), strict=True))
+    keys = ("mean_forecast", "mean_forecast_low", "mean_forecast_high")
+    return {None: np.array([[*map(own.get, keys)] for own in audit.by_group.values()], float)}
+
+
+def _one_task(audits: dict[str, Audit]) -> str:
+    task, *others = dict.fromkeys(audit.task for audit in audits.values())
+    if others:
+        raise InputError(f"Audits of {task} and of {others[0]} share no axis. Draw them apart.")
+    return task
 
 
 def _audits(result: object, figure: str) -> dict[str, Audit]:
@@ -155,7 +199,8 @@ def _in_margin(ax: Axes, text: str, place: tuple[float, float], coordinates: Any
 def _rows(ax: Axes, names: Sequence[str], models: int, horizontal: str) -> None:
     make_room(ax, len(names) * (0.4 + 0.9 * models) + 2)
     name_rows(ax, names)
-    ax.set_xlim(left=max(ax.get_xlim()[0], 0))
+    if ax.dataLim.x0 >= 0:
+        ax.set_xlim(left=max(ax.get_xlim()[0], 0))
     label_axes(ax, horizontal, "")
     _in_margin(ax, "ratio", (1, 1), ax.transAxes, "bottom")
 
@@ -185,15 +230,12 @@ def plot_reliability(
     reach = 1.2 * max(max(one.mean_forecast, one.outcome_rate) for one in bins)
     reach = reach if 0 < reach < 0.6 else 1.0
     with drawing(ax, preset) as ax:
-        texts, entries = told_apart(list(map(label_text, groups)), (36, 48)), []
-        if len(audits) == 1 and len(groups) <= OVERLAID:
-            panels, (audit,) = [ax], audits.values()
-            entries = list(map(_curve, cycle(panels), audit.reliability.values(), LOOKS, texts))
-        else:
-            panels = _panels(ax, texts)
-            for text, audit, look, _ in _models(audits):
-                for group, own in audit.reliability.items():
-                    entries.append(_curve(panels[groups.index(group)], own, look, text, 0.6))
+        panels, entries = _curves(
+            ax,
+            audits,
+            groups,
+            lambda at, audit, s, *style: _curve(at, audit.reliability[s], *style),
+        )
         for panel in panels:
             (diagonal,) = panel.plot([0, 1], [0, 1], color=GREY, linewidth=stroke(0.35), zorder=1)
             panel.set(xlim=(-0.03 * reach, 1.03 * reach), ylim=(-0.03 * reach, 1.03 * reach))
@@ -203,7 +245,66 @@ def plot_reliability(
     return ax
 
 
-def _curve(ax: Axes, bins: Sequence[Bin], look: Look, text: str, size: float = 0.8) -> Entry:
+def plot_distributions(
+    result: Audit | Several[Audit], *, ax: Axes | None = None, preset: str | None = None
+) -> Axes:
+    """Draw each group's share at or under each threshold. The widest gap is distribution parity.
+
+    Up to three groups of one model share the axes. Otherwise each group has a panel within them.
+
+    Parameters
+    ----------
+    result : Audit, or a dict or list of them
+    ax : matplotlib Axes, optional
+        Where to draw. They keep your style, unless you give a `preset` too.
+    preset : {"neurips", "icml", "slides"}, optional
+        The page. New axes are for NeurIPS by default.
+    """
+    audits = _audits(result, "distributions")
+    for name, audit in audits.items():
+        if not audit.distributions:
+            reason = "classes have no order" if audit.classes else "audit again"
+            raise InputError(f"The audit of {name!r} has no distributions: {reason}.")
+    groups, task = _groups(audits), _one_task(audits)
+    with drawing(ax, preset) as ax:
+        panels, entries = _curves(ax, audits, groups, _distribution)
+        ends = [f(panel.get_xlim()[at] for panel in panels) for at, f in enumerate((min, max))]
+        for panel in panels:
+            panel.set(xlim=ends, ylim=(-0.03, 1.03))
+        quantity = "prediction" if task == "regression" else "forecast"
+        label_axes(ax, quantity, "share up to it, with its 95% interval")
+        legend_below(ax, entries)
+    return ax
+
+
+def _distribution(ax: Axes, audit: Audit, group: Any, look: Look, text: str, size: float) -> Entry:
+    shares, low, high = np.array([(0, 0, 0), *map(astuple, audit.distributions[group])]).T
+    places = [audit.thresholds[0], *audit.thresholds]
+    has_every_value = len(audit.thresholds) < GRID / 2
+    step: Any = "post" if has_every_value else None
+    ax.fill_between(places, low, high, step=step, color=look.color, alpha=0.18, linewidth=0)
+    (line,) = ax.plot(places, shares, color=look.color, linestyle=look.dashes, label=text)
+    line.set(linewidth=stroke(size), drawstyle="steps-post" if has_every_value else "default")
+    return line, text
+
+
+def _curves(
+    ax: Axes, audits: dict[str, Audit], groups: list[Any], draw: Callable[..., Entry]
+) -> tuple[list[Axes], list[Entry]]:
+    """Draw a curve for each model and group. Return the axes that hold them, and their legend."""
+    texts = told_apart(list(map(label_text, groups)), (36, 48))
+    if len(audits) == 1 and len(groups) <= OVERLAID:
+        (audit,) = audits.values()
+        return [ax], [draw(ax, audit, *own, 0.8) for own in zip(groups, LOOKS, texts, strict=False)]
+    panels = _panels(ax, texts)
+    return panels, [
+        draw(panels[groups.index(group)], audit, group, look, text, 0.6)
+        for text, audit, look, _ in _models(audits)
+        for group in audit.by_group
+    ]
+
+
+def _curve(ax: Axes, bins: Sequence[Bin], look: Look, text: str, size: float) -> Entry:
     forecasts, rates, low, high = zip(
         *((one.mean_forecast, one.outcome_rate, one.low, one.high) for one in bins), strict=True
     )

@@ -2,24 +2,37 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 
-from frontier.auditing.calibration import CALIBRATIONS, Bin
+from frontier.auditing.calibration import Bin
 from frontier.base.codec import StoredAs
-from frontier.base.errors import InputError, notify, option
+from frontier.base.errors import InputError, option
 from frontier.base.labels import label_from_json, label_to_json
 from frontier.display.result import Result
 from frontier.frontiers.result import Frontier
 from frontier.population.stored import StoredLabel
 
 Figures = dict[str, float | None]
-_AS_ROWS = StoredAs(
-    list[dict[str, Any]],
-    lambda groups: [{"group": label_to_json(s)} | row for s, row in groups.items()],
-    lambda rows: {label_from_json(row.pop("group")): row for row in rows},
-)
+Intervals = dict[str, tuple[float, float] | None]
+
+
+@dataclass(frozen=True)
+class Share:
+    """A share of a group's rows, which in the population lies between `low` and `high` at 95%."""
+
+    share: float
+    low: float
+    high: float
+
+
+def _as_rows(key: str) -> StoredAs:
+    return StoredAs(
+        list[dict[str, Any]],
+        lambda figures: [{key: label_to_json(label)} | row for label, row in figures.items()],
+        lambda rows: {label_from_json(row.pop(key)): row for row in rows},
+    )
 
 
 @dataclass(frozen=True)
@@ -28,11 +41,22 @@ class _Diagram:
     bins: tuple[Bin, ...]
 
 
-_AS_DIAGRAMS = StoredAs(
-    list[_Diagram],
-    lambda groups: [_Diagram(*pair) for pair in groups.items()],
-    lambda diagrams: {diagram.group: diagram.bins for diagram in diagrams},
-)
+@dataclass(frozen=True)
+class _Shares:
+    group: StoredLabel
+    shares: tuple[Share, ...]
+
+
+def _as_pairs(pair: Any) -> StoredAs:
+    return StoredAs(
+        list[pair],
+        lambda groups: [pair(*item) for item in groups.items()],
+        lambda pairs: dict(vars(one).values() for one in pairs),
+    )
+
+
+Diagrams = Annotated[dict[Any, tuple[Bin, ...]], _as_pairs(_Diagram)]
+Shares = Annotated[dict[Any, tuple[Share, ...]], _as_pairs(_Shares)]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -41,15 +65,22 @@ class Audit(Result, kind="audit"):
 
     Attributes
     ----------
+    task : {"forecasts", "regression", "classes"}
     violations : dict
-        Each criterion's, and predictive parity's.
+        Each criterion's. With strata, a gap between groups is its largest within any stratum.
     intervals : dict
-        For each gap between groups, (low, high) at 95%.
-    ratios : dict
-        For each gap, the smallest group's figure over the largest's.
+        For each built-in criterion, (low, high) at 95% for its violation in the population.
+    ratios, ratio_intervals : dict
+        For each gap of means, the smallest group's figure over the largest's, and its interval.
     by_group : dict
         For each group, its share, the figures that the criteria compare, and a 95% interval
         for its mean forecast.
+    by_stratum : dict
+        For each stratum, its share and its own gaps.
+    thresholds, distributions : tuple, dict
+        For each group, the `share` whose forecast is at most each threshold, with `low` and `high`.
+    classes, class_shares : tuple, dict
+        For each group, the `share` that is given each class, with `low` and `high`.
     reliability : dict
         For each group, its bins in order. Each has its `share` of the group, a `mean_forecast`,
         and an `outcome_rate` that lies between `low` and `high` at 95%.
@@ -60,14 +91,14 @@ class Audit(Result, kind="audit"):
         How many bins calibration used, or None if each distinct forecast had its own.
     bin_edges : tuple or None
         Their edges, from 0 to 1.
+    bins_have_equal_mass : bool
+        Whether they were cut at the forecasts' quantiles.
     frontier : Frontier or None
         The observed frontier of a Player who sees the features, if any were given.
     placement : dict or None
         The model's "epsilon" and "delta", and the "frontier" at that δ.
-    actions : tuple
-        The actions of the frontiers that the model can be placed on.
-    calibration_on_actions : dict
-        The calibration errors as such a frontier measures them, with a bin for each action.
+    actions, calibration_on_actions : tuple, dict
+        The frontier's actions, and what the calibration errors would be with a bin for each.
     notices : tuple of str
     """
 
@@ -77,16 +108,24 @@ class Audit(Result, kind="audit"):
     rows: int | None
     threshold: float | None
     violations: Figures
-    by_group: Annotated[dict[Any, Figures], _AS_ROWS]
+    by_group: Annotated[dict[Any, Figures], _as_rows("group")]
     perfect_calibration: Figures
     undefined: dict[str, str]
-    calibration_bins: int | None
-    frontier: Frontier | None
-    placement: Figures | None
-    intervals: dict[str, tuple[float, float] | None] = field(default_factory=dict)
+    task: Literal["forecasts", "regression", "classes"] = "forecasts"
+    intervals: Intervals = field(default_factory=dict)
     ratios: Figures = field(default_factory=dict)
-    reliability: Annotated[dict[Any, tuple[Bin, ...]], _AS_DIAGRAMS] = field(default_factory=dict)
+    ratio_intervals: Intervals = field(default_factory=dict)
+    by_stratum: Annotated[dict[Any, Figures], _as_rows("stratum")] = field(default_factory=dict)
+    thresholds: tuple[float, ...] = ()
+    distributions: Shares = field(default_factory=dict)
+    classes: tuple[StoredLabel, ...] = ()
+    class_shares: Shares = field(default_factory=dict)
+    reliability: Diagrams = field(default_factory=dict)
+    calibration_bins: int | None = None
     bin_edges: tuple[float, ...] | None = None
+    bins_have_equal_mass: bool = False
+    frontier: Frontier | None = None
+    placement: Figures | None = None
     actions: tuple[float, ...] = ()
     calibration_on_actions: Figures = field(default_factory=dict)
     notices: tuple[str, ...] = ()
@@ -97,32 +136,37 @@ class Audit(Result, kind="audit"):
             object.__setattr__(self, "bin_edges", tuple(edges.tolist()))
 
     def place_on(self, frontier: Frontier) -> tuple[float, float]:
-        """The model's (ε, δ) in the frontier's criteria, and with its actions as the bins."""
-        figures, names = self.violations, frontier.rules.names[:2]
-        if self.actions == tuple(np.sort(frontier.rules.forecasts).tolist()):
-            figures = figures | self.calibration_on_actions
-        elif set(names) & set(CALIBRATIONS) and self.bin_edges and self.threshold is None:
-            notify(
-                f"The calibration of {self.name!r} is measured in {self.calibration_bins:,} bins, "
-                "and the frontier's with a bin for each action. To compare like with like, audit "
-                f"again with the frontier's {option('actions')}."
-            )
-        for name in (name for name in names if figures.get(name) is None):
+        """The model's (ε, δ) in the frontier's criteria: the figures of its own table."""
+        return self.place_by(*frontier.rules.names[:2])
+
+    def place_by(self, minimize: str, subject_to: str) -> tuple[float, float]:
+        """Its violations of a frontier's two criteria, or a refusal that says why it has none."""
+        refusal = f"Cannot place {self.name!r}"
+        if self.task != "forecasts":
+            raise InputError(f"{refusal}: frontiers are of forecasts, and not of {self.task}.")
+        if self.by_stratum:
+            raise InputError(f"{refusal}: frontiers have no strata. Leave out {option('strata')}.")
+        epsilon, delta = map(self.violations.get, (minimize, subject_to))
+        if epsilon is None or delta is None:
+            name = minimize if epsilon is None else subject_to
             reason = self.undefined.get(name, f"audit again with it as {option('minimize')}")
-            raise InputError(f"Cannot place {self.name!r}, which has no {name}: {reason}.")
-        epsilon, delta = np.array([figures[name] for name in names]).tolist()
+            raise InputError(f"{refusal}, which has no {name}: {reason}.")
         return epsilon, delta
 
     def to_records(self) -> list[dict[str, Any]]:
-        ends = ("interval_lower", "interval_upper")
+        def ends(stem: str, interval: tuple[float, float] | None) -> dict[str, float | None]:
+            lower, upper = interval or (None, None)
+            return {f"{stem}_lower": lower, f"{stem}_upper": upper}
+
         return [
             {
                 "criterion": name,
                 "violation": violation,
                 "perfect_forecaster": self.perfect_calibration.get(name),
                 "undefined_because": self.undefined.get(name),
-                **dict(zip(ends, self.intervals.get(name) or (None, None), strict=True)),
+                **ends("interval", self.intervals.get(name)),
                 "ratio": self.ratios.get(name),
+                **ends("ratio", self.ratio_intervals.get(name)),
             }
             for name, violation in self.violations.items()
         ]
@@ -130,7 +174,7 @@ class Audit(Result, kind="audit"):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Audits(Result, Mapping[str, Audit], kind="audits"):
-    """Several models, audited on the same rows and bins: a mapping from each one's name."""
+    """Several models, audited on the same rows: a mapping from each one's name."""
 
     audits: tuple[Audit, ...]
 

@@ -1,80 +1,26 @@
-"""A model's column, as the chances or the decisions that are measured."""
+"""A model's column of scores, as the chances or the decisions that are measured."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from frontier.base.errors import InputError, number_within, option
-from frontier.base.labels import Label
-from frontier.population.atoms import one_family
-from frontier.population.records import Records
-from frontier.tables.checks import scaled
+from frontier.tables.checks import snapped
+from frontier.tables.columns import Column
 
 
-class UndefinedError(Exception):
-    """A figure that these rows do not define. The message is the reason."""
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Scored:
-    """The rows that have any mass. Each stands for `count` records, all of that `weight`."""
-
-    forecast: np.ndarray
-    outcome: np.ndarray | None
-    context: np.ndarray
-    atom: np.ndarray
-    count: np.ndarray
-    weight: np.ndarray
-    is_weighted: bool
-    groups: tuple[Label, ...]
-    atom_groups: np.ndarray
-
-    @classmethod
-    def of(cls, records: Records, forecasts: np.ndarray) -> "Scored":
-        ones = np.ones(len(forecasts))
-        rows = cls(
-            forecast=forecasts,
-            outcome=records.outcome,
-            context=records.context,
-            atom=records.group.astype(np.int64),
-            count=ones if records.count is None else records.count.astype(float),
-            weight=ones if records.weight is None else scaled(records.weight),
-            is_weighted=records.weight is not None,
-            groups=records.grouping.groups,
-            atom_groups=records.grouping.atom_groups,
+def chances(scores: np.ndarray, column: Column) -> np.ndarray:
+    """A rounding error outside [0, 1] is forgiven."""
+    if scores.min() >= 0 and scores.max() <= 1:
+        return scores
+    scores = snapped(scores)
+    for row in np.flatnonzero((scores < 0) | (scores > 1)):
+        raise InputError(
+            f"The forecast {scores[row]:.10g} ({column.unit} {column.lines[row]}) is outside "
+            f"[0, 1]. Rescale the scores to chances, or give {option('threshold')}. For other "
+            f"predictions, give {option('task', 'regression')} or {option('task', 'classes')}."
         )
-        return rows if rows.mass.all() else rows.take(np.flatnonzero(rows.mass))
-
-    def take(self, rows: np.ndarray) -> "Scored":
-        names = ("forecast", "outcome", "context", "atom", "count", "weight")
-        columns = {name: getattr(self, name) for name in names}
-        return replace(self, **{name: x[rows] for name, x in columns.items() if x is not None})
-
-    @cached_property
-    def mass(self) -> np.ndarray:
-        return self.count * self.weight
-
-    @cached_property
-    def by_group(self) -> "Scored":
-        """Each row once for each group that it is in, so that the atoms are the groups."""
-        if len(self.atom_groups) == 1:
-            return self
-        copies = self.take(np.tile(np.arange(len(self.atom)), len(self.atom_groups)))
-        groups = self.atom_groups[:, self.atom].ravel()
-        return replace(copies, atom=groups, atom_groups=one_family(len(self.groups)))
-
-    @cached_property
-    def is_fractional(self) -> bool:
-        return self.outcome is not None and bool((self.outcome % 1).any())
-
-    def outcomes(self, *, whole: bool = False) -> np.ndarray:
-        if self.outcome is None:
-            raise UndefinedError("it needs outcomes, and none were given")
-        if whole and self.is_fractional:
-            raise UndefinedError("it needs outcomes that are 0 or 1, and these are fractional")
-        return self.outcome
+    return scores
 
 
 def checked_threshold(threshold: Any) -> float:
@@ -88,21 +34,30 @@ def checked_threshold(threshold: Any) -> float:
     return float(threshold)  # as it is held, and not as it prints
 
 
-def decisions(records: Records, threshold: Any) -> np.ndarray:
+def decisions(scores: np.ndarray, precision: np.dtype, threshold: Any) -> np.ndarray:
     """1 where a score is at least the threshold, or is written as the threshold is.
 
     The float32 written 0.7 is a little less than 0.7, and the one written 0.3 a little more. So
     the values as they are held decide, except that two numbers which read alike are equal.
     """
-    level, written = checked_threshold(threshold), records.forecast
-    assert written is not None
-    if records.forecast_is_label and not 0 < level <= 1:
-        raise InputError(
-            f"The predictions are labels, and so decisions already. Drop {option('threshold')}."
-        )
-    held = written.astype(records.forecast_dtype).astype(float)
+    level = checked_threshold(threshold)
+    _require_one_scale(level, scores.min(), scores.max())
+    held = scores.astype(precision).astype(float)
     spellings = [level, _as_written(level, np.asarray(threshold).dtype)]
-    return ((held >= level) | np.isin(written, spellings)).astype(float)
+    return ((held >= level) | np.isin(scores, spellings)).astype(float)
+
+
+def _require_one_scale(level: float, least: float, most: float) -> None:
+    """Otherwise everyone would get one decision, which shows a gap of 0."""
+    snapped_level, snapped_least, snapped_most = snapped(np.array([level, least, most]))
+    is_for_scores = not 0 <= snapped_level <= 1 and snapped_least >= 0 and snapped_most <= 1
+    is_for_chances = 0 < level < 1 <= least < most
+    if is_for_scores or is_for_chances:
+        hint = f" For {level:g}%, give {level / 100:g}." if 1 < level <= 100 else ""
+        raise InputError(
+            f"The threshold {level:g} is on another scale than the scores, which run from "
+            f"{least:.4g} to {most:.4g}. Give {option('threshold')} on their scale.{hint}"
+        )
 
 
 def _as_written(level: float, dtype: np.dtype) -> float:

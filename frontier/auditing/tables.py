@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from frontier.auditing.result import Audit, Audits
+from frontier.auditing.result import Audit, Audits, Intervals
 from frontier.base.labels import label_text
 from frontier.base.printing import rounded_down
 from frontier.display.formats import Table
@@ -12,15 +12,34 @@ from frontier.display.tables import tables_of, tables_together
 from frontier.frontiers import phrases
 
 LISTED_EDGES = 12
+_BY_STRATUM = ("demographic-parity", "distribution-parity", "equalized-odds")
 _BY_GROUP = {
-    "Forecasts by group": {
-        "share": "share",
-        "outcome_rate": "outcome rate",
-        "mean_forecast": "mean forecast",
-        "forecast_given_0": "if y = 0",
-        "forecast_given_1": "if y = 1",
+    "forecasts": {
+        "Forecasts by group": {
+            "share": "share",
+            "outcome_rate": "outcome rate",
+            "mean_forecast": "mean forecast",
+            "forecast_given_0": "if y = 0",
+            "forecast_given_1": "if y = 1",
+        },
+        "Errors by group": {name: name for name in ("calibration", "regret", "loss", "precision")},
     },
-    "Errors by group": {name: name for name in ("calibration", "regret", "loss", "precision")},
+    "regression": {
+        "Predictions by group": {
+            "share": "share",
+            "mean_outcome": "mean outcome",
+            "mean_forecast": "mean prediction",
+            "loss": "loss",
+        }
+    },
+    "classes": {"Errors by group": {"share": "share", "loss": "loss"}},
+}
+_TASKS = {
+    "regression": "Demographic parity is the gap of the groups' mean predictions, in the outcome's "
+    "units. Distribution parity is the largest gap between their shares under any threshold. The "
+    "loss is the mean squared error.",
+    "classes": "Each gap is the largest for any class. The loss is the error rate, or for chances "
+    "of the classes half of their summed squared errors.",
 }
 _MEANINGS = {
     "forecast_given_1": "The last two columns are the mean forecast on rows with that outcome.",
@@ -30,13 +49,15 @@ _MEANINGS = {
 
 @tables_of.register
 def audit_tables(audit: Audit) -> list[Table]:
-    perfect = audit.perfect_calibration
-    rows = [
-        [name, _measured(violation), _measured(perfect[name]) if name in perfect else ""]
-        for name, violation in audit.violations.items()
-    ]
-    columns = ["criterion", "violation", "perfect forecaster"]
-    main = Table(f"Audit of {audit.name}{_size(audit)}", columns, rows, _main_notes(audit))
+    figures = {
+        "violation": {name: _measured(value) for name, value in audit.violations.items()},
+        "95% interval": _intervals(audit.intervals),
+        "perfect forecaster": {n: _measured(x) for n, x in audit.perfect_calibration.items()},
+    }
+    figures = {heading: cells for heading, cells in figures.items() if cells}
+    rows = [[name, *(own.get(name, "") for own in figures.values())] for name in audit.violations]
+    title = f"Audit of {audit.name}{_size(audit)}"
+    main = Table(title, ["criterion", *figures], rows, _main_notes(audit))
     return [main, *_further(audit)]
 
 
@@ -45,6 +66,8 @@ def audits_tables(audits: Mapping[str, Audit]) -> list[Table]:
     each, rows = list(audits.values()), []
     for name in dict.fromkeys(name for audit in each for name in audit.violations):
         rows.append([name, *(_cell(audit.violations, name) for audit in each)])
+        if any(audit.intervals.get(name) for audit in each):
+            rows.append(["– 95% interval", *(_intervals(a.intervals).get(name, "") for a in each)])
         if any(audit.perfect_calibration.get(name) is not None for audit in each):
             rows.append(["– if perfect", *(_cell(a.perfect_calibration, name) for a in each)])
     is_one_size = len({audit.rows for audit in each}) == 1
@@ -59,29 +82,48 @@ def audits_tables(audits: Mapping[str, Audit]) -> list[Table]:
 
 
 def binning_of(audit: Audit) -> tuple[float, ...] | None:
-    """The edges of its calibration's bins: empty if each forecast had its own, None if no bins."""
+    """What audits share if their calibration errors can be compared. None if it has no bins.
+
+    Bins of equal mass lie where each model's forecasts do, so their edges need not agree.
+    """
     if audit.violations.get("calibration") is None or audit.threshold is not None:
         return None
-    return audit.bin_edges or ()
+    return (-1.0,) if audit.bins_have_equal_mass else audit.bin_edges or ()
 
 
-def audit_method(audit: Audit) -> list[str]:
-    decision = []
+def _method(audit: Audit) -> list[str]:
+    notes = []
     if audit.threshold is not None:
-        decision = [f"The decision forecast ≥ {audit.threshold:g} is measured."]
+        notes.append(f"The decision forecast ≥ {audit.threshold:g} is measured.")
+    if audit.by_stratum:
+        notes.append(
+            f"Each gap between groups is its largest within any of {len(audit.by_stratum):,} "
+            "strata, among the groups that have rows there."
+        )
+    if any(audit.intervals.values()):
+        draws = "each row as one draw, whatever its weight"
+        draws = draws if audit.rows is None else "the rows as independent draws"
+        notes.append(
+            f"Each interval is for the population, and takes {draws}. One that starts at 0 does "
+            "not rule out a true value of 0."
+        )
+    if audit.task != "forecasts":
+        return [*notes, _TASKS[audit.task]]
     return [
-        *decision,
-        _binning(audit.bin_edges),
+        *notes,
+        _binning(audit),
         "A perfect forecaster knows each row's true chance, and still shows a calibration error "
         "on a sample of this size. Its mean error is the one to compare with.",
     ]
 
 
-def _binning(edges: tuple[float, ...] | None) -> str:
-    if edges is None:
+def _binning(audit: Audit) -> str:
+    if (edges := audit.bin_edges) is None:
         return "Calibration takes each distinct forecast as it is, with no binning."
     count = len(edges) - 1
-    if all(abs(edge - at / count) < 1e-12 for at, edge in enumerate(edges)):
+    if audit.bins_have_equal_mass:
+        where = "of about equal mass"
+    elif all(abs(edge - at / count) < 1e-12 for at, edge in enumerate(edges)):
         where = "of equal width on [0, 1]"
     elif count <= LISTED_EDGES:
         where = f"cut at {joined(f'{edge:.4g}' for edge in edges[1:-1])}"
@@ -100,34 +142,63 @@ def _size(audit: Audit) -> str:
 def _main_notes(audit: Audit) -> list[str]:
     cells = {name: name for name in audit.violations}
     cells |= {f"perfect {n}": f"perfect forecaster's {n}" for n in audit.perfect_calibration}
-    return [*audit_method(audit), *_reasons(audit, cells)]
+    return [*_method(audit), *_reasons(audit, cells)]
 
 
 def _further(audit: Audit) -> list[Table]:
-    return [*_gaps(audit), *(_groups(audit, title) for title in _BY_GROUP), *_placement(audit)]
+    groups = [_groups(audit, *table) for table in _BY_GROUP[audit.task].items()]
+    return [*_ratios(audit), *_strata(audit), *_classes(audit), *groups, *_placement(audit)]
 
 
-def _gaps(audit: Audit) -> list[Table]:
+def _intervals(intervals: Intervals) -> dict[str, str]:
+    return {name: interval(*ends) for name, ends in intervals.items() if ends}
+
+
+def _ratios(audit: Audit) -> list[Table]:
+    """Rounded down, so that a ratio which fails the four-fifths rule never reads 0.8."""
+    intervals = _intervals(audit.ratio_intervals)
     rows = [
-        [name, _cell(audit.violations, name), interval(*ends), _cell(audit.ratios, name)]
-        for name, ends in audit.intervals.items()
-        if ends is not None
+        [name, "undefined" if ratio is None else rounded_down(ratio), intervals.get(name, "")]
+        for name, ratio in audit.ratios.items()
+        if audit.violations[name] is not None
     ]
-    draws = "each row as one draw, whatever its weight"
-    draws = draws if audit.rows is None else "the rows as independent draws"
+    rule = (
+        " The four-fifths rule asks for at least 0.8 in demographic parity, where decision 1 is "
+        "the favourable one."
+    )
     notes = [
-        f"Each interval is for the gap in the population, and takes {draws}. One that starts at 0 "
-        "does not rule out equal groups.",
-        "The ratio is the smallest group's figure over the largest's. The four-fifths rule asks "
-        "for at least 0.8 in demographic parity, where decision 1 is the favourable one.",
+        "The ratio is the smallest group's figure over the largest's, rounded down."
+        + rule * (audit.task == "forecasts"),
         *_reasons(audit, {f"ratio of {name}": f"ratio of {name}" for name in audit.ratios}),
     ]
-    columns = ["criterion", "gap", "95% interval", "ratio"]
-    return [Table("Gaps between groups", columns, rows, notes)] if rows else []
+    columns = ["criterion", "ratio", "95% interval"]
+    return [Table("Ratios between groups", columns, rows, notes)] if rows else []
 
 
-def _groups(audit: Audit, title: str) -> Table:
-    headers = _BY_GROUP[title]
+def _strata(audit: Audit) -> list[Table]:
+    if not audit.by_stratum:
+        return []
+    shown = [name for name in _BY_STRATUM if audit.violations.get(name) is not None]
+    rows = [
+        [label_text(stratum), *(_measured(figures[key]) for key in ("share", *shown))]
+        for stratum, figures in audit.by_stratum.items()
+    ]
+    notes = ["A gap is undefined in a stratum that has no two groups to compare."]
+    notes *= any("undefined" in row[1:] for row in rows)
+    return [Table("Gaps by stratum", ["stratum", "share", *shown], rows, notes)]
+
+
+def _classes(audit: Audit) -> list[Table]:
+    rows = [
+        [label_text(label), label_text(group), number(own.share), interval(own.low, own.high)]
+        for at, label in enumerate(audit.classes)
+        for group, own in ((group, shares[at]) for group, shares in audit.class_shares.items())
+    ]
+    columns = ["class", "group", "share given it", "95% interval"]
+    return [Table("Classes by group", columns, rows)] if rows else []
+
+
+def _groups(audit: Audit, title: str, headers: dict[str, str]) -> Table:
     rows = [
         [label_text(group), *(_measured(figures[key]) for key in headers)]
         for group, figures in audit.by_group.items()
@@ -166,20 +237,24 @@ def _placement(audit: Audit) -> list[Table]:
     if audit.frontier is None or audit.placement is None:
         return []
     frontier, place = audit.frontier, audit.placement
+    epsilon, delta = audit.place_on(frontier)
     least = "infeasible" if place["frontier"] is None else rounded_down(place["frontier"])
     notes = [
         "The frontier is the least ε of any forecasts made from the features given, with "
-        f"{counted(len(frontier.actions), 'action')}. A model that sees more, or uses "
-        "other forecasts, can lie below it.",
+        f"{counted(len(frontier.actions), 'action')}. A model can lie below it if it sees more, "
+        "uses other forecasts, or has errors that cancel within its bins.",
         phrases.IN_SAMPLE,
     ]
-    if set(frontier.rules.names) & set(audit.calibration_on_actions):
-        notes.insert(1, "Here calibration has a bin for each action, for model and frontier alike.")
+    if (epsilon, delta) != (place["epsilon"], place["delta"]):  # as release 1.1.0 saved it
+        notes.append(
+            f"With a bin for each action, the model is at δ = {number(place['delta'])} and "
+            f"ε = {number(place['epsilon'])}. The frontier is read at that δ."
+        )
     return [
         Table(
             "The model against the observed frontier",
             [f"{frontier.subject_to} (δ)", f"{frontier.minimize} (ε)", "frontier at δ"],
-            [[number(place["delta"]), number(place["epsilon"]), least]],
+            [[number(delta), number(epsilon), least]],
             notes,
         )
     ]

@@ -3,6 +3,7 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import frontier as fr
 from tests import oracle
@@ -66,7 +67,7 @@ def test_continuous_forecasts_are_binned_for_calibration_alone():
             pd.Series(forecasts - outcomes).groupby([groups, (forecasts * 10).astype(int)]).sum()
         )
         errors.append((residuals.abs().groupby(level=0).sum() / np.bincount(groups)).sum())
-    audit = fr.audit(forecasts, y_true=outcomes, sensitive_features=groups)
+    audit = fr.audit(forecasts, y_true=outcomes, sensitive_features=groups, calibration_bins=10)
     assert audit.calibration_bins == 10
     assert audit.violations["group-calibration"] == pytest.approx(errors[-1])
     assert audit.violations["loss"] == pytest.approx(np.mean((forecasts - outcomes) ** 2))
@@ -78,7 +79,7 @@ def test_continuous_forecasts_are_binned_for_calibration_alone():
     [
         ({"y_true": [1, 0, 0, 0]}, "equal-opportunity", "'b' has no row with outcome 1"),
         ({"threshold": 0.7}, "predictive-parity", "'b' never gets decision 1"),
-        ({"y_true": [1, 0.5, 0, 1]}, "loss", "fractional"),
+        ({"y_true": [1, 0.5, 0, 1]}, "equalized-odds", "fractional"),
         ({"y_true": None}, "calibration", "needs outcomes"),
         ({"sensitive_features": list("aaaa")}, "demographic-parity", "only one"),
     ],
@@ -92,3 +93,25 @@ def test_what_is_undefined_is_none_with_its_reason(options, name, reason):
 def test_raw_scores_need_a_threshold():
     with pytest.raises(fr.InputError, match="threshold="):
         audit_of(COMPAS, COMPAS.decile_score)
+
+
+def test_squared_loss_takes_fractional_outcomes():
+    audit = fr.audit([0.9, 0.2, 0.6, 0.1], y_true=[1, 0.5, 0.2, 0.1], sensitive_features=[*"aabb"])
+    assert [own["loss"] for own in audit.by_group.values()] == pytest.approx([0.05, 0.08])
+    assert audit.violations["loss"] == pytest.approx(0.065)
+    assert audit.violations["equalized-payoffs"] == pytest.approx(0.03)
+
+
+@pytest.mark.parametrize("chance", [0.002, 0.3, 0.97])
+def test_the_perfect_forecasters_error_is_the_binomials(chance):
+    ones = np.arange(401)
+    error = stats.binom.pmf(ones, 400, chance) @ np.abs(ones / 400 - chance)
+    audit = fr.audit([chance] * 400, y_true=[0] * 400, sensitive_features=["a"] * 400)
+    assert audit.perfect_calibration["calibration"] == pytest.approx(error, rel=0.08)
+
+
+def test_an_audit_says_where_it_came_from(tmp_path):
+    audit_of(TWO_GROUPS, TWO_GROUPS.decile_score, threshold=5).save(tmp_path / "a.json")
+    origin = fr.load(tmp_path / "a.json").origin
+    assert (origin["call"], origin["options"]["threshold"]) == ("audit", 5)
+    assert {"forecasts", "counts"} < {table["name"] for table in origin["tables"]}

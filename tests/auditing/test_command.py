@@ -1,5 +1,7 @@
 import json
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -73,6 +75,48 @@ def test_the_bins_are_read_from_text(text, edges):
 )
 def test_bad_models_are_refused(options, words):
     assert words in run(f"{AUDIT} --forecast p {options}", 2).stderr
+
+
+def test_by_default_a_model_has_the_same_figures_alone_and_beside_another():
+    both = json.loads(run(f"{AUDIT} --forecast q --forecast p --json").stdout)["audits"]
+    alone = json.loads(run(f"{AUDIT} --forecast p --json").stdout)
+    assert all(both[1][key] == alone[key] for key in ("violations", "intervals", "bin_edges"))
+
+
+def test_the_other_tasks_and_strata_are_as_in_python():
+    table = pd.read_csv("models.csv")
+    table = table.assign(pay=1000 * table.p, grade=np.array([*"xyz"])[table.x], job=table.index % 2)
+    table = table.assign(is_x=table.p / 2, is_y=table.p / 2, is_z=1 - table.p)
+    table.to_csv("more.csv", index=False)
+    for task, outcome, columns in [
+        ("regression", "pay", ["x"]),
+        ("classes", "grade", ["grade"]),
+        ("classes", "grade", ["is_z", "is_x", "is_y"]),
+    ]:
+        options = f"--task {task} --outcome {outcome} --forecast {','.join(columns)} --strata job"
+        assert "Gaps by stratum" in run(f"audit more.csv --group g {options} --out a.json").stdout
+        rows = {"y_true": table[outcome], "sensitive_features": table.g, "strata": table.job}
+        expected = fr.audit(table[columns], task=task, **rows)
+        assert fr.load("a.json").violations == pytest.approx(expected.violations)
+        run("plot a.json --out a.svg")
+
+
+def test_a_file_is_audited_without_the_heavy_libraries():
+    script = (
+        "import sys; from frontier.cli.app import app\n"
+        f"app({shlex.split(f'{AUDIT} --forecast p')}, standalone_mode=False)\n"
+        "print([*{'numba', 'sklearn', 'matplotlib', 'scipy.stats'} & set(sys.modules)])"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "Audit of p" in done.stdout and done.stdout.endswith("[]\n"), done.stdout[-80:]
+
+
+@pytest.mark.parametrize("name", ["format-1/audit.json", "release-1.1/audit-overlapping.json"])
+def test_an_earlier_audit_keeps_its_own_bins(name):
+    path = Path(__file__).parents[1] / "fixtures" / name
+    audit = fr.load(path)
+    assert audit.violations == json.loads(path.read_text())["violations"]
+    assert "10 bins of equal width" in " ".join(repr(audit).split())
 
 
 def test_the_stored_audits_open():

@@ -36,12 +36,42 @@ def line(ax, label):
 
 def test_gaps_show_the_audits_own_numbers(many):
     ax, audit = fr.plot_gaps(many), many["ours"]
-    assert [*line(ax, "ours").get_xdata()] == [audit.violations[name] for name in audit.intervals]
-    assert [tuple(bar[:, 0]) for bar in ax.collections[0].get_segments()] == [
-        *audit.intervals.values()
+    names = [label.get_text() for label in ax.get_yticklabels()]
+    assert set(names) == {*audit.ratios, "distribution-parity"}
+    assert [*line(ax, "ours").get_xdata()] == [audit.violations[name] for name in names]
+    bars = [tuple(bar[:, 0]) for bar in ax.collections[0].get_segments()]
+    assert bars == [audit.intervals[name] for name in names]
+    shown = dict(zip(names, (text.get_text() for text in ax.texts), strict=False))
+    assert all(0 <= ratio - float(shown[name]) < 0.01 for name, ratio in audit.ratios.items())
+
+
+@pytest.mark.parametrize("minimize", ["group-calibration", "loss", "regret"])
+def test_a_model_has_its_tables_figures_and_error_bars_on_both_axes(minimize):
+    audit = audited(2, 2, features=np.arange(800) % 3, minimize=minimize, actions=11)
+    ax = audit.plot(x="delta")
+    delta, epsilon = (audit.violations[name] for name in ("demographic-parity", minimize))
+    assert line(ax, "model").get_xydata().tolist() == [[delta, epsilon]]
+    across, up = (one for one in ax.lines if one.get_label() == "_interval")
+    assert tuple(across.get_xdata()) == audit.intervals["demographic-parity"]
+    assert tuple(up.get_ydata()) == audit.intervals[minimize]
+
+
+def test_a_regression_draws_its_distributions_and_its_negative_means():
+    values, groups = np.random.default_rng(0).normal(-5, 1, 400), np.arange(400) % 2
+    audit = fr.audit(values + groups, sensitive_features=groups, task="regression")
+    first, second = (line(audit.plot(), group).get_ydata() for group in "01")
+    assert (first - second).max() == pytest.approx(audit.violations["distribution-parity"])
+    assert fr.plot_groups(audit).get_xlim()[0] < -5
+    assert [*line(fr.plot_gaps(audit), "model").get_xdata()] == [
+        audit.violations["distribution-parity"]
     ]
-    shown = np.array([float(text.get_text()) for text in ax.texts[:5]])
-    assert np.all((shown <= [*audit.ratios.values()]) & (shown + 0.01 > [*audit.ratios.values()]))
+
+
+def test_classes_draw_a_row_for_each_class_and_group():
+    audit = fr.audit([*"xxyzxyyy"], sensitive_features=[*"aaaabbbb"], task="classes")
+    ax = fr.plot_groups(audit)
+    assert [label.get_text() for label in ax.get_yticklabels()][:3] == ["x: a", "x: b", "y: a"]
+    assert [[*one.get_xdata()] for one in ax.lines[:3]] == [[0.5, 0.25], [0.25, 0.75], [0.25, 0]]
 
 
 def test_groups_are_set_against_four_fifths_of_the_largest(many):
@@ -63,7 +93,7 @@ def test_reliability_has_a_curve_for_each_group_and_model(many):
 
 
 @pytest.mark.parametrize("preset", ["neurips", "icml"])
-@pytest.mark.parametrize("plot", [fr.plot_groups, fr.plot_reliability])
+@pytest.mark.parametrize("plot", [fr.plot_groups, fr.plot_reliability, fr.plot_distributions])
 def test_no_text_runs_into_another_with_16_groups(many, plot, preset):
     ax = plot(many, preset=preset)
     ax.figure.draw_without_rendering()

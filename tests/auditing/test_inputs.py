@@ -48,7 +48,9 @@ def test_small_changes_to_the_forecasts_move_calibration_little():
 @pytest.mark.parametrize(
     ("bins", "cut"),
     [
-        (None, lambda p: pd.cut(p, np.arange(11) / 10, right=False)),
+        (None, lambda p: pd.qcut(p, 10)),
+        (10, lambda p: pd.cut(p, np.arange(11) / 10, right=False)),
+        ("actions", lambda p: p.round(2)),
         (3, lambda p: pd.cut(p, np.arange(4) / 3, right=False)),
         ("values", lambda p: p),
         ("quantile", lambda p: pd.qcut(p, 10)),
@@ -86,16 +88,46 @@ def reversed_within(starts):
     return np.tile(scores.ravel(), 2), rows | {"sensitive_features": ["a"] * 2 * scores.size}
 
 
-@pytest.mark.parametrize(
-    ("starts", "words"), [([0], "share one calibration bin"), ([0, 0.1], "cancel within")]
-)
-def test_bins_that_hide_the_error_draw_a_notice_that_the_table_keeps(starts, words):
+@pytest.mark.parametrize("starts", [[0], [0, 0.1]])
+def test_chosen_bins_that_hide_the_error_draw_a_notice_that_the_table_keeps(starts):
     scores, rows = reversed_within(starts)
-    with pytest.warns(fr.Notice, match=words):
-        hidden = fr.audit(scores, **rows)
-    assert hidden.violations["calibration"] < 1e-9 and words in fr.to_table(hidden, "latex")
-    seen = fr.audit(scores, **rows, calibration_bins="quantile")
+    with pytest.warns(fr.Notice, match="cancel within"):
+        hidden = fr.audit(scores, **rows, calibration_bins=10)
+    assert hidden.violations["calibration"] < 1e-9 and "cancel" in fr.to_table(hidden, "latex")
+    seen = fr.audit(scores, **rows)
     assert seen.violations["calibration"] == pytest.approx(0.02, abs=0.002) and not seen.notices
+
+
+def test_the_default_bins_show_a_rare_events_error():
+    rows = {"y_true": [1, 0, 1, 0], "counts": [90, 910, 10, 990], "sensitive_features": ["a"] * 4}
+    assert fr.audit([0.01, 0.01, 0.09, 0.09], **rows).violations["calibration"] == pytest.approx(
+        0.08
+    )
+
+
+def test_the_default_takes_more_bins_where_ten_would_hide_the_error():
+    # All the error is among the highest tenth of the forecasts, whose two halves cancel.
+    scores = np.r_[np.linspace(0.001, 0.002, 90), [0.3] * 5, [0.7] * 5] + np.arange(100) * 1e-6
+    ones = np.rint(1000 * np.r_[scores[:90], scores[:89:-1]])
+    rows = {"y_true": np.repeat([1, 0], 100), "counts": np.r_[ones, 1000 - ones]}
+    audit = fr.audit(np.tile(scores, 2), sensitive_features=["a"] * 200, **rows)
+    assert audit.violations["calibration"] == pytest.approx(0.04, abs=0.001)
+    assert "40 bins of about equal mass" in repr(audit) and not audit.notices
+
+
+@pytest.mark.parametrize(
+    ("scores", "threshold"),
+    [([0.9, 0.1], 50), ([0.9, 0.1], -1), (["90%", "10%"], 50), ([9, 1], 0.5)],
+)
+def test_a_threshold_on_another_scale_is_refused(scores, threshold):
+    with pytest.raises(fr.InputError, match="another scale"):
+        fr.audit(scores * 100, sensitive_features=["a", "b"] * 100, threshold=threshold)
+
+
+@pytest.mark.parametrize(("scores", "threshold"), [([90, 10], 50), ([2, -2], 0.5), ([1, 0], 1)])
+def test_a_threshold_on_the_scores_scale_is_taken(scores, threshold):
+    audit = fr.audit(scores * 100, sensitive_features=["a", "b"] * 100, threshold=threshold)
+    assert audit.violations["demographic-parity"] == 1
 
 
 def test_true_chances_and_rare_decisions_draw_no_such_notice():
@@ -107,25 +139,23 @@ def test_true_chances_and_rare_decisions_draw_no_such_notice():
             assert "cancel" not in str(fr.audit(scores, threshold=threshold, **rows).notices)
 
 
-def test_a_model_is_placed_with_the_frontiers_own_bins():
-    # Its two forecasts are wrong in opposite ways, and share one of the ten bins.
-    x, outcomes = np.arange(400) % 2, np.arange(400) % 2 == 0
-    rows = {"sensitive_features": np.arange(400) // 200, "y_true": outcomes, "features": x}
-    audit = fr.audit(0.51 + 0.02 * x, **rows)
-    assert audit.violations["group-calibration"] == pytest.approx(2 * 0.02)
-    assert audit.placement["epsilon"] == pytest.approx(2 * 0.51)
+@pytest.mark.parametrize("bins", [None, 10, "actions"])
+def test_a_model_has_one_epsilon(bins):
+    scores, rows = model()
+    audit = fr.audit(scores, features=scores > 0.5, calibration_bins=bins, **rows)
+    epsilon = fr.audit(scores, calibration_bins=bins, **rows).violations["group-calibration"]
+    assert audit.violations["group-calibration"] == audit.placement["epsilon"] == epsilon
+    other = fr.solve(audit.frontier.distribution, nature="observed", actions=3, tau=0)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        assert audit.place_on(audit.frontier)[0] == audit.placement["epsilon"]
-    with pytest.warns(fr.Notice, match="actions="):
-        audit.place_on(fr.solve(audit.frontier.distribution, nature="observed", actions=3, tau=0))
+        assert audit.place_on(audit.frontier)[0] == audit.place_on(other)[0] == epsilon
 
 
 def test_a_table_of_audits_with_unlike_bins_says_so():
     audits = {bins: fr.audit(P, **ROWS, calibration_bins=bins) for bins in (10, "values")}
     with pytest.warns(fr.Notice, match="different bins"):
         assert "different bins" in fr.to_table(audits, "markdown")
-    assert "different bins" not in fr.to_table([audits[10], fr.audit(1 - P, **ROWS)])
+    assert "different bins" not in fr.to_table([fr.audit(p, **ROWS) for p in (P, P / 2)])
 
 
 def test_positive_reaches_the_predictions_or_a_notice_says_that_it_does_not():
