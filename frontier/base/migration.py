@@ -11,6 +11,7 @@ FORMAT = 2
 
 FROM_FORMAT_1: dict[str, str] = {
     # "kind": "frontier.subject.module:function"
+    "corrector": "frontier.corrector.saved:from_format_1",
 }
 
 # The documents within a document, and their kinds. An empty path is the whole; * is every item.

@@ -1,12 +1,12 @@
 """The correct command."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from frontier.base.errors import InputError
 from frontier.display import terminal
 from frontier.display.options import Format, Json, Text
 from frontier.game.options import actions_of
@@ -35,7 +35,7 @@ class Stream(Table):
     ] = False
     count: Annotated[Text, Option(hidden=True)] = None
     weight: Annotated[Text, Option(hidden=True)] = None
-    learn_contexts: Annotated[int | None, Option(hidden=True)] = None
+    learn_contexts: Annotated[Text, Option(hidden=True)] = None
 
 
 def correct(
@@ -46,11 +46,21 @@ def correct(
     sees_group: Annotated[
         bool, _corrector("Use each row's own group, not its chances.", None, "--sees-group")
     ] = False,
-    actions: Annotated[str, _corrector("The even grid's size, or forecasts.", "N|LIST")] = "21",
+    half_life: Annotated[
+        float | None, _corrector("Forget: a row weighs half as much after so many.", "ROWS")
+    ] = None,
+    actions: Annotated[
+        Text,
+        _corrector(
+            "A grid's size, or its forecasts; 2 for decisions. By default there is no grid, and "
+            "decisions stay decisions.",
+            "N|LIST|continuous",
+        ),
+    ] = None,
     calibration_weight: Annotated[
-        float, _corrector("Of the groups' calibration, beside the squared error.", "W")
-    ] = 0.03,
-    seed: Annotated[int, _corrector("Breaks ties between two actions.", "S")] = 0,
+        float, _corrector("Of the groups' calibration. Above 0 it implies a grid.", "W")
+    ] = 0.0,
+    seed: Annotated[int, _corrector("Breaks ties, and draws decisions.", "S")] = 0,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write the table, with the corrected column.")
     ] = None,
@@ -63,15 +73,14 @@ def correct(
     """Keep a model's forecasts within a parity gap, row by row and with no look ahead."""
     from frontier.corrector.copying import check_copy, write_copy
     from frontier.corrector.correct import correct_file
-    from frontier.corrector.settings import Settings
+    from frontier.corrector.settings import Asked
 
     terminal.check_format(table_format, json)
-    settings = Settings.checked(delta, actions_of(actions), calibration_weight, seed)
+    grid = actions if actions in (None, "continuous") else actions_of(actions)
+    asked = Asked(delta, grid, calibration_weight, seed, half_life)
     options = table.options(forecast)
     if out:
         check_copy(file, out)
-    if save and save.resolve() in (path.resolve() for path in (file, out) if path):
-        raise InputError(f"--save would overwrite the table {save}. Choose another name.")
-    result = correct_file(file, options, settings, sees_group)
-    with terminal.saving(result, out, lambda result, out: write_copy(result, file, options, out)):
+    result, spellings = correct_file(file, options, asked, sees_group)
+    with terminal.saving(result, out, partial(write_copy, file, options, spellings)):
         terminal.show(result, json=json, table_format=table_format, out=save)

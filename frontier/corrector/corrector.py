@@ -1,7 +1,7 @@
 """The corrector for a caller's own loop."""
 
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -12,17 +12,16 @@ from frontier.base.labels import listing
 from frontier.base.paths import PathLike
 from frontier.corrector.history import History
 from frontier.corrector.result import Correction
-from frontier.corrector.rounds import choose, count, learn_group, learn_outcome
+from frontier.corrector.rounds import NO_OUTCOME, choose, count_by_chances, learn
 from frontier.corrector.saved import Forecast, Saved
 from frontier.corrector.settings import Settings
-from frontier.corrector.state import changing, restore
+from frontier.corrector.state import State, changing, restore
 from frontier.live.groups import Groups
 from frontier.live.loop import Live, Pending, chance
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_NOT_COUNTED = np.empty(0)
 _LATE = (
     "A forecast's group did not arrive before the next forecast, so the corrector counts it by its "
     "chances. It still steers towards δ, but its bound on the gap is no longer proved. To keep the "
@@ -32,31 +31,38 @@ _LATE = (
 
 
 class Corrector(Live):
-    """Keeps a model's forecasts within a parity gap on any stream, and otherwise close to it.
+    """Keeps a model's forecasts within a parity gap on any stream, and leaves a fair model alone.
 
     After every round, the mean forecasts of any two groups, with n and n′ members so far, differ by
     at most δ + 2/n + 2/n′. That needs each forecast's group before the next forecast, and nothing
-    else. Accuracy and calibration are not guaranteed, so `status` measures them. Any thread may
-    call it, and a call that is refused changes nothing.
+    else. While the model itself is within that bound, its forecasts come back unchanged, unless
+    one could break it. Accuracy and calibration are not guaranteed, so `status` measures them. Any
+    thread may call it, and a call that is refused changes nothing.
 
     Parameters
     ----------
     groups : list
         The groups' labels. They may overlap.
     delta : float
-        The parity gap δ. It must be at least the step between actions.
-    actions : int or list of float
-        The size of the even grid on [0, 1], or the forecasts that it may give.
+        The parity gap δ, which may be 0.
+    half_life : float, optional
+        Forget: a forecast weighs half as much after so many rounds. The bound is then on the
+        weighted means, with the weighted counts, and no longer on the overall ones.
+    actions : int or list of float, optional
+        By default a forecast is any number in [0, 1]. Give 2 for decisions of 0 or 1. Or give the
+        size of an even grid on [0, 1], or the forecasts allowed, whose step must be at most δ.
     calibration_weight : float
-        How much it cares for each group's calibration, beside the squared error.
+        How much it cares for each group's calibration, beside staying close to the model. Above 0
+        it changes a fair model too, and needs a grid, which has 21 actions unless you give one.
     seed : int
-        Decides between two actions that are equally good. Nothing else is random.
+        Decides between two actions that are equally near, and draws a decision where neither is
+        safe for every group. Nothing else is random.
 
     Examples
     --------
     >>> corrector = Corrector(groups=["a", "b"], delta=0.05)
     >>> corrector.predict(0.62, group_chances=[0.3, 0.7])
-    0.6
+    0.62
     >>> corrector.update(outcome=1, group="b")
     """
 
@@ -65,14 +71,22 @@ class Corrector(Live):
         groups: Iterable[Hashable],
         *,
         delta: float,
-        actions: int | Iterable[float] = 21,
-        calibration_weight: float = 0.03,
+        half_life: float | None = None,
+        actions: int | Iterable[float] | Literal["continuous"] | None = None,
+        calibration_weight: float = 0.0,
         seed: int = 0,
     ) -> None:
         super().__init__()
         self._groups = Groups.checked(groups)
-        self._settings = Settings.checked(delta, actions, calibration_weight, seed)
-        self._state = self._settings.start(len(self.groups))
+        self._settings = Settings.checked(
+            delta=delta,
+            actions=actions,
+            calibration_weight=calibration_weight,
+            seed=seed,
+            half_life=half_life,
+        )
+        self._arrays = tuple(self._settings.start(len(self.groups)))
+        self._only = list(np.eye(len(self.groups)))  # the memberships of someone in one group
         self._history = History()
         self._groupless: Pending[Forecast] = Pending("group")
         self._unanswered: Pending[Forecast] = Pending("outcome")
@@ -107,24 +121,23 @@ class Corrector(Live):
             raise InputError("Give either group_chances=, or group= if the group is known.")
         is_known = group is not None
         chances = self._members(group) if is_known else self._chances(group_chances)
-        prices = np.empty(len(chances))
         with self._lock:
-            key = self._groupless.free_key(self._unanswered.free_key(key))
+            if key is not None:
+                key = self._groupless.free_key(self._unanswered.free_key(key))
             if self._uncounted:
                 self._count_by_chances(self._uncounted)
             if self._rounds == self._history.due:
                 self._history.take(self._state)
-            action, base = choose(self._state, suggestion, chances, is_known, prices)
-            forecast = Forecast(key, self._rounds, suggestion, base, action, chances, prices)
+            steps = choose(self._arrays, suggestion, chances, is_known)
+            if is_known:
+                forecast = Forecast(key, self._rounds, steps, chances, True, chances)
+            else:
+                forecast = self._uncounted = Forecast(key, self._rounds, steps, chances)
+                self._groupless.add(forecast)
+            self._unanswered.add(forecast)
             self._rounds += 1
             self._pending += 1
-            self._uncounted = forecast
-            self._unanswered.add(forecast)
-            if is_known:
-                self._learn_group(forecast, chances)
-            else:
-                self._groupless.add(forecast)
-        return self._settings.actions[action]
+        return steps[-1]
 
     def update(self, outcome: float | None = None, group: Any = None, key: Hashable = None) -> None:
         """Learn a forecast's outcome, its group, or both. They may come in either order.
@@ -146,19 +159,28 @@ class Corrector(Live):
         members = None if group is None else self._members(group)
         with self._lock:
             forecast = (self._groupless if outcome is None else self._unanswered).find(key)
-            if members is not None and forecast.members is None:
-                self._learn_group(forecast, members)
-            elif members is not None and (members != forecast.members).any():
-                known = [self.groups[s] for s in np.flatnonzero(forecast.members)]  # type: ignore[arg-type]
-                raise InputError(
-                    f"That forecast's group is already known: {listing(known) or 'none'}, not "
-                    f"{group!r}. If answers come out of order, give each forecast a key."
-                )
+            is_group_new = members is not None and forecast.members is None
+            if is_group_new:
+                forecast.members, forecast.is_counted = members, True
+                self._groupless.discard(forecast)
+                if forecast is self._uncounted:
+                    self._uncounted = None
+            elif members is not None and members is not forecast.members:
+                self._require_same(forecast.members, members, group)
             if outcome is not None:
                 forecast.outcome = outcome
                 self._unanswered.discard(forecast)
-            if forecast.outcome is not None and forecast.members is not None:
-                self._learn_outcome(forecast, forecast.members, forecast.outcome)
+            if forecast.members is not None:
+                learn(
+                    self._arrays,
+                    forecast.steps,
+                    forecast.chances,
+                    forecast.members,
+                    is_group_new,
+                    NO_OUTCOME if forecast.outcome is None else forecast.outcome,
+                    self._rounds - 1 - forecast.round,
+                )
+                self._pending -= forecast.outcome is not None
 
     def forget(self, key: Hashable = None) -> None:
         """Stop waiting for a forecast's answers. It was given, so it still counts towards parity.
@@ -240,6 +262,17 @@ class Corrector(Live):
                 raise ValueError("its counts of rounds disagree")
         return self
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        # Numba knows its own record types at once, and must compare a pickle's at every call.
+        fresh = self._settings.start(len(self.groups))
+        restore(fresh, changing(self._state))
+        self._arrays = tuple(fresh)
+
+    @property
+    def _state(self) -> State:
+        return State(*self._arrays)
+
     def _document(self) -> Document:
         pending = sorted({*self._groupless, *self._unanswered}, key=lambda one: one.round)
         saved = Saved(self.groups, self._settings, changing(self._state), self._history, pending)
@@ -247,7 +280,7 @@ class Corrector(Live):
 
     def _await(self, forecast: Forecast) -> None:
         self._groupless.free_key(self._unanswered.free_key(forecast.key))
-        forecast.check(len(self.groups), len(self._settings.actions))
+        forecast.check(len(self.groups), self._rounds)
         self._pending += 1
         if forecast.members is None:
             self._groupless.add(forecast)
@@ -262,48 +295,41 @@ class Corrector(Live):
         if not late_groups[0]:
             notify(_LATE)
         late_groups[0] += 1
-        count(self._state, forecast.action, forecast.chances, True)
+        count_by_chances(self._arrays, forecast.steps, forecast.chances)
         forecast.is_counted, self._uncounted = True, None
 
-    def _learn_group(self, forecast: Forecast, members: np.ndarray) -> None:
-        counted = forecast.chances if forecast.is_counted else _NOT_COUNTED
-        learn_group(self._state, forecast.action, forecast.suggestion, members, counted)
-        forecast.members, forecast.is_counted = members, True
-        self._groupless.discard(forecast)
-        if forecast is self._uncounted:
-            self._uncounted = None
-
-    def _learn_outcome(self, forecast: Forecast, members: np.ndarray, outcome: float) -> None:
-        learn_outcome(
-            self._state,
-            forecast.action,
-            forecast.suggestion,
-            forecast.base,
-            forecast.chances,
-            forecast.prices,
-            members,
-            outcome,
-        )
-        self._pending -= 1
+    def _require_same(self, known: Any, members: np.ndarray, group: Any) -> None:
+        if (members != known).any():
+            labels = [self.groups[s] for s in np.flatnonzero(known)]
+            raise InputError(
+                f"That forecast's group is already known: {listing(labels) or 'none'}, not "
+                f"{group!r}. If answers come out of order, give each forecast a key."
+            )
 
     def _members(self, group: Any) -> np.ndarray:
-        members = np.zeros(len(self._groups.labels))
-        for s in self._groups.numbers(group):
-            members[s] = 1.0
+        numbers = self._groups.numbers(group)
+        if len(numbers) == 1:
+            return self._only[numbers[0]]
+        members = np.zeros(len(self.groups))
+        members[numbers] = 1.0
         return members
 
     def _chances(self, given: Any) -> np.ndarray:
         groups = self._groups
-        if hasattr(given, "items"):
-            by_number = {groups.number(label): value for label, value in given.items()}
-            if len(by_number) < len(given):
-                raise InputError(f"group_chances names one group twice: {given!r}.")
-            given = [by_number.get(s, 0.0) for s in range(len(groups.labels))]
-        elif not isinstance(given, list | tuple):
-            given = np.ravel(given).tolist()
+        if type(given) not in (list, tuple):
+            given = self._in_order(given) if hasattr(given, "items") else np.ravel(given).tolist()
         if len(given) != len(groups.labels):
             raise InputError(
                 f"group_chances needs a chance for each of {listing(groups.labels)}, and has "
                 f"{len(given)}."
             )
-        return np.array([chance(value, "A group's chance") for value in given])
+        for value in given:
+            if type(value) is not float or not 0.0 <= value <= 1.0:
+                return np.array([chance(value, "A group's chance") for value in given])
+        return np.array(given)
+
+    def _in_order(self, by_label: Any) -> list[Any]:
+        by_number = {self._groups.number(label): value for label, value in by_label.items()}
+        if len(by_number) < len(by_label):
+            raise InputError(f"group_chances names one group twice: {by_label!r}.")
+        return [by_number.get(s, 0.0) for s in range(len(self.groups))]

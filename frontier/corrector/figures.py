@@ -1,10 +1,15 @@
 """The corrector over time: its gap, its accuracy, and how often the shield stepped in."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from frontier.base.errors import InputError, one_of, option
+from frontier.corrector.history import bounded
+from frontier.corrector.marks import marks_of
 from frontier.corrector.result import Correction
 from frontier.display.drawings import Drawing, drawings_of
 from frontier.display.style import (
@@ -17,10 +22,12 @@ from frontier.display.style import (
     legend_below,
     stroke,
 )
+from frontier.frontiers.drawing.sketch import Sketch, sketch_of
 
-CORRECTED, MODEL = LOOKS[:2]
+CORRECTED, MODEL, CHANCES = LOOKS[:3]
 HEIGHTS = {"shield": 1.0, "loss": 1.5, "gap": 2.5}  # from the top
 SETTLED = 0.1  # of the rounds; before this a few people throw the means about
+_BOUNDS = {"": "proved bound", "recent_": "bound on recent", "chance_": "bound on chances"}
 
 
 def plot_correction(
@@ -31,6 +38,8 @@ def plot_correction(
     preset: str | None = None,
 ) -> Axes:
     """Draw the corrector's figures so far against the rounds, beside the model's.
+
+    With a half-life, the recent figures are drawn over the overall ones.
 
     Parameters
     ----------
@@ -59,7 +68,7 @@ def plot_correction(
         panels = _stacked(ax) if panel is None else {one_of(panel, HEIGHTS, "panel"): ax}
         entries: list[Entry] = []
         if "gap" in panels:
-            entries += _gap(panels["gap"], paths, result.delta)
+            entries += _gap(panels["gap"], paths, result)
         if "loss" in panels:
             entries += _loss(panels["loss"], paths)
         if "shield" in panels:
@@ -88,32 +97,43 @@ def _stacked(ax: Axes) -> dict[str, Axes]:
     return dict(zip(HEIGHTS, [*above, ax], strict=True))
 
 
-def _both(ax: Axes, paths: dict[str, np.ndarray], name: str) -> list[Entry]:
+def _curves(ax: Axes, paths: dict[str, np.ndarray], name: str) -> tuple[list[Entry], np.ndarray]:
+    """The legend's entries, and the values that set the view."""
+    curves = [(name, "corrected", CORRECTED), (f"model_{name}", "model", MODEL)]
+    forgets = f"recent_{name}" in paths
+    if forgets:
+        curves = [(f"recent_{key}", f"{text}, recent", look) for key, text, look in curves] + [
+            (key, f"{text}, overall", look) for key, text, look in curves
+        ]
     entries = []
-    for key, text, look in ((name, "corrected", CORRECTED), (f"model_{name}", "model", MODEL)):
-        (line,) = ax.plot(paths["rounds"], paths[key], lw=stroke(0.8), label=text)
-        line.set(color=look.color, linestyle=look.dashes)
+    for key, text, look in curves:
+        is_behind = forgets and not key.startswith("recent_")
+        (line,) = ax.plot(paths["rounds"], paths[key], label=text, zorder=2 - is_behind / 5)
+        line.set(color=look.color, linestyle=look.dashes, linewidth=stroke(0.8))
+        if is_behind:
+            line.set(linewidth=stroke(0.5), alpha=0.45)
         entries.append((line, text))
-    return entries
-
-
-def _settled(paths: dict[str, np.ndarray], name: str) -> np.ndarray:
-    """The values that set the view."""
     is_settled = paths["rounds"] >= SETTLED * paths["rounds"][-1]
-    values = np.r_[paths[name][is_settled], paths[f"model_{name}"][is_settled]]
-    return values[np.isfinite(values)]
+    values = np.concatenate([paths[key][is_settled] for key, _, _ in curves])
+    return entries, values[np.isfinite(values)]
 
 
-def _gap(ax: Axes, paths: dict[str, np.ndarray], delta: float) -> list[Entry]:
-    entries = _both(ax, paths, "gap")
-    level = ax.axhline(delta, color=GREY, lw=stroke(0.5), linestyle=":", zorder=1.5, label="δ")
+def _gap(ax: Axes, paths: dict[str, np.ndarray], result: Correction) -> list[Entry]:
+    entries, values = _curves(ax, paths, "gap")
+
+    def add(path: np.ndarray, name: str, **style: Any) -> None:
+        entries.append((ax.plot(paths["rounds"], path, label=name, **style)[0], name))
+
+    if result.drawn:
+        add(paths["chance_gap"], "corrected, chances", c=CHANCES.color, ls=CHANCES.dashes)
+        ax.lines[-1].set_linewidth(stroke(0.6))
+    level = ax.axhline(result.delta, c=GREY, lw=stroke(0.5), ls=":", zorder=1.5, label="δ")
     entries.append((level, "δ"))
-    top, bounds = _settled(paths, "gap").max(initial=delta), paths["bound"]
+    held = bounded(result.drawn > 0, result.half_life is not None)
+    top, bounds = values.max(initial=result.delta), paths[f"{held}bound"]
     if np.isfinite(bounds).any():
-        name = "proved bound" if np.isfinite(bounds[-1]) else "bound, until a group was late"
-        entries.append(
-            (ax.plot(paths["rounds"], bounds, c=INK, lw=stroke(0.4), label=name)[0], name)
-        )
+        name = _BOUNDS[held] if result.guaranteed else "bound, until a group was late"
+        add(bounds, name, c=INK, lw=stroke(0.4))
         top = max(top, min(np.nanmin(bounds), 2 * top))
     ax.set_ylim(0, max(1.15 * top, 0.01))
     label_axes(ax, "", "parity gap")
@@ -121,7 +141,7 @@ def _gap(ax: Axes, paths: dict[str, np.ndarray], delta: float) -> list[Entry]:
 
 
 def _loss(ax: Axes, paths: dict[str, np.ndarray]) -> list[Entry]:
-    entries, values = _both(ax, paths, "loss"), _settled(paths, "loss")
+    entries, values = _curves(ax, paths, "loss")
     if len(values):
         margin = max(np.ptp(values) / 4, 0.002)
         ax.set_ylim(max(values.min() - margin, 0), values.max() + margin)
@@ -148,3 +168,13 @@ CORRECTION = Drawing("correction", plot_correction, ("panel",))
 @drawings_of.register
 def _drawings(_: Correction) -> list[Drawing]:
     return [CORRECTION]
+
+
+@sketch_of.register
+def _sketch(result: Correction) -> Sketch:
+    return Sketch(
+        marks=partial(marks_of, result),
+        role="model",
+        delta=result.delta,
+        remedy=f"Add it to another result's frontiers with {option('audits')}.",
+    )

@@ -1,11 +1,25 @@
 """The corrector's figures so far, and a record of them over time that does not grow."""
 
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Annotated, Literal
 
+from frontier.base.codec import StoredAs
 from frontier.corrector.shield import CREDIT
-from frontier.corrector.state import State
+from frontier.corrector.state import EMPTY, OVERALL, RECENT, State, Tally, tallies_of
 
 KEPT = 128  # snapshots at most, evenly spaced
+
+# One wrong certainty makes it infinite, for which JSON has no number.
+LogLoss = Annotated[
+    float | None,
+    StoredAs(
+        float | Literal["infinite"] | None,
+        lambda loss: "infinite" if loss == math.inf else loss,
+        lambda stored: math.inf if stored == "infinite" else stored,
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -19,21 +33,34 @@ class Snapshot:
     loss: float | None
     model_loss: float | None
     overruled: int
+    log_loss: LogLoss = None
+    model_log_loss: LogLoss = None
+    recent_gap: float | None = None
+    recent_bound: float | None = None
+    recent_model_gap: float | None = None
+    recent_loss: float | None = None
+    recent_model_loss: float | None = None
+    recent_log_loss: LogLoss = None
+    recent_model_log_loss: LogLoss = None
+    chance_gap: float | None = None
+    chance_bound: float | None = None
 
     @classmethod
     def of(cls, state: State) -> "Snapshot":
-        totals, seen = state.totals[0], state.groups[state.groups["members"] > 0]
-        gap = bound = model_gap = loss = model_loss = None
-        if len(seen) > 1:
-            gap = _range((seen["forecasts"] / seen["members"]).tolist())
-            model_gap = _range((seen["suggestions"] / seen["members"]).tolist())
-            if not totals["late_groups"]:
-                smallest, second, *_ = sorted(seen["members"].tolist())
-                bound = float(state.settings[0]["delta"]) + CREDIT / smallest + CREDIT / second
-        if answered := int(totals["answered"]):
-            loss, model_loss = (float(totals[name]) / answered for name in ("loss", "model_loss"))
-        rounds, overruled = int(totals["rounds"]), int(totals["overruled"])
-        return cls(rounds, gap, bound, model_gap, loss, model_loss, overruled)
+        totals = state.totals[0]
+        forgets, has_drawn = totals["retention"] < 1, totals["drawn"] > 0
+        figures = _figures(tallies_of(state, OVERALL), "")
+        if forgets:
+            figures |= _figures(tallies_of(state, RECENT), "recent_")
+        sizes = state.groups["size"].tolist()
+        if has_drawn and not totals["late_groups"]:
+            figures["chance_gap"] = _range(map(mean, state.groups["total"].tolist(), sizes))
+        figures["bound"] = None
+        if not totals["late_groups"]:
+            smallest = sorted(size for size in sizes if size > EMPTY)[:2]
+            bound = bound_of(float(totals["delta"]), smallest)
+            figures[f"{bounded(has_drawn, forgets)}bound"] = bound
+        return cls(rounds=int(totals["rounds"]), overruled=int(totals["overruled"]), **figures)
 
 
 @dataclass
@@ -45,9 +72,45 @@ class History:
         """When the record is full, every other snapshot goes, and they come half as often."""
         latest = Snapshot.of(state)
         stride = 1 << (latest.rounds // KEPT).bit_length()
-        self.snapshots = [one for one in self.snapshots if one.rounds % stride == 0] + [latest]
+        if latest.rounds == stride * KEPT // 2:
+            self.snapshots = [one for one in self.snapshots if one.rounds % stride == 0]
+        self.snapshots.append(latest)
         self.due = latest.rounds + stride
 
 
-def _range(values: list[float]) -> float:
-    return max(values) - min(values)
+def mean(total: float, count: float) -> float | None:
+    return total / count if count > EMPTY else None
+
+
+def bounded(has_drawn: bool, forgets: bool) -> str:
+    """The prefix of the one gap that the shield holds, and of its bound."""
+    return "chance_" if has_drawn else "recent_" if forgets else ""
+
+
+def bound_of(delta: float, sizes: Sequence[float]) -> float | None:
+    """For two groups of these sizes."""
+    return delta + CREDIT / sizes[0] + CREDIT / sizes[1] if len(sizes) == 2 else None
+
+
+def _figures(tallies: list[Tally], prefix: str) -> dict[str, float | None]:
+    *groups, everyone = tallies
+    figures = {
+        "gap": _range([mean(one.forecasts, one.members) for one in groups]),
+        "model_gap": _range([mean(one.suggestions, one.members) for one in groups]),
+        "loss": mean(everyone.loss, everyone.answered),
+        "model_loss": mean(everyone.model_loss, everyone.answered),
+        "log_loss": _log_loss(everyone.log_loss, everyone.wrong_certainties, everyone.scored),
+        "model_log_loss": _log_loss(
+            everyone.model_log_loss, everyone.model_wrong_certainties, everyone.scored
+        ),
+    }
+    return {prefix + name: value for name, value in figures.items()}
+
+
+def _log_loss(finite: float, wrong_certainties: float, count: float) -> float | None:
+    return mean(math.inf if wrong_certainties > EMPTY else finite, count)
+
+
+def _range(means: Iterable[float | None]) -> float | None:
+    seen = [one for one in means if one is not None]
+    return max(seen) - min(seen) if len(seen) > 1 else None

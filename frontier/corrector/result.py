@@ -2,17 +2,40 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import combinations
 from typing import Any
-
-import numpy as np
 
 from frontier.base.codec import Floats, Integers, derived
 from frontier.base.labels import Label
-from frontier.corrector.history import History, Snapshot
-from frontier.corrector.settings import Settings
-from frontier.corrector.state import State
+from frontier.corrector.calibration import group_calibration
+from frontier.corrector.history import History, LogLoss, Snapshot, bound_of, bounded, mean
+from frontier.corrector.settings import DECISIONS, Settings
+from frontier.corrector.state import OVERALL, RECENT, State, Tally, tallies_of
 from frontier.display.result import Result
 from frontier.population.stored import StoredLabel
+
+ByGroup = tuple[float | None, ...]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two groups' own gaps and bound, named as in `Correction`."""
+
+    groups: tuple[StoredLabel, StoredLabel]
+    gap: float
+    model_gap: float
+    recent_gap: float | None
+    recent_model_gap: float | None
+    chance_gap: float | None
+    bound: float | None = None
+    recent_bound: float | None = None
+    chance_bound: float | None = None
+
+
+def _present(name: str, kind: Any = float | None) -> Any:
+    """A figure of the latest snapshot, as an attribute and as a key of the file."""
+    figure = property(lambda self: getattr(self.history[-1], name), doc="")
+    return derived(figure, return_type=kind)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -31,24 +54,44 @@ class Correction(Result, kind="correct"):
     gap, model_gap : float or None
         The largest difference between two groups' mean forecasts, and the model's.
     bound : float or None
-        What `gap` is proved not to exceed: δ + 2/n + 2/n′, for the two smallest groups so far.
-        It is None once a group has been late.
+        What `gap` is proved not to exceed: δ + 2/n + 2/n′, for the two smallest groups so far. It
+        is None once a group has been late, and where the bound is on one of the next two gaps.
+    recent_gap, recent_model_gap, recent_bound : float or None
+        With a `half_life`: the same, for means and counts that weigh each round by its age.
+    drawn : int
+        The decisions that were drawn at random, since neither was safe for every group.
+    chance_gap, chance_bound : float or None
+        If there are any of those: the gap between the groups' mean chances of a 1, and its bound.
+        With a `half_life`, they are recent ones.
+    pairs : tuple
+        For each two `groups` that have had forecasts, their own gaps and bound, by the same names.
     late_groups : int
         The forecasts whose group had not come by the next forecast, or was forgotten.
     guaranteed : bool
         Whether there are none of those, so that the theorem has held in every round.
-    loss, model_loss : float or None
+    loss, model_loss, recent_loss, recent_model_loss : float or None
         The mean squared error, which is the Brier score.
+    log_loss, model_log_loss, recent_log_loss, recent_model_log_loss : float or None
+        The mean log loss. It is infinite if a forecast of 0 or 1 was wrong.
     calibration, model_calibration : float or None
-        Group-calibration. For this alone, the model's forecasts are rounded to the actions.
-    change : float or None
-        The mean distance between a forecast and the model's.
+        Group-calibration, in ten bins of about equal mass. On a grid each action is a bin, and for
+        this figure alone the model's forecasts are rounded to the actions.
+    changed, change : int or None, float or None
+        How many forecasts differ from the model's, and the mean distance between the two.
     overruled : int
         The rounds in which the shield stepped in.
-    groups, members, means, model_means : tuple
-        For each group: its label, its number of forecasts, and their mean and the model's.
+    groups, members, means, model_means, losses, model_losses : tuple
+        For each group: its label, its number of forecasts, their mean and the model's, and their
+        Brier score and the model's.
+    recent_members, recent_means, recent_model_means, recent_losses, recent_model_losses : tuple
+        With a `half_life`, the same by weight. Otherwise they are empty.
+    mean_chances : tuple
+        With `chance_gap`, each group's mean chance of a 1.
+    scored : int
+        The forecasts that the log loss and the groups' losses cover. It is `answered`, less any
+        that release 1.1.0 answered.
     history : tuple
-        At most 128 evenly spaced snapshots of `rounds`, the gaps, `bound`, the losses and
+        At most 128 evenly spaced snapshots of `rounds`, the gaps, the bounds, the losses and
         `overruled`. The last is the present.
     forecasts, lines : ndarray or None
         From `correct`: each row's corrected forecast, and its line in the file or its position.
@@ -57,27 +100,62 @@ class Correction(Result, kind="correct"):
     """
 
     delta: float
-    actions: tuple[float, ...]
+    actions: tuple[float, ...] | None
     calibration_weight: float
     seed: int
+    half_life: float | None = None
     answered: int
+    scored: int = 0
     pending: int
     late_groups: int
+    drawn: int = 0
     calibration: float | None
     model_calibration: float | None
+    changed: int | None = None
     change: float | None
     groups: tuple[StoredLabel, ...]
     members: tuple[int, ...]
-    means: tuple[float | None, ...]
-    model_means: tuple[float | None, ...]
+    means: ByGroup
+    model_means: ByGroup
+    losses: ByGroup = ()
+    model_losses: ByGroup = ()
+    recent_members: tuple[float, ...] = ()
+    recent_means: ByGroup = ()
+    recent_model_means: ByGroup = ()
+    recent_losses: ByGroup = ()
+    recent_model_losses: ByGroup = ()
+    mean_chances: ByGroup = ()
     history: tuple[Snapshot, ...]
     forecasts: Floats | None = None
     lines: Integers | None = None
     notices: tuple[str, ...] = ()
 
+    rounds = _present("rounds", int)
+    gap = _present("gap")
+    bound = _present("bound")
+    model_gap = _present("model_gap")
+    loss = _present("loss")
+    model_loss = _present("model_loss")
+    log_loss = _present("log_loss", LogLoss)
+    model_log_loss = _present("model_log_loss", LogLoss)
+    overruled = _present("overruled", int)
+    recent_gap = _present("recent_gap")
+    recent_bound = _present("recent_bound")
+    recent_model_gap = _present("recent_model_gap")
+    recent_loss = _present("recent_loss")
+    recent_model_loss = _present("recent_model_loss")
+    recent_log_loss = _present("recent_log_loss", LogLoss)
+    recent_model_log_loss = _present("recent_model_log_loss", LogLoss)
+    chance_gap = _present("chance_gap")
+    chance_bound = _present("chance_bound")
+
     def __post_init__(self) -> None:
-        by_group = (self.groups, self.members, self.means, self.model_means)
-        if not self.history or len(set(map(len, by_group))) > 1:
+        always = [self.members, self.means, self.model_means]
+        recent = [self.recent_members, self.recent_means, self.recent_model_means]
+        recent += [self.recent_losses, self.recent_model_losses]
+        perhaps = [self.losses, self.model_losses, self.mean_chances]
+        by_group = [*always, *(recent if self.half_life else []), *filter(None, perhaps)]
+        if not self.history or set(map(len, by_group)) != {len(self.groups)}:
             raise ValueError("its history is empty, or its groups' figures differ in number")
 
     @classmethod
@@ -89,71 +167,77 @@ class Correction(Result, kind="correct"):
         history: History,
         pending: int = 0,
     ) -> "Correction":
-        totals, members, now = state.totals[0], state.groups["members"], Snapshot.of(state)
+        totals, now = state.totals[0], Snapshot.of(state)
+        *tallies, everyone = tallies_of(state, OVERALL)
+        by_group: dict[str, Any] = _by_group(tallies, "")
+        by_group["members"] = tuple(int(one.members) for one in tallies)
+        if settings.half_life:
+            by_group |= _by_group(tallies_of(state, RECENT)[:-1], "recent_")
+        if now.chance_gap is not None:
+            sums, sizes = state.groups["total"].tolist(), state.groups["size"].tolist()
+            by_group["mean_chances"] = tuple(map(mean, sums, sizes))
         return cls(
             **vars(settings),
-            answered=int(totals["answered"]),
+            **by_group,
+            answered=int(everyone.answered),
+            scored=int(everyone.scored),
             pending=pending,
             late_groups=int(totals["late_groups"]),
-            calibration=_calibration(state, "corrected"),
-            model_calibration=_calibration(state, "model"),
-            change=_mean(totals["change"], now.rounds),
+            drawn=int(totals["drawn"]),
+            calibration=group_calibration(state),
+            model_calibration=group_calibration(state, "model_"),
+            changed=None if totals["inherited"] else int(totals["changed"]),
+            change=mean(float(totals["change"]), now.rounds),
             groups=tuple(groups),
-            members=tuple(map(int, members)),
-            means=tuple(map(_mean, state.groups["forecasts"], members)),
-            model_means=tuple(map(_mean, state.groups["suggestions"], members)),
             history=(*history.snapshots, now),
         )
-
-    @derived
-    @property
-    def rounds(self) -> int:
-        return self.history[-1].rounds
-
-    @derived
-    @property
-    def gap(self) -> float | None:
-        return self.history[-1].gap
-
-    @derived
-    @property
-    def bound(self) -> float | None:
-        return self.history[-1].bound
-
-    @derived
-    @property
-    def model_gap(self) -> float | None:
-        return self.history[-1].model_gap
-
-    @derived
-    @property
-    def loss(self) -> float | None:
-        return self.history[-1].loss
-
-    @derived
-    @property
-    def model_loss(self) -> float | None:
-        return self.history[-1].model_loss
-
-    @derived
-    @property
-    def overruled(self) -> int:
-        return self.history[-1].overruled
 
     @derived
     @property
     def guaranteed(self) -> bool:
         return not self.late_groups
 
+    @derived
+    @property
+    def pairs(self) -> tuple[Pair, ...]:
+        seen = [s for s, members in enumerate(self.members) if members]
+        return tuple(self._pair(s, r) for s, r in combinations(seen, 2))
+
+    @property
+    def gives_decisions(self) -> bool:
+        """Whether every forecast is 0 or 1."""
+        return self.actions == DECISIONS
+
     def to_records(self) -> list[dict[str, Any]]:
-        return [asdict(snapshot) for snapshot in self.history]
+        unused = ("recent_",) * (not self.half_life) + ("chance_",) * (not self.drawn)
+        return [
+            {name: value for name, value in asdict(snapshot).items() if not name.startswith(unused)}
+            for snapshot in self.history
+        ]
+
+    def _pair(self, s: int, r: int) -> Pair:
+        def gap(means: Any) -> Any:
+            return abs(means[s] - means[r]) if means and None not in (means[s], means[r]) else None
+
+        held = bounded(self.drawn > 0, self.half_life is not None)
+        sizes = self.recent_members or self.members
+        is_bounded = self.guaranteed and gap(self.recent_means or self.means) is not None
+        return Pair(
+            (self.groups[s], self.groups[r]),
+            gap=gap(self.means),
+            model_gap=gap(self.model_means),
+            recent_gap=gap(self.recent_means),
+            recent_model_gap=gap(self.recent_model_means),
+            chance_gap=gap(self.mean_chances),
+            **{f"{held}bound": bound_of(self.delta, (sizes[s], sizes[r])) if is_bounded else None},
+        )
 
 
-def _mean(total: float, count: float) -> float | None:
-    return float(total / count) if count else None
-
-
-def _calibration(state: State, whose: str) -> float | None:
-    answered = state.groups["answered"]
-    errors = np.abs(state.residuals[whose]).sum(axis=1)
-    return float((errors / np.maximum(answered, 1)).sum()) if answered.any() else None
+def _by_group(tallies: list[Tally], prefix: str) -> dict[str, ByGroup]:
+    return {
+        f"{prefix}members": tuple(one.members for one in tallies),
+        f"{prefix}means": tuple(mean(one.forecasts, one.members) for one in tallies),
+        f"{prefix}model_means": tuple(mean(one.suggestions, one.members) for one in tallies),
+        f"{prefix}losses": tuple(mean(one.loss, one.scored) for one in tallies),
+        f"{prefix}model_losses": tuple(mean(one.model_loss, one.scored) for one in tallies),
+    }

@@ -1,224 +1,267 @@
 """One round of the corrector: the choice, then the group, then the outcome.
 
-Prices make it want what is fair, so that the shield seldom has to step in. With t rounds counted,
-ω_s = t/(n_s + 1) turns a group's share of a round into its effect on the group's mean.
+The kernels that Python calls take the `State` as a plain tuple, which Numba reads much sooner.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from frontier.base.compiled import kernel
-from frontier.corrector.shield import EMPTY, ROUNDING, nearest_safe
-from frontier.corrector.state import RIDGE, State
+from frontier.corrector.grid import (
+    best_calibrated,
+    move_calibration_price,
+    nearest,
+    nearest_safe,
+    uniform,
+)
+from frontier.corrector.guesses import checked_chance, learn_guess
+from frontier.corrector.prices import move_prices, note_chances, price_of_group, priced
+from frontier.corrector.shield import ROUNDING, clipped, has_band, safe_interval
+from frontier.corrector.state import EVERYONE, OVERALL, RECENT, State
+from frontier.corrector.tallies import add_forecast, add_outcome, cell_of, fade, losses
 
-MARGIN = 0.1  # the prices aim this far inside δ, over √t
-CALM = 30.0  # added to AdaGrad's squares, so that the first few rounds do not throw the prices
-LEVERAGE = 4.0  # ω·π past which a group's prices are damped, or its forecasts would be noise
-FEW = 40.0  # members; a smaller group's mean is mostly noise, so the prices leave it some credit
 NO_OUTCOME = -1.0
 
+Arrays = tuple[np.ndarray, ...]  # those of a State
+Steps = tuple[float, float, float, float, float]  # those of a Choice
+
+
+class Choice(NamedTuple):
+    """A forecast at each step on its way."""
+
+    suggestion: float  # the model's
+    unpriced: float  # with no price of parity: the suggestion, on the grid if there is one
+    wanted: float  # at the prices
+    safe: float  # after the shield
+    given: float  # the same, unless that is the chance of a decision, which is then drawn
+
 
 @kernel
-def choose(
-    state: State, suggestion: float, chances: np.ndarray, is_known: bool, prices: np.ndarray
-) -> tuple[int, float]:
-    """The action's number, and the base. `prices` gets c, each group's net price of parity."""
-    totals, raw = state.totals[0], suggestion
-    for s in range(len(chances)):
-        net = 0.0
-        for r in range(len(chances)):
-            net += state.pairs[s, r].price - state.pairs[r, s].price
-        prices[s] = net * totals.counted / (state.groups[s].size + 1.0)
-        raw -= 0.5 * prices[s] * chances[s]
-        state.groups[s].chances += chances[s]
-        state.groups[s].squares += chances[s] * chances[s]
-    base = _clip(raw, 0.0, 1.0)
-    fitted = _clip(_fitted(state, base, suggestion, chances), 0.0, 1.0)
-    # While the regression agrees with the base, a price that pushes past 0 or 1 still counts.
-    centre = fitted + raw - base if abs(fitted - base) <= state.settings[0].step / 2 else fitted
-    wanted = _cheapest(state, centre, suggestion, chances)
-    action = nearest_safe(state, wanted, chances, is_known)
+def choose(arrays: Arrays, suggestion: float, chances: np.ndarray, is_known: bool) -> Steps:
+    """If the group is known, `chances` are its memberships, and the forecast is counted at once."""
+    state = State(*arrays)
+    actions, totals, groups = state.actions, state.totals[0], state.groups
+    if totals.retention < 1.0:
+        _forget(state)
+
+    # While the model is within the bound, the prices rest.
+    is_fair = has_band(groups, totals.delta)
+    price = 0.0 if is_fair else _price(totals, groups, state.pairs, suggestion, chances, is_known)
+    unpriced, wanted = suggestion, priced(suggestion, price)
+    draw = uniform(totals.seed, totals.rounds)
+    if len(actions):
+        wanted = _on_grid(state, wanted, suggestion, chances, draw)
+        unpriced = wanted if is_fair else actions[nearest(actions, suggestion, draw < 0.5)]
+
+    least, greatest = safe_interval(groups, totals.delta + _slack(actions), chances, is_known)
+    if len(actions) == 0:
+        safe = given = clipped(wanted, least, greatest)
+    elif totals.gives_decisions and not (is_known and _count_of(chances) <= 1):
+        # Neither decision need be safe for every group, so the shield holds the chance of a 1.
+        safe = clipped(wanted, least, greatest)
+        given = 1.0 if draw < safe else 0.0
+    else:
+        safe = given = nearest_safe(actions, wanted, least, greatest)
+
     totals.rounds += 1
-    totals.overruled += action != wanted
-    totals.change += abs(state.actions[action] - suggestion)
-    return action, base
+    totals.change += abs(given - suggestion)
+    totals.changed += given != suggestion
+    totals.overruled += safe != wanted
+    totals.drawn += given != safe
+    for s in range(len(groups)):
+        note_chances(groups[s], chances[s])
+    steps = (suggestion, unpriced, wanted, safe, given)
+    if is_known:
+        _count(totals, groups, state.pairs, Choice(*steps), chances)
+        _tally_forecast(state.tallies, Choice(*steps), chances, 1.0)
+    return steps
 
 
 @kernel
-def _cheapest(state: State, centre: float, suggestion: float, chances: np.ndarray) -> int:
-    """The a that minimises (a − centre)² + κ·Σ_s u_{s,a}·ω_s·π_s·(a − q_s)."""
-    actions, costs, totals = state.actions, state.room[0], state.totals[0]
-    for a in range(len(actions)):
-        costs[a] = (actions[a] - centre) * (actions[a] - centre)
-    for s in range(len(chances)):
-        if chances[s] > 0.0:
-            group, cells = state.groups[s], state.cells[s]
-            leverage = min(chances[s] * totals.counted / (group.size + 1.0), LEVERAGE)
-            weight = state.settings[0].calibration_weight * leverage
-            rate = suggestion + group.bias / (group.answered + RIDGE)
-            for a in range(len(actions)):
-                costs[a] += weight * cells[a].price * (actions[a] - rate)
-    best = 0
-    for a in range(1, len(actions)):
-        is_tied = abs(costs[a] - costs[best]) <= ROUNDING
-        if _coin(state.settings[0].seed, totals.rounds) if is_tied else costs[a] < costs[best]:
-            best = a
-    return best
+def count_by_chances(arrays: Arrays, steps: Steps, chances: np.ndarray) -> None:
+    """For a forecast whose group is late. Prices that waited for it would overshoot."""
+    state = State(*arrays)
+    _count(state.totals[0], state.groups, state.pairs, Choice(*steps), chances)
 
 
 @kernel
-def _coin(seed: int, number: int) -> bool:
-    """Breaks ties, so that halves do not all round one way. It hashes, and so keeps no state."""
-    bits = np.uint64(seed)
-    for salt in (np.uint64(0), np.uint64(number), np.uint64(0)):
-        bits = (bits + salt + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-        bits ^= bits >> np.uint64(29)
-    return bool(bits >> np.uint64(63))
-
-
-@kernel
-def count(state: State, action: int, shares: np.ndarray, is_new: bool) -> None:
-    """Add a forecast to each group by its share, or amend an earlier count, and move μ."""
-    settings, totals, groups = state.settings[0], state.totals[0], state.groups
-    forecast, means, present = state.actions[action], state.room[0], 0
-    totals.counted, leverages = totals.counted + is_new, state.room[2]
-    for s in range(len(shares)):
-        group = groups[s]
-        mean = group.total / group.size if group.size > EMPTY else forecast
-        # Unbiased for the group's mean under present play, whoever arrives.
-        means[s] = mean * is_new + shares[s] * totals.counted / (group.size + 1) * (forecast - mean)
-        group.size += shares[s]
-        group.total += shares[s] * forecast
-        present += group.size > EMPTY
-        leverages[s] = totals.counted / (group.size + 1) * group.squares / (group.chances + EMPTY)
-    level = max(settings.delta - MARGIN / math.sqrt(totals.counted), 0.0) * is_new
-    cap = (1 + settings.calibration_weight * present) / max(settings.delta, 0.01)
-    for s in range(len(shares)):
-        for r in range(len(shares)):
-            if s != r and groups[s].size > EMPTY and groups[r].size > EMPTY:
-                # A price moves a small group's forecasts much more, so it must move more gently.
-                omegas = totals.counted * (1 / (groups[s].size + 1) + 1 / (groups[r].size + 1))
-                excess = max((leverages[s] + leverages[r]) / LEVERAGE, 1.0)
-                rate = (0.32 + 4 * settings.calibration_weight) / math.sqrt(omegas * excess)
-                pair = state.pairs[s, r]
-                credit = max(1 / (min(groups[s].size, groups[r].size) + 1) - 1 / FEW, 0.0)
-                over = means[s] - means[r] - level - is_new * credit
-                pair.price = _clip(_ascent(pair, over, rate, CALM), 0.0, cap)
-
-
-@kernel
-def learn_group(
-    state: State, action: int, suggestion: float, members: np.ndarray, counted: np.ndarray
-) -> None:
-    """`counted` holds the chances by which the forecast was counted already, or is empty."""
-    shares = state.room[1, : len(members)]
-    for s in range(len(members)):
-        group = state.groups[s]
-        group.members += members[s]
-        group.forecasts += members[s] * state.actions[action]
-        group.suggestions += members[s] * suggestion
-        shares[s] = members[s] - (counted[s] if len(counted) else 0.0)
-    count(state, action, shares, len(counted) == 0)
-
-
-@kernel
-def learn_outcome(
-    state: State,
-    action: int,
-    suggestion: float,
-    base: float,
+def learn(
+    arrays: Arrays,
+    steps: Steps,
     chances: np.ndarray,
-    prices: np.ndarray,
+    members: np.ndarray,
+    is_group_new: bool,
+    outcome: float,
+    age: int,
+) -> None:
+    """Learn the group or the outcome, or both, of the forecast made `age` rounds before the last.
+
+    A forecast with any age has been counted already: by its chances, if its group is new.
+    """
+    state, choice = State(*arrays), Choice(*steps)
+    totals, groups = state.totals[0], state.groups
+    weight = totals.retention**age
+    if is_group_new:
+        if age == 0:
+            _count(totals, groups, state.pairs, choice, members)
+        else:
+            _recount(totals, groups, state.pairs, choice, members, chances, weight)
+        for s in range(len(groups)):
+            learn_guess(groups[s], chances[s], choice.suggestion, members[s], weight)
+        _tally_forecast(state.tallies, choice, members, weight)
+    if outcome != NO_OUTCOME:
+        _tally_outcome(state.tallies, choice, members, outcome, weight)
+        _learn_calibration(state.actions, totals, state.cells, choice, members, outcome)
+
+
+@kernel
+def _forget(state: State) -> None:
+    """A band stays one, since the sums shrink and the credit does not."""
+    totals, pairs = state.totals[0], state.pairs
+    totals.weight *= totals.retention
+    fade(state.groups, totals.retention)
+    fade(state.tallies[RECENT], totals.retention)
+    for s in range(len(pairs)):
+        for r in range(len(pairs)):
+            pairs[s, r].squares *= totals.retention
+
+
+@kernel
+def _price(
+    totals: np.record,
+    groups: np.ndarray,
+    pairs: np.ndarray,
+    suggestion: float,
+    chances: np.ndarray,
+    is_known: bool,
+) -> float:
+    price = 0.0
+    for s in range(len(groups)):
+        chance = chances[s] if is_known else checked_chance(groups[s], chances[s], suggestion)
+        price += chance * price_of_group(pairs, groups, s, totals.weight)
+    return price
+
+
+@kernel
+def _on_grid(
+    state: State, target: float, suggestion: float, chances: np.ndarray, draw: float
+) -> float:
+    actions, totals = state.actions, state.totals[0]
+    if totals.calibration_weight == 0.0:
+        return actions[nearest(actions, target, draw < 0.5)]
+    groups, cells, tallies = state.groups, state.cells, state.tallies
+    return best_calibrated(actions, totals, groups, cells, tallies, target, suggestion, chances)
+
+
+@kernel
+def _slack(actions: np.ndarray) -> float:
+    """A grid's sums often meet the bound exactly, and rounding must not then refuse an action."""
+    return ROUNDING if len(actions) else 0.0
+
+
+@kernel
+def _count_of(members: np.ndarray) -> float:
+    count = 0.0
+    for s in range(len(members)):
+        count += members[s]
+    return count
+
+
+@kernel
+def _count(
+    totals: np.record, groups: np.ndarray, pairs: np.ndarray, choice: Choice, shares: np.ndarray
+) -> None:
+    """Move the prices, and add the latest forecast to each group's sums by its share."""
+    totals.counted += 1
+    totals.weight += 1.0
+    if not has_band(groups, totals.delta):
+        move_prices(totals, groups, pairs, choice.wanted, shares, shares[:0], 1.0)
+    for s in range(len(groups)):
+        _add(groups[s], choice, shares[s])
+
+
+@kernel
+def _recount(
+    totals: np.record,
+    groups: np.ndarray,
+    pairs: np.ndarray,
+    choice: Choice,
+    members: np.ndarray,
+    chances: np.ndarray,
+    weight: float,
+) -> None:
+    """Put a late forecast's true groups in the place of the chances by which it was counted."""
+    if not has_band(groups, totals.delta):
+        move_prices(totals, groups, pairs, choice.wanted, members, chances, weight)
+    for s in range(len(groups)):
+        _add(groups[s], choice, weight * (members[s] - chances[s]))
+
+
+@kernel
+def _add(group: np.record, choice: Choice, share: float) -> None:
+    group.size += share
+    group.total += share * choice.safe
+    group.unpriced += share * choice.unpriced
+
+
+@kernel
+def _tally_forecast(
+    tallies: np.ndarray, choice: Choice, members: np.ndarray, weight: float
+) -> None:
+    for s in range(len(members)):
+        if members[s] > 0.0:
+            add_forecast(tallies[OVERALL, s], choice.given, choice.suggestion, 1.0)
+            add_forecast(tallies[RECENT, s], choice.given, choice.suggestion, weight)
+
+
+@kernel
+def _tally_outcome(
+    tallies: np.ndarray, choice: Choice, members: np.ndarray, outcome: float, weight: float
+) -> None:
+    own, models = losses(choice.given, outcome), losses(choice.suggestion, outcome)
+    for s in range(EVERYONE, len(members)):
+        if s == EVERYONE or members[s] > 0.0:
+            add_outcome(tallies[OVERALL, s], own, models, outcome - choice.suggestion, 1.0)
+            add_outcome(tallies[RECENT, s], own, models, outcome - choice.suggestion, weight)
+
+
+@kernel
+def _learn_calibration(
+    actions: np.ndarray,
+    totals: np.record,
+    cells: np.ndarray,
+    choice: Choice,
     members: np.ndarray,
     outcome: float,
 ) -> None:
-    """Move u, and regress on what the base should have been: y − ½·c·g."""
-    totals, error, target = state.totals[0], state.actions[action] - outcome, outcome
-    nearest = _nearest(state.actions, suggestion)
+    own, forecast = cell_of(actions, choice.given)
+    models, suggestion = cell_of(actions, choice.suggestion)
     for s in range(len(members)):
         if members[s] > 0.0:
-            cell = state.cells[s, action]
-            cell.price = _clip(_ascent(cell, error, 1.0, ROUNDING), -1.0, 1.0)
-            state.residuals[s, action].corrected += error
-            state.residuals[s, nearest].model += state.actions[nearest] - outcome
-            state.groups[s].bias += outcome - suggestion
-            state.groups[s].answered += 1.0
-            target -= 0.5 * prices[s]
-    totals.answered += 1
-    totals.loss += error * error
-    totals.model_loss += (suggestion - outcome) * (suggestion - outcome)
-    _regress(state, target - _fitted(state, base, suggestion, chances))
-
-
-@kernel
-def _fitted(state: State, base: float, suggestion: float, chances: np.ndarray) -> float:
-    """w·φ. It leaves φ in the first row of the room."""
-    features, fitted = state.room[0], 0.0
-    features[0], features[1], features[2] = base, 1.0, suggestion
-    for s in range(len(chances)):
-        features[3 + s] = chances[s]
-    for j in range(len(state.weights)):
-        fitted += state.weights[j] * features[j]
-    return fitted
-
-
-@kernel
-def _regress(state: State, surprise: float) -> None:
-    """A step of recursive least squares, at the φ that `_fitted` left."""
-    features, gain, inverse, norm = state.room[0], state.room[1], state.inverse, 1.0
-    for i in range(len(inverse)):
-        total = 0.0
-        for j in range(len(inverse)):
-            total += inverse[i, j] * features[j]
-        gain[i] = total
-        norm += total * features[i]
-    for i in range(len(inverse)):
-        shrunk = gain[i] / norm
-        state.weights[i] += shrunk * surprise
-        for j in range(len(inverse)):
-            inverse[i, j] -= shrunk * gain[j]
-
-
-@kernel
-def _ascent(dual: np.record, gradient: float, rate: float, calm: float) -> float:
-    """The price after a step of AdaGrad."""
-    dual.squares += gradient * gradient
-    return dual.price + rate * gradient / math.sqrt(dual.squares + calm)
-
-
-@kernel
-def _nearest(actions: np.ndarray, value: float) -> int:
-    passed = 0
-    for a in range(len(actions) - 1):
-        passed += actions[a] + actions[a + 1] < 2 * value - ROUNDING
-    return passed
-
-
-@kernel
-def _clip(value: float, low: float, high: float) -> float:
-    return min(max(value, low), high)
-
-
-class Stream(NamedTuple):
-    """Rounds whose group and outcome each arrive before the next forecast."""
-
-    suggestions: np.ndarray
-    chances: np.ndarray  # (rounds, groups)
-    members: np.ndarray  # (rounds, groups), each 0 or 1
-    outcomes: np.ndarray  # NO_OUTCOME where it never comes
+            cells[s, own].count += 1.0
+            cells[s, own].error += forecast - outcome
+            cells[s, models].model_count += 1.0
+            cells[s, models].model_error += suggestion - outcome
+            if totals.calibration_weight > 0.0:
+                move_calibration_price(totals, cells[s, own], forecast - outcome)
 
 
 @kernel
 def play(
-    state: State, stream: Stream, is_known: bool, prices: np.ndarray, actions: np.ndarray
+    arrays: Arrays,
+    suggestions: np.ndarray,
+    chances: np.ndarray,
+    is_known: bool,
+    members: np.ndarray,
+    outcomes: np.ndarray,
+    forecasts: np.ndarray,
 ) -> None:
-    for t in range(len(actions)):
-        suggestion, chances, members = stream.suggestions[t], stream.chances[t], stream.members[t]
-        action, base = choose(state, suggestion, chances, is_known, prices)
-        learn_group(state, action, suggestion, members, chances[:0])
-        outcome = stream.outcomes[t]
-        if outcome != NO_OUTCOME:
-            learn_outcome(state, action, suggestion, base, chances, prices, members, outcome)
-        actions[t] = action
+    """Fill in the `forecasts` of rounds whose answers each arrive before the next forecast.
+
+    `chances` and `members` have a row for each round. An outcome that never comes is NO_OUTCOME.
+    """
+    for t in range(len(forecasts)):
+        steps = choose(arrays, suggestions[t], chances[t], is_known)
+        learn(arrays, steps, chances[t], members[t], not is_known, outcomes[t], 0)
+        forecasts[t] = Choice(*steps).given

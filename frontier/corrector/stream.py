@@ -6,7 +6,7 @@ import numpy as np
 
 from frontier.base import progress
 from frontier.corrector.history import History
-from frontier.corrector.rounds import NO_OUTCOME, Stream, play
+from frontier.corrector.rounds import NO_OUTCOME, play
 from frontier.corrector.state import State
 
 CHUNK = 2**14
@@ -25,7 +25,7 @@ def play_rows(
     `chances` come in consecutive blocks of rows; with None, it sees the groups themselves.
     """
     rows, groups = len(suggestions), len(state.groups)
-    actions, history, prices = np.empty(rows, dtype=np.int64), History(), np.empty(groups)
+    forecasts, history, is_known = np.empty(rows), History(), chances is None
     suggestions, outcomes = np.array(suggestions), np.nan_to_num(outcomes, nan=NO_OUTCOME)
     blocks, block, start = iter(chances or ()), np.empty((0, groups)), 0
     with progress.task("Correcting the rows", rows) as advance:
@@ -33,14 +33,14 @@ def play_rows(
             if start == history.due:
                 history.take(state)
             stop = min(start + CHUNK, history.due, rows)
-            if chances is not None:
+            if not is_known:
                 block = block if len(block) else np.array(next(blocks), order="C")
                 stop = min(stop, start + len(block))
             chunk, members = slice(start, stop), np.zeros((stop - start, groups))
             members[np.arange(len(members)), families[:, chunk]] = 1.0
-            told = members if chances is None else block[: len(members)]
-            stream = Stream(suggestions[chunk], told, members, outcomes[chunk])
-            play(state, stream, chances is None, prices, actions[chunk])
+            told = members if is_known else block[: len(members)]
+            answers = members, outcomes[chunk]
+            play(tuple(state), suggestions[chunk], told, is_known, *answers, forecasts[chunk])
             advance(len(members))
             start, block = stop, block[len(members) :]
-    return state.actions[actions], history
+    return forecasts, history

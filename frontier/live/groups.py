@@ -31,13 +31,13 @@ class Groups:
         return cls(labels)
 
     def get(self, group: Any) -> int | None:
-        if not isinstance(group, Hashable):
-            is_one = isinstance(group, np.ndarray) and group.size == 1
-            return self.get(group.ravel()[0]) if is_one else None
         try:
             return self._numbers[group]
-        except (KeyError, TypeError):  # a tuple may hold what cannot be hashed
-            return self._finder.position(group)
+        except (KeyError, TypeError):  # it may be, or hold, what cannot be hashed
+            if isinstance(group, Hashable):
+                return self._finder.position(group)
+        is_one = isinstance(group, np.ndarray) and group.size == 1
+        return self.get(group.ravel()[0]) if is_one else None
 
     def number(self, group: Any) -> int:
         if (s := self.get(group)) is None:

@@ -20,6 +20,7 @@ from frontier.base.paths import PathLike
 from frontier.population.stored import StoredLabel
 
 _ROUNDING = 1e-6  # as much as float32 arithmetic leaves
+_PLAIN = {float, bool, np.float64, np.int64, np.bool_}
 
 
 class Live(ABC):
@@ -60,6 +61,8 @@ class Live(ABC):
     def __setstate__(self, state: dict[str, Any]) -> None:
         Live.__init__(self)
         vars(self).update(state)
+        # joblib may hand over arrays that are read-only, or that are a file which others share.
+        vars(self).update(Live.__getstate__(self))
 
 
 @dataclass(eq=False, slots=True)
@@ -137,7 +140,9 @@ def storable(label: Any, what: str) -> Hashable:
 
 def chance(value: Any, what: str) -> float:
     """A number in [0, 1]. True is 1, and a rounding error past either end is dropped."""
-    if type(value) in (float, int) and 0 <= value <= 1:
+    if type(value) in _PLAIN and 0.0 <= (number := float(value)) <= 1.0:
+        return number
+    if type(value) is int and 0 <= value <= 1:
         return float(value)
     if isinstance(value, np.ndarray | np.generic) and value.size == 1:
         value = value.item()

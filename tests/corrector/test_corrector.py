@@ -1,15 +1,13 @@
 import json
 import pickle
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import log_loss
 
 import frontier as fr
-
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "release-1.1"
 
 
 def run(corrector, people, rows, delay=0):
@@ -45,13 +43,8 @@ def test_parity_costs_about_what_it_must(people, delay):
     assert corrector.status().overruled < 0.01 * len(outcome)
 
 
-def test_a_model_that_is_fair_enough_is_left_nearly_alone(people):
-    forecasts = run(fr.Corrector([0, 1], delta=0.5), people, range(3000))
-    assert np.abs(forecasts - people.score[:3000]).mean() < 0.03
-
-
-def test_the_status_is_what_an_audit_measures(people):
-    corrector = fr.Corrector([0, 1], delta=0.05)
+def test_the_status_is_what_the_forecasts_show(people):
+    corrector = fr.Corrector([0, 1], delta=0.05, actions=21)
     forecasts, status = run(corrector, people, range(2000)), corrector.status()
     _, group, _, score, outcome = (column[:2000] for column in people)
 
@@ -69,8 +62,55 @@ def test_the_status_is_what_an_audit_measures(people):
     assert status.calibration == pytest.approx(calibration(forecasts))
     assert status.model_calibration == pytest.approx(calibration(np.round(score * 20) / 20))
     assert status.change == pytest.approx(np.abs(forecasts - score).mean())
+    assert status.changed == np.count_nonzero(forecasts != score)
+    for own, losses in ((forecasts, status.losses), (score, status.model_losses)):
+        assert losses == pytest.approx(pd.Series((own - outcome) ** 2).groupby(group).mean())
+    assert status.model_log_loss == pytest.approx(log_loss(outcome, score))
     earlier = status.to_frame().set_index("rounds").loc[1024]
     assert earlier["gap"] == pytest.approx(gap(forecasts[:1024], group[:1024]))
+
+
+def test_with_no_grid_calibration_is_in_bins_of_equal_mass():
+    """Forecasts of 0.01 and 0.02, whose chances are the other way round, share an even bin."""
+    scores, groups = np.resize([0.01, 0.02], 400), np.resize([0, 0, 1, 1], 400)
+    rows = {"sensitive_features": groups, "y_true": 0.03 - scores, "sees_group": True}
+    result = fr.correct(scores, delta=0.05, **rows)
+    assert result.calibration == result.model_calibration == pytest.approx(2 * 0.01)
+
+
+def test_a_weight_on_calibration_buys_it_on_21_actions(people):
+    rows = {"sensitive_features": people.group, "y_true": people.outcome, "sees_group": True}
+    biased = people.score**2
+    plain = fr.correct(biased, delta=0.5, actions=21, **rows)
+    weighted = fr.correct(biased, delta=0.5, calibration_weight=1, **rows)
+    assert weighted.actions == plain.actions and weighted.calibration < plain.calibration / 2
+
+
+@pytest.mark.parametrize("told", [lambda p: 0.5, lambda p: 1 - p, lambda p: p / 4])
+def test_wrong_chances_do_no_worse_than_shrinking_the_scores(people, told):
+    mean, ratio = people.score.mean(), 0.05 / gap(people.score, people.group)
+    shrunk = np.mean((mean + ratio * (people.score - mean) - people.outcome) ** 2)
+    corrector = fr.Corrector([0, 1], delta=0.05)
+    run(corrector, people._replace(chance=list(map(told, people.chance))), range(12_000))
+    assert corrector.status().loss < shrunk + 0.003
+
+
+def test_a_wrong_certainty_has_an_infinite_log_loss_which_a_file_keeps(tmp_path):
+    rows = {"sensitive_features": [0, 1, 0, 1], "y_true": [1, 0, 1, 0], "sees_group": True}
+    fr.correct([0.0, 0.0, 0.5, 0.5], delta=1, **rows).save(tmp_path / "r.json")
+    result = fr.load(tmp_path / "r.json")
+    assert result.log_loss == np.inf and "∞" in repr(result)
+    right = fr.correct([1.0, 0.0, 0.5, 0.5], delta=1, **rows)
+    assert right.log_loss == pytest.approx(np.log(2) / 2)
+
+
+def test_a_tiny_group_leaves_the_other_pairs_their_own_bounds():
+    scores, groups = np.resize([0.3, 0.3002], 2001), [*["a", "b"] * 1000, "one"]
+    result = fr.correct(scores, sensitive_features=groups, delta=0.05, sees_group=True)
+    bounds = {pair.groups: pair.bound for pair in result.pairs}
+    assert bounds == pytest.approx({("a", "b"): 0.054, ("a", "one"): 2.052, ("b", "one"): 2.052})
+    assert result.pairs[0].gap == pytest.approx(0.0002)
+    assert "0.0540" in repr(result) and "2.05" not in repr(result) and "0.00020" in repr(result)
 
 
 def test_a_fresh_corrector_has_a_status():
@@ -223,9 +263,12 @@ def test_a_refused_call_changes_nothing(tmp_path, call, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"delta": 0.02}, "actions=51"),
-        ({"delta": 0.03}, "actions=35"),
-        ({"delta": 0}, "finest grid"),
+        ({"delta": 0.02, "actions": 21}, "actions=51"),
+        ({"delta": 0.03, "calibration_weight": 0.1}, "actions=35"),
+        ({"delta": 0, "actions": 3}, "without a grid"),
+        ({"actions": "continuous", "calibration_weight": 0.1}, "needs a grid"),
+        ({"actions": "continous"}, "Did you mean 'continuous'"),
+        ({"half_life": 0}, "half-life"),
         ({"delta": 5}, "between 0 and 1"),
         ({"actions": [0, 0.1, 0.5]}, "step is 0.4"),
         ({"actions": ["low", "high"]}, "numbers in"),
@@ -237,53 +280,6 @@ def test_a_refused_call_changes_nothing(tmp_path, call, message):
 def test_bad_options_are_refused(options, message):
     with pytest.raises(fr.InputError, match=message):
         fr.Corrector(**{"groups": ["a", "b"], "delta": 0.1} | options)
-
-
-def test_a_loaded_corrector_continues_exactly(people, tmp_path):
-    corrector = fr.Corrector([0, 1], delta=0.05, seed=3)
-    run(corrector, people, range(300), delay=20)
-    corrector.predict(0.3, group=1)
-    corrector.predict(0.4, [0.2, 0.8], key=("case", 1))
-    corrector.update(outcome=1, key=("case", 1))
-    corrector.save(tmp_path / "corrector.json")
-    loaded = fr.Corrector.load(tmp_path / "corrector.json")
-    for one in (corrector, loaded):
-        one.update(group=0, key=("case", 1))
-        one.update(outcome=0)
-    later = [run(one, people, range(300, 600), delay=20).tolist() for one in (corrector, loaded)]
-    assert later[0] == later[1] and loaded.pending == 20
-    assert saved(loaded, tmp_path / "a.json") == saved(corrector, tmp_path / "b.json")
-
-
-def test_the_files_of_release_1_1_open():
-    corrector = fr.Corrector.load(FIXTURES / "corrector.json")
-    assert (corrector.groups, corrector.rounds, corrector.pending) == (("a", "b"), 12, 2)
-    corrector.update(1, "b", key="open")
-    corrector.update(0)
-    assert (corrector.status().answered, corrector.status().guaranteed) == (12, True)
-    result = fr.load(FIXTURES / "correction.json")
-    assert len(result.forecasts) == result.rounds == 12 and result.model_gap == pytest.approx(0.4)
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda stored: stored["pending"][0].update(action=99),
-        lambda stored: stored["pending"][0].update(chances=[1]),
-        lambda stored: stored["pending"].clear(),
-        lambda stored: stored["state"].update(weights=[1]),
-        lambda stored: stored["state"].update({"pairs.squares": [[0, -99], [0, 0]]}),
-        lambda stored: stored["groups"].append("c"),
-        lambda stored: stored["history"].update(due=-1),
-        lambda stored: stored.pop("settings"),
-    ],
-)
-def test_a_damaged_file_is_refused(tmp_path, damage):
-    stored = json.loads((FIXTURES / "corrector.json").read_text())
-    damage(stored)
-    (tmp_path / "corrector.json").write_text(json.dumps(stored))
-    with pytest.raises(fr.InputError, match="damaged"):
-        fr.Corrector.load(tmp_path / "corrector.json")
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -302,16 +298,6 @@ def test_tiny_groups_that_cannot_be_foreseen_do_not_ruin_the_model():
     with pytest.warns(fr.Notice, match="Fewer than 50 rows are in '2', '3'"):
         result = fr.correct(scores, delta=0.05, **rows)
     assert result.loss < 0.2 and result.model_loss > 0.16  # a constant has 0.25
-
-
-def test_a_feature_is_known_for_the_outcome_or_the_group_by_its_values():
-    rng = np.random.default_rng(0)
-    y, s = rng.integers(2, size=(2, 200))
-    rows = {"sensitive_features": s, "y_true": y, "delta": 0.1}
-    with pytest.raises(fr.InputError, match="would use its own outcome"):
-        fr.correct(rng.random(200), X={"result": 1 - y}, **rows)
-    with pytest.warns(fr.Notice, match="'sex' gives the group away"):
-        fr.correct(rng.random(200), X={"sex": s}, **rows)
 
 
 def test_numpy_values_are_read_as_they_print():

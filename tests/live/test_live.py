@@ -5,6 +5,7 @@ import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import joblib
 import pytest
 
 import frontier as fr
@@ -76,6 +77,23 @@ def test_a_copy_continues_exactly_and_by_itself(case, duplicate):
         live.update(outcome=1, group="a")
     assert drive(case, twin, 100) == drive(case, case.live, 100)
     assert twin.rounds == case.live.rounds == 151
+
+
+@pytest.mark.parametrize("mode", ["r", "r+", "c"])
+def test_one_that_joblib_maps_from_a_file_continues_and_leaves_the_file(case, tmp_path, mode):
+    drive(case, case.live, 50)
+    case.predict(case.live, 0)
+    joblib.dump(case.live, tmp_path / "live")
+    before, twin = (tmp_path / "live").read_bytes(), joblib.load(tmp_path / "live", mmap_mode=mode)
+    assert drive(case, twin, 100, "t") == drive(case, case.live, 100, "t")
+    assert (tmp_path / "live").read_bytes() == before
+
+
+@pytest.mark.slow
+def test_workers_that_get_read_only_arrays_continue(case):
+    drive(case, case.live, 50)
+    jobs = [joblib.delayed(drive)(case, case.live, 100)] * 2
+    assert joblib.Parallel(2, max_nbytes=0)(jobs) == [drive(case, case.live, 100)] * 2
 
 
 def test_a_forgotten_forecast_frees_its_key_and_its_place(case):
