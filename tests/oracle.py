@@ -33,6 +33,9 @@ def payoff(name, forecasts, shares):
         "regret": regret,
         "group-regret": by_group(regret, 1),
         "demographic-parity": by_group(np.tile(forecasts[:, None], (1, 2, 1, 1)), 1 / shares),
+        "distribution-parity": by_group(
+            np.tile(1.0 * (forecasts[:, None] >= forecasts), (1, 2, 1, 1)), 1 / shares
+        ),
         "equalized-payoffs": by_group(reward, 1 / shares),
         "loss": reward,
     }[name]
@@ -75,6 +78,9 @@ def best_reply(masses, rates, forecasts, objective, constraints):
             faces = [sizes.sum(axis=0)]
         elif name.endswith(("regret", "loss")):
             faces = list(-v)
+        elif name == "distribution-parity":
+            tails = v.reshape(masses.shape[1], -1, width)
+            faces = [face for one, other in permutations(tails, 2) for face in one - other]
         else:
             faces = [one - other for one, other in permutations(v, 2)]
         rows += [face - unit[plays] * (level is None) for face in faces]

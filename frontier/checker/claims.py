@@ -10,7 +10,7 @@ from frontier.base.errors import InputError
 from frontier.base.files import Document, reading
 from frontier.checker import derived, held_out
 from frontier.checker.criteria import Criteria
-from frontier.checker.custom import CustomCriterion, Function, evaluate
+from frontier.checker.custom import CustomCriterion, Evaluations, Function, evaluate
 from frontier.checker.entries import TOLERANCE, Flaw, number, position, require
 from frontier.checker.game import PARITY, Game
 from frontier.checker.lower import LowerBounds
@@ -76,7 +76,7 @@ def verify_document(
     if new_game:
         scores = held_out.figures(game, new_game, evaluate(new_game, criteria, reward), document)
     with reading("The saved result"):
-        claims = _Claims(game, Criteria(game, evaluations))
+        claims = _Claims(game, evaluations)
         claims.check_layout(document)
         for frontier in document["frontiers"]:
             claims.check_frontier(frontier, document)
@@ -106,8 +106,8 @@ def _holds(value: object) -> bool:
 
 
 class _Claims:
-    def __init__(self, game: Game, criteria: Criteria) -> None:
-        self._game, self._criteria = game, criteria
+    def __init__(self, game: Game, evaluations: Evaluations) -> None:
+        self._game, self._evaluations = game, evaluations
         self._problems: list[str] = []
         self._not_rechecked: list[str] = []
         self._lower_checked = self._upper_checked = 0
@@ -166,8 +166,9 @@ class _Claims:
 
     def check_frontier(self, frontier: Document, document: Document) -> None:
         game, nature = self._game, Nature(self._game, frontier)
-        lower = LowerBounds(game, self._criteria, nature, frontier["strategies"])
-        upper = UpperBounds(Setting(game, self._criteria, nature, frontier), frontier["policies"])
+        criteria = Criteria(game, self._evaluations, as_observed=nature.is_fixed)
+        lower = LowerBounds(game, criteria, nature, frontier["strategies"])
+        upper = UpperBounds(Setting(game, criteria, nature, frontier), frontier["policies"])
         places = [(point, f"{nature.name} Nature, {_level(point)}") for point in frontier["points"]]
         for point, where in places:
             with self._claim(where):

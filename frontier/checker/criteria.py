@@ -16,7 +16,8 @@ from frontier.checker.rationals import Rationals
 class Criteria:
     """`payoffs` holds the objective's, then each constraint's. `kinds` is each context's kind."""
 
-    def __init__(self, game: Game, evaluations: Evaluations) -> None:
+    def __init__(self, game: Game, evaluations: Evaluations, *, as_observed: bool) -> None:
+        self._shortfalls = game.law.shortfalls if as_observed else None
         self._game, self._evaluations = game, evaluations
         self._groups, self.kinds = len(game.law.groups), evaluations.kinds
         self.payoffs = [self._define(name) for name in game.names]
@@ -123,9 +124,13 @@ class Criteria:
 
     @cached_property
     def _rewards(self) -> Rationals:
-        if self._evaluations.reward is None:
-            return -(self._residuals * self._residuals)
-        return Rationals.of(self._evaluations.reward)
+        if self._evaluations.reward is not None:
+            return Rationals.of(self._evaluations.reward)
+        rewards = -(self._residuals * self._residuals)
+        if self._shortfalls is None:
+            return rewards
+        # (a − y)² is y·(a − 1)² + (1 − y)·a² − y(1 − y).
+        return rewards + Rationals.of(self._shortfalls)[:, None, None]
 
 
 def _measure(name: str, coordinates: int, ranges: int) -> Measure:

@@ -31,7 +31,10 @@ def figures(
 ) -> Iterator[Figure]:
     known = list(game.law.contexts)
     require(list(held_out.law.contexts[: len(known)]) == known, "the held-out contexts are not Q's")
-    criteria, nature = Criteria(held_out, evaluations), Nature(held_out, _AS_OBSERVED)
+    criteria, nature = (
+        Criteria(held_out, evaluations, as_observed=True),
+        Nature(held_out, _AS_OBSERVED),
+    )
     setting, masses = Setting(held_out, criteria, nature, {}), game.law.joint.sum(axis=1)
     for number, frontier in enumerate(document["frontiers"]):
         policies = frontier["policies"]

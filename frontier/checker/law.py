@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from frontier.base.files import Document
 from frontier.base.labels import Label, label_from_json
-from frontier.checker.entries import Flaw, in_chunks, numbers, position, require
+from frontier.checker.entries import TOLERANCE, Flaw, in_chunks, numbers, position, require
 from frontier.checker.rationals import Rationals
 
 
@@ -49,7 +50,18 @@ class Law:
         if stored["outcome_rates"] is not None:
             self.rates = numbers(stored["outcome_rates"], shape, "the table of outcome rates")
             require(((self.rates >= 0) & (self.rates <= 1)).all(), "a rate is outside [0, 1]")
-        self.has_fractions = bool(is_fractional)
+        self.has_fractions, self.shortfalls = bool(is_fractional), None
+        if stored.get("outcome_shortfalls") is not None:
+            self.shortfalls = self._shortfalls(stored["outcome_shortfalls"])
+
+    def _shortfalls(self, stored: Any) -> np.ndarray:
+        """Each atom's mean of y(1 − y), which is at most what constant outcomes would give."""
+        shortfalls = numbers(stored, (len(self.atoms),), "the list of the outcomes' shortfalls")
+        if self.rates is None or not self.has_fractions:
+            raise Flaw("only fractional outcomes have shortfalls")
+        room = (self.joint * (self.rates * (1 - self.rates) + TOLERANCE - shortfalls)).sum(axis=0)
+        require((shortfalls >= 0).all() and (room >= 0).all(), "a shortfall does not fit the rates")
+        return shortfalls
 
     @cached_property
     def distances(self) -> np.ndarray:

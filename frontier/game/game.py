@@ -7,11 +7,14 @@ from scipy import sparse
 
 from frontier.base.errors import InputError, option
 from frontier.base.limits import MAX_GROUPS, MAX_SWEEP
+from frontier.game.criteria import BUILT_IN
 from frontier.game.kinds import Kinds
 from frontier.game.moves import Moves
 from frontier.game.rules import Rules
 from frontier.population.atoms import by_group
 from frontier.population.distribution import Distribution
+
+_AFFINE = "calibration, parity, regret or squared loss"
 
 
 class Game:
@@ -30,7 +33,8 @@ class Game:
         kinds = Kinds(rules, distribution.atoms.labels, distribution.atoms.groups)
         self.kinds = kinds.of_all(distribution.contexts)
         kinds.check_units()
-        self.payoffs = kinds.payoffs()
+        shortfalls = None if rules.nature.is_free else distribution.atoms.outcome_shortfalls
+        self.payoffs = kinds.payoffs(outcome_shortfalls=shortfalls)
         outcome_shares = None
         if not rules.nature.is_free:
             rates = distribution.atoms.outcome_rates
@@ -108,8 +112,25 @@ def _check(distribution: Distribution, rules: Rules) -> None:
             "The observed Nature needs outcomes, and this Q has none. Give them when you build it: "
             f"for a table file, name their column with {option('outcome')}."
         )
-    if distribution.fractional_outcomes and (names := rules.non_affine()):
-        raise InputError(
-            f"{names[0]} is not affine in the outcome, so it needs outcomes that are 0 or 1, and "
-            "these are fractional. Use calibration, parity or regret, or threshold the outcomes."
+    if distribution.fractional_outcomes:
+        _check_fractions(distribution, rules)
+
+
+def _check_fractions(distribution: Distribution, rules: Rules) -> None:
+    """Squared loss needs the outcomes' spread, unless Nature is free and does best with 0 and 1."""
+    is_fixed = not rules.nature.is_free and not rules.radius
+    for name in rules.non_affine():
+        is_squared = (
+            name in rules.built_in_names and BUILT_IN[name].uses_reward and not rules.reward
         )
+        if is_squared and is_fixed and distribution.atoms.outcome_shortfalls is None:
+            raise InputError(
+                f"{name} needs the spread of these fractional outcomes, and this Q has only their "
+                "means. Build it again from its rows."
+            )
+        if not (is_squared and (is_fixed or (name == "loss" and rules.nature.is_free))):
+            remedy = f"{option('nature', 'observed')} with no radius" if is_squared else _AFFINE
+            raise InputError(
+                f"{name} is not affine in the outcome, so here it needs outcomes that are 0 or 1, "
+                f"and these are fractional. Use {remedy}, or threshold the outcomes."
+            )

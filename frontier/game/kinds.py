@@ -80,8 +80,12 @@ class Kinds:
             self._tables.append(tables)
         return self._numbers[key]
 
-    def payoffs(self, first: int = 0) -> Payoffs:
-        """The payoffs of the kinds from `first` on."""
+    def payoffs(self, first: int = 0, outcome_shortfalls: np.ndarray | None = None) -> Payoffs:
+        """The payoffs of the kinds from `first` on.
+
+        An outcome y between 0 and 1 costs y(1 − y) less than a draw of 0 or 1 with that mean,
+        whatever the forecast. `outcome_shortfalls` is the mean of that in each atom.
+        """
         rules = self._rules
         custom = {
             name: np.stack([tables[name] for tables in self._tables[first:]], axis=1)
@@ -89,6 +93,8 @@ class Kinds:
         }
         outcomes = np.array(rules.outcomes if rules.is_forecasting else [0.0], float)[:, None]
         reward = custom[_REWARD][0] if rules.reward else -((rules.forecasts - outcomes) ** 2)
+        if outcome_shortfalls is not None and not rules.reward:
+            reward = reward + outcome_shortfalls[:, None, None]
         tables = Tables(
             self._atom_groups, len(rules.actions), rules.forecasts, outcomes, reward, custom
         )

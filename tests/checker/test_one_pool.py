@@ -75,7 +75,7 @@ def test_an_aware_nature_is_not_covered(either):
     frontier = either["frontiers"][0]
     frontier["nature"] = "aware"
     frontier["strategies"] = [np.repeat(q, 4, axis=1).tolist() for q in frontier["strategies"]]
-    reject(rederived(either), "unaware")
+    reject(rederived(either), "its responses give")
 
 
 def test_missing_labels_get_the_default_reply(labels):
