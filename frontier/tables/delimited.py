@@ -21,9 +21,10 @@ from typing import IO, Any
 import numpy as np
 
 from frontier.base.errors import InputError, option
-from frontier.base.labels import NO_NUMBER, clean_label, label_key, label_number
-from frontier.tables.columns import require_columns
+from frontier.base.labels import NO_NUMBER, Label, clean_label, label_key, label_number
+from frontier.tables.columns import positions_of, require_columns
 from frontier.tables.formats import damaged
+from frontier.tables.meaning import meanings_of, saying
 from frontier.tables.options import TableOptions, as_list
 from frontier.tables.rows import (
     CHUNK,
@@ -131,7 +132,14 @@ def _find_header(
     require_columns(options.names, header, hint)
     above = [_first_row([line], separator)[0] for line in head[:start]]
     refuse_earlier_header(above, header, "line")
-    if any(len(row) == len(header) and all(row) for row in above):
+    if full := [row for row in above if len(row) == len(header) and all(row)]:
+        at = positions_of(options.names[0], header)[0]
+        below = (_first_row([line], separator)[0] for line in head[start + length :])
+        if {row[at] for row in full} & {row[at] for row in below if len(row) == len(header)}:
+            raise InputError(
+                f"The header is on line {start + 1}, and rows above it are like those below. If "
+                "they are records, move the header to the top; if not, remove them."
+            )
         notices.append(f"The header is on line {start + 1}, and the rows above it are skipped.")
     return header, start + length, separator
 
@@ -148,23 +156,26 @@ def _find_data(
     start = next((at for at, cells in enumerate(widths[separator]) if cells >= min(width, 2)), 0)
     if not is_blank(head[:start]):
         notices.append(f"The data starts on line {start + 1}, under a title.")
-    if _starts_with_header(head[start:], separator):
-        notices.append(
-            f"Line {start + 1} looks like a header, and is read as a record. If it is one, "
-            f"leave out {option('columns')}."
-        )
+    meant = {label_key(entry.written) for entry in meanings_of(options.read_as)}
+    for word in _words_over_numbers(head[start:], separator):
+        if label_key(word) not in meant:
+            raise InputError(
+                f"Line {start + 1} looks like a header, with {word!r} above numbers. If it is one, "
+                f"leave out {option('columns')}; if it is a record, say {saying(word, word)}."
+            )
     return header, start, separator
 
 
-def _starts_with_header(head: list[str], separator: str) -> bool:
-    """Whether the first row has a word above a column of numbers."""
+def _words_over_numbers(head: list[str], separator: str) -> list[Label]:
+    """The words of the first row that stand above a column of numbers."""
     first, *rest = (_first_row([line], separator)[0] for line in head)
-    return any(
-        label_number(top := clean_label(name)) is None
+    return [
+        top
+        for name, cells in zip(first, zip(*filter(None, rest), strict=False), strict=False)
+        if not re.search(r"^\W*\d", str(top := clean_label(name)))
         and label_key(top) not in NO_NUMBER
         and all(label_number(clean_label(cell)) is not None for cell in cells)
-        for name, cells in zip(first, zip(*filter(None, rest), strict=False), strict=False)
-    )
+    ]
 
 
 def _chunks(body: Body) -> Iterator[Chunk]:

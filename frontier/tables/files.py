@@ -12,7 +12,7 @@ from frontier.base.labels import listing
 from frontier.base.paths import PathLike, resolved
 from frontier.tables.columns import Column, Table, name_key, positions_of, require_columns
 from frontier.tables.delimited import text_rows
-from frontier.tables.formats import EXCEL, PARQUET, UNREAD, damaged, from_extra
+from frontier.tables.formats import EXCEL, PARQUET, UNREAD, damaged
 from frontier.tables.options import TableOptions, as_list
 from frontier.tables.rows import TextRows, collect
 from frontier.tables.workbook import sheet_rows
@@ -97,10 +97,11 @@ def opened_rows(
 
 
 def _read_parquet(path: Path, options: TableOptions, notices: list[str]) -> Read:
+    import pyarrow as arrow
+    from pyarrow import parquet
+
     from frontier.tables.arrays import column_of
 
-    arrow = from_extra("pyarrow", "parquet")
-    parquet = from_extra("pyarrow.parquet", "parquet")
     columns = {}
     with path.open("rb") as stream:
         try:

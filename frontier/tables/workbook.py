@@ -41,7 +41,7 @@ def sheet_rows(path: Path, options: TableOptions, notices: list[str]) -> Iterato
             refuse_earlier_header(above, header, "row")
         wanted = [*filter(None, header)] if options.reads_every_column else options.names
         read = {at: name for name in wanted for at in positions_of(name, header)}
-        with closing(_computed(path, page, start, read, notices)) as rows:
+        with closing(_computed(path, page, start, read)) as rows:
             yield TextRows(header, _chunks(rows, start, len(header)), "row")
 
 
@@ -98,7 +98,7 @@ def _header(path: Path, page: Any, options: TableOptions) -> tuple[Row, int]:
 
 
 def _computed(
-    path: Path, page: Any, start: int, read: dict[int, str], notices: list[str]
+    path: Path, page: Any, start: int, read: dict[int, str]
 ) -> Generator[Row, None, None]:
     """The rows from `start`. A formula that was never computed is stored as nothing, or as 0."""
     with closing(_formulas(path, page.title)) as formulas:
@@ -117,10 +117,11 @@ def _computed(
                     zeros[at] = read[at]
             zeros = {at: zeros[at] for at in zeros if at >= len(cells) or not cells[at].value}
             yield _text(cells)
-    notices.extend(
-        f"The formulas of column {name!r} all give 0, as if they were never computed. {_COMPUTE}"
-        for name in zeros.values()
-    )
+    for name in zeros.values():
+        raise InputError(
+            f"The formulas of column {name!r} all give 0, as if they were never computed. "
+            f"{_COMPUTE} If 0 is right, paste the column as values."
+        )
 
 
 def _is_doubted(cell: Any, is_first: bool) -> bool:

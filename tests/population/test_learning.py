@@ -149,7 +149,7 @@ def test_the_smallest_tables_that_are_allowed(rows, cells):
         ({"s": ["a"] * 197 + ["b"] * 3}, "'b' has 3 row.*too few to split"),
         ({"X": None}, "needs features"),
         ({"bins": 3}, "leave them out of bins="),
-        ({"cells": None, "estimator": LogisticRegression()}, "add learn_contexts=20"),
+        ({"cells": False, "estimator": LogisticRegression()}, "An estimator learns"),
         ({"estimator": LinearRegression()}, "predict_proba"),
         ({"estimator": make_pipeline(LogisticRegression())}, "cannot be fitted"),
         ({"estimator": KNeighborsClassifier(), "sample_weight": [0.5] * 200}, "does not take"),

@@ -62,7 +62,7 @@ def test_every_container_gives_the_same_records(X, vector):
         (None, {"y_true": ["yes", "no"] * 2}, "'no', 'yes'.*positive="),
         (None, {"y_true": [0, 1, np.nan, 1]}, "1 of 4 rows.*position 2"),
         (None, {"y_true": [None] * 4, "drop_missing": True}, "No row is left"),
-        (None, {"y_true": [">5", ">5.", "<5", "<5."], "positive": ">5"}, "one way"),
+        (None, {"y_true": [">5", ">5.", "<5", "<5."], "positive": ">5"}, "give both in positive="),
         (None, {"y_true": ["yes", "no", "NA", "no"], "positive": "yes"}, "missing in 1"),
         (None, {"positive": 1}, "needs outcomes: add y_true="),
         (None, {"counts": [0.5] * 4}, "use sample_weight="),
@@ -107,12 +107,6 @@ def test_case_merges_into_the_commonest_spelling_unless_kept():
     assert kept.groups == ("f", "MALE", "male")
 
 
-@pytest.mark.parametrize("labels", [["Male", "Male."], ["5", "5.0"], ["Male", "Ｍａｌｅ"]])
-def test_labels_that_look_alike_stay_apart_with_a_notice(labels):
-    with pytest.warns(Notice, match="look alike"):
-        assert len(Distribution.from_data(None, sensitive_features=labels).groups) == 2
-
-
 def test_values_that_python_holds_equal_are_one_label():
     Q = Distribution.from_data([1, True, 1.0, 2], sensitive_features=GROUPS)
     assert Q.masses.sum(axis=1).tolist() == [0.75, 0.25]
@@ -153,7 +147,7 @@ def test_bins_come_from_the_groups_that_are_kept():
 def test_counts_agree_with_pandas_on_random_rows():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.integers(0, [3, 12, 200, 4], (500, 4)), columns=[*"abcs"])
-    Q = Distribution.from_data(frame[[*"abc"]], sensitive_features=frame.s)
+    Q = Distribution.from_data(frame[[*"abc"]], sensitive_features=frame.s, learn_contexts=False)
     expected = pd.crosstab([frame.a, frame.b, frame.c], frame.s)
     assert list(Q.contexts) == list(expected.index)
     np.testing.assert_allclose(Q.masses * 500, expected)

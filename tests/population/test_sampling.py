@@ -50,7 +50,9 @@ def test_shuffled_groups_on_fine_contexts_reach_zero_with_a_notice():
     rng = np.random.default_rng(0)
     with pytest.warns(Notice, match="too fine.*bins="):
         Q = Distribution.from_data(
-            rng.integers(0, 1500, 5000), sensitive_features=rng.integers(0, 2, 5000)
+            rng.integers(0, 1500, 5000),
+            sensitive_features=rng.integers(0, 2, 5000),
+            learn_contexts=False,
         )
     assert Q.tv > 0.35
     assert Q.tv_interval[0] == 0

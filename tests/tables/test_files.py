@@ -82,7 +82,6 @@ def test_a_zip_must_hold_one_table(tmp_path):
 
 
 def test_parquet(tmp_path, write):
-    pytest.importorskip("pyarrow")
     pd.read_csv(io.StringIO(CLEAN)).set_index("sex").to_parquet(tmp_path / "t.parquet")
     assert_clean(read(tmp_path / "t.parquet"))
     with pytest.raises(InputError, match="not readable Parquet"):
@@ -104,14 +103,10 @@ def test_excel_finds_the_sheet_unless_several_fit(tmp_path):
     assert read(path, sheet="old").rows == 6
 
 
-@pytest.mark.parametrize(
-    ("name", "module", "extra"),
-    [("t.parquet", "pyarrow", "parquet"), ("t.xlsx", "openpyxl", "excel")],
-)
-def test_a_missing_extra_is_named(write, monkeypatch, name, module, extra):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(InputError, match=rf"blackwell-frontier\[{extra}\]"):
-        read(write("", name))
+def test_a_missing_extra_is_named(write, monkeypatch):
+    monkeypatch.setitem(sys.modules, "openpyxl", None)
+    with pytest.raises(InputError, match=r"blackwell-frontier\[excel\]"):
+        read(write("", "t.xlsx"))
 
 
 def test_a_file_with_a_title_and_no_header(write):
@@ -163,6 +158,8 @@ def test_the_encoding_is_never_guessed(write, encoding):
         (CLEAN + "M,lots,0,1\n", {"bins": {"dose": 2}}, "'dose', line 7, holds 'lots'"),
         (CLEAN, {"encoding": "utf-9"}, "Unknown encoding"),
         (CLEAN, {"separator": "::"}, "one character"),
+        (BODY + CLEAN, {}, "header is on line 6.*move the header"),
+        (CLEAN, {"features": None}, r"features=.*features=\[\]"),
         (CLEAN, {"sheet": "a"}, "leave out sheet="),
     ],
     ids=lambda value: str(value)[-24:],
@@ -189,7 +186,7 @@ def test_decimal_marks_in_a_file_with_semicolons(write, cell, decimal, weight):
 def test_labels_are_kept_as_written(write):
     path = write("g,x\nNA,01\nNone,1\nNA,?\nNone,\nNA,10\nNA,2\n")
     with pytest.warns(Notice, match="'x' is missing in 1 of 6"):
-        Q = Distribution.from_file(path, group="g", features="x")
+        Q = Distribution.from_file(path, group="g", features="x", read_as={"NA": "NA"})
     assert Q.groups == ("NA", "None")
     assert Q.contexts == ("01", "1", "2", "10", "?", None)
     assert Q.name == "table.csv"
@@ -199,7 +196,7 @@ def test_labels_are_kept_as_written(write):
 def test_an_id_column_as_the_group_gets_a_hint(write, rows):
     path = write("id\n" + "\n".join(map(str, range(rows + 1))))
     with pytest.raises(InputError, match=r"'id'.*limit is 200\. Is it an ID"):
-        Distribution.from_file(path, group="id")
+        Distribution.from_file(path, group="id", features=[])
 
 
 def test_records_keep_the_order_and_lines_of_the_file(write):

@@ -3,14 +3,13 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from frontier.base.errors import InputError
 from frontier.base.labels import LabelFinder
 from frontier.population.distribution import Distribution
 
 
-def is_told(labels, **options):
-    Q = Distribution.from_data(labels, sensitive_features=[0, 1], **options)
-    assert Q.tv == 1
-    return any("look alike" in notice for notice in Q.notices)
+def contexts(labels, **options):
+    return Distribution.from_data(labels, sensitive_features=[0, 1], **options).contexts
 
 
 @pytest.mark.parametrize(
@@ -20,19 +19,27 @@ def is_told(labels, **options):
         ["25-45", "25 − 45"],
         ["d'Ivoire", "d’Ivoire"],
         ["Côte", "Cote"],
-        ["0.5", "0.50"],
-        ["1e3", "1000"],
         ["Male", "Male\u200e"],
         ["Male\u200e", "Ma\u00adle"],
         ["Male", "'Male'"],
         ["Male", "Mаlе"],
         ["African-American", "African American"],
-        [0.3, 0.1 + 0.2],
-        np.array([0.3, 0.1 + 0.2]),
     ],
 )
-def test_labels_that_look_alike_draw_a_notice(labels):
-    assert is_told(labels)
+def test_labels_that_look_alike_are_refused_until_the_user_says(labels):
+    with pytest.raises(InputError, match=r"'x', position .*look alike"):
+        contexts(labels)
+    first, second = labels
+    assert contexts(labels, read_as={second: first}) == (first,)
+    assert len(contexts(labels, read_as={second: second})) == 2
+
+
+@pytest.mark.parametrize(
+    "labels", [["0.5", "0.50"], ["1e3", "1000"], [0.3, 0.1 + 0.2], np.array([0.3, 0.1 + 0.2])]
+)
+def test_spellings_of_one_number_are_one_context(labels):
+    assert contexts(labels) == (labels[0],)
+    assert len(contexts(labels, read_as={labels[1]: labels[1]})) == 2
 
 
 @pytest.mark.parametrize(
@@ -43,12 +50,13 @@ def test_labels_that_look_alike_draw_a_notice(labels):
         ["1-2", "12"],
         ["1.5", "15"],
         ["-1", "1"],
+        ["01", "1"],
         ["か", "が"],
         ["12345678901234567890", "12345678901234567891"],
     ],
 )
-def test_labels_that_differ_draw_none(labels):
-    assert not is_told(labels)
+def test_labels_that_differ_stay_apart(labels):
+    assert len(contexts(labels)) == 2
 
 
 SIZES = ["small", "medium", "large"]
@@ -72,7 +80,7 @@ def test_ordered_categories_and_bands_keep_their_order(column, order):
 
 def test_parquet_keeps_the_order_too(tmp_path):
     pd.DataFrame({"g": pd.Categorical(SIZES, SIZES, ordered=True)}).to_parquet(tmp_path / "t.pq")
-    assert list(Distribution.from_file(tmp_path / "t.pq", group="g").groups) == SIZES
+    assert list(Distribution.from_file(tmp_path / "t.pq", group="g", features=[]).groups) == SIZES
 
 
 def test_a_value_finds_its_label_however_it_is_typed():

@@ -20,7 +20,7 @@ def test_underscores_make_no_number(write):
     assert Distribution.from_file(path, group="g", features="x", bins=2).tv == 1
     assert Distribution.from_data(bands, sensitive_features=[*"abab"], bins=2).tv == 1
     with pytest.raises(InputError, match="line 2, holds '18_24'"):
-        Distribution.from_file(path, group="g", count="x")
+        Distribution.from_file(path, group="g", features=[], count="x")
     with pytest.raises(InputError, match="must be numbers"):
         Distribution.from_counts([["1_0", "2"]])
 
@@ -33,9 +33,8 @@ def test_spaces_separate_thousands(write, space, decimal):
     assert records.weight.tolist() == [1154.75, 2e6, 0.5]
 
 
-def test_a_column_that_seldom_repeats_is_read_whole(write, monkeypatch):
-    monkeypatch.setattr("frontier.tables.rows._MANY_VALUES", 600)
-    weights = np.r_[np.arange(2000) / 8, [7.5] * 1000]
+def test_a_column_that_seldom_repeats_is_read_whole(write):
+    weights = np.r_[np.arange(120_000) / 8, [7.5] * 1000]
     path = write("g;w\n" + "".join(f"a;{w}\n".replace(".", ",") for w in weights))
     records = records_from_file(path, TableOptions(group="g", weight="w", decimal=","))
     assert records.weight.tolist() == weights.tolist()
@@ -43,7 +42,7 @@ def test_a_column_that_seldom_repeats_is_read_whole(write, monkeypatch):
 
 def test_two_numbers_in_a_cell_are_not_one(write):
     with pytest.raises(InputError, match="holds '1 15'"):
-        Distribution.from_file(write("g,w\na,1 15\n"), group="g", weight="w")
+        Distribution.from_file(write("g,w\na,1 15\n"), group="g", features=[], weight="w")
 
 
 def test_rounding_errors_in_outcomes_and_rates_are_forgiven():
