@@ -86,7 +86,8 @@ class Corrector(Live):
             half_life=half_life,
         )
         self._arrays = tuple(self._settings.start(len(self.groups)))
-        self._only = list(np.eye(len(self.groups)))  # the memberships of someone in one group
+        # The memberships of someone who is in one group, by its label.
+        self._only = dict(zip(self.groups, np.eye(len(self.groups)), strict=True))
         self._history = History()
         self._groupless: Pending[Forecast] = Pending("group")
         self._unanswered: Pending[Forecast] = Pending("outcome")
@@ -307,28 +308,33 @@ class Corrector(Live):
             )
 
     def _members(self, group: Any) -> np.ndarray:
-        numbers = self._groups.numbers(group)
-        if len(numbers) == 1:
-            return self._only[numbers[0]]
-        members = np.zeros(len(self.groups))
-        members[numbers] = 1.0
+        try:
+            return self._only[group]
+        except (KeyError, TypeError):
+            pass  # it is another spelling, or a set
+        members = np.zeros(len(self._only))
+        for s in self._groups.numbers(group):
+            members[s] = 1.0
         return members
 
     def _chances(self, given: Any) -> np.ndarray:
         groups = self._groups
         if type(given) not in (list, tuple):
-            given = self._in_order(given) if hasattr(given, "items") else np.ravel(given).tolist()
+            is_by_label = hasattr(given, "items")
+            given = self._in_order(given) if is_by_label else np.asarray(given).ravel().tolist()
         if len(given) != len(groups.labels):
             raise InputError(
                 f"group_chances needs a chance for each of {listing(groups.labels)}, and has "
                 f"{len(given)}."
             )
         for value in given:
-            if type(value) is not float or not 0.0 <= value <= 1.0:
+            if not isinstance(value, float) or not 0.0 <= value <= 1.0:
                 return np.array([chance(value, "A group's chance") for value in given])
         return np.array(given)
 
     def _in_order(self, by_label: Any) -> list[Any]:
+        if type(by_label) is dict and by_label.keys() == self._only.keys():
+            return [by_label[label] for label in self._only]
         by_number = {self._groups.number(label): value for label, value in by_label.items()}
         if len(by_number) < len(by_label):
             raise InputError(f"group_chances names one group twice: {by_label!r}.")

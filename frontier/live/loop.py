@@ -20,7 +20,7 @@ from frontier.base.paths import PathLike
 from frontier.population.stored import StoredLabel
 
 _ROUNDING = 1e-6  # as much as float32 arithmetic leaves
-_PLAIN = {float, bool, np.float64, np.int64, np.bool_}
+_PLAIN = {float, int, bool, np.float64, np.int64}
 
 
 class Live(ABC):
@@ -107,6 +107,8 @@ class Pending(Generic[AnyTicket]):
         return self._keyed.get(storable(key, "A key"))
 
     def find(self, key: Hashable) -> AnyTicket:
+        if key is None and self._unkeyed:
+            return next(iter(self._unkeyed))
         if (ticket := self.get(key)) is not None:
             return ticket
         if key is None:
@@ -140,9 +142,7 @@ def storable(label: Any, what: str) -> Hashable:
 
 def chance(value: Any, what: str) -> float:
     """A number in [0, 1]. True is 1, and a rounding error past either end is dropped."""
-    if type(value) in _PLAIN and 0.0 <= (number := float(value)) <= 1.0:
-        return number
-    if type(value) is int and 0 <= value <= 1:
+    if type(value) in _PLAIN and 0 <= value <= 1:
         return float(value)
     if isinstance(value, np.ndarray | np.generic) and value.size == 1:
         value = value.item()
