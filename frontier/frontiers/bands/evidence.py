@@ -1,0 +1,141 @@
+"""What one half of the rows suggests: lines and policies, at a ladder of levels.
+
+Any line and any policy give a true limit, so this solves a small game with little effort. The
+ladder does not depend on the levels that were asked for.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from frontier.frontiers.bands.rows import Rows, law_like
+from frontier.game.criteria import PARITIES
+from frontier.game.game import Game
+from frontier.population.atoms import by_group, mean_outcomes
+from frontier.population.distribution import Distribution
+from frontier.solver import climbing
+from frontier.solver.blocks import merge_pure, split, totals, violations
+from frontier.solver.bracketing import Bracketing, Goal
+from frontier.solver.brackets import bracket
+from frontier.solver.coarsening import halve
+from frontier.solver.deadline import Deadline
+from frontier.solver.evidence import Line, Policy
+from frontier.solver.methods import FORMULAS
+
+LARGE_PAYOFF = 450  # coordinates; past this, an LP takes more than a few hundredths of a second
+NEAR_ENOUGH = 0.005  # a line this close to a proved upper bound is not worth climbing from
+
+
+@dataclass(frozen=True)
+class Budget:
+    halvings: int  # of the contexts, into at most 2^this blocks
+    rungs: int
+    ways: int  # 2 swaps the halves, and averages
+
+    @classmethod
+    def of(cls, game: Game) -> "Budget":
+        if game.payoffs.size > LARGE_PAYOFF:
+            return cls(halvings=6, rungs=3, ways=1)
+        return cls(halvings=8, rungs=7, ways=2 if game.masses.size <= 50_000 else 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Each list has an entry for each rung, so that two halves' can be paired."""
+
+    blocks: np.ndarray  # (contexts,): the lines' strategies have a row for each block
+    lines: list[Line]
+    policies: list[Policy | None]  # none against a free Nature; the last ignores the context
+
+
+def evidence_from(game: Game, half: Rows, budget: Budget, deadline: Deadline) -> Evidence:
+    blocks = _blocks(game, half, budget.halvings)
+    small, rungs = _merged(game, half, blocks), np.linspace(0, 1, budget.rungs)
+    if game.rules.nature.is_free:
+        return Evidence(blocks, _worst_lines(small, rungs, deadline), [])
+    lines, policies = _best_replies(small, rungs, deadline)
+    lifted = [policy and _on_contexts(policy, blocks) for policy in policies]
+    return Evidence(blocks, lines, [*lifted, _constant(game, half, deadline)])
+
+
+def _blocks(game: Game, half: Rows, halvings: int) -> np.ndarray:
+    """Contexts whose rows are alike share a block. So do those that this half lacks."""
+    cells = (half.masses / half.masses.sum(axis=(0, 2), keepdims=True).clip(1e-300)).reshape(
+        game.contexts, -1
+    )
+    weights = cells.sum(axis=1)
+    seen = np.flatnonzero(weights)
+    own = np.arange(len(seen))
+    if len(seen) > 2**halvings:
+        own, traits = np.zeros_like(own), cells[seen] / weights[seen, None]
+        for _ in range(halvings):
+            own = halve(own, traits, weights[seen])
+    blocks = np.full(game.contexts, own.max() + 1)
+    blocks[seen] = own
+    return split(blocks, game.kinds, game.payoffs.shape[0])
+
+
+def _merged(game: Game, half: Rows, blocks: np.ndarray) -> Game:
+    """The half's game. Each block gets one more, average row, so that none is empty."""
+    Q, masses = game.distribution, totals(blocks, half.masses)
+    masses += half.squares.sum() * masses.sum(axis=0)
+    masses /= masses.sum()
+    cells = masses.sum(axis=2)
+    rates = None if game.rules.nature.is_free else mean_outcomes(masses[..., 1], cells)
+    member = np.empty(len(masses), dtype=np.int64)
+    member[blocks] = np.arange(len(blocks))
+    labels = [Q.contexts[x] for x in member.tolist()]  # a user's payoff may read them
+    small = law_like(Q, cells, rates, labels)
+    return Game(small, replace(game.rules, radius=0.0))
+
+
+def _ladder(game: Game, rungs: np.ndarray, top: float) -> list[np.ndarray]:
+    return [game.rules.levels(top * rung) for rung in rungs]
+
+
+def _worst_lines(game: Game, rungs: np.ndarray, deadline: Deadline) -> list[Line]:
+    if game.rules.subject_to is None:
+        rungs, top = rungs[:1], 0.0
+    elif game.rules.subject_to in PARITIES:
+        top = game.distribution.tv
+    else:
+        top = climbing.last_binding_level(game, deadline)
+    state = Bracketing(game, _ladder(game, rungs, top), Goal(), deadline)
+    for method in FORMULAS:
+        if method.applies(state):
+            state.add(method.run(state) or ())
+    climbing.draw_seeds(state)
+    for index in climbing.spread_out(list(range(0, len(rungs), 2))):
+        if state.width(index) > NEAR_ENOUGH:
+            state.search.climb(index, state.search.lines[index])
+    return state.search.lines
+
+
+def _best_replies(
+    game: Game, rungs: np.ndarray, deadline: Deadline
+) -> tuple[list[Line], list[Policy | None]]:
+    """The ladder ends where the main constraint stops binding."""
+    loose = 4 * game.groups * float(abs(game.table).sum(axis=1).max()) + 1
+    found = bracket([game], [game.rules.levels(loose)], Goal(), deadline)[0]
+    if game.rules.subject_to is not None:
+        free, top = found[0], 0.0
+        if free.policy is not None:
+            top = violations(game, free.policy, game.outcome_masses(free.line.strategy))[1]
+        found = bracket([game], _ladder(game, rungs[:-1], top), Goal(), deadline)[0] + found
+    return [one.line for one in found], [one.policy for one in found]
+
+
+def _constant(game: Game, half: Rows, deadline: Deadline) -> Policy | None:
+    """The best policy that ignores the context, unless payoffs do not. Its parity gap is 0."""
+    blocks = game.kinds.astype(np.int64)
+    small = _merged(game, half, blocks)
+    policy = bracket([small], [small.rules.levels(0.0)], Goal(), deadline)[0][0].policy
+    return policy and _on_contexts(policy, blocks)
+
+
+def _on_contexts(policy: Policy, blocks: np.ndarray) -> Policy:
+    merged = merge_pure(policy)
+    member = np.empty(merged.max() + 1, dtype=np.int64)
+    member[merged] = policy.blocks
+    return Policy(merged[blocks], sparse.csr_array(policy.probabilities[member]))
