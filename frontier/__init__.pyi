@@ -20,6 +20,8 @@ from .display.style import style as style
 from .display.tables import to_table as to_table
 from .frontiers.checking import Check as Check
 from .frontiers.checking import check as check
+from .frontiers.drawing.awareness import plot_awareness as plot_awareness
+from .frontiers.drawing.awareness import plot_fan as plot_fan
 from .frontiers.drawing.frontiers import plot_frontiers as plot_frontiers
 from .frontiers.drawing.strategy import plot_strategy as plot_strategy
 from .frontiers.drawing.surface import plot_surface as plot_surface

@@ -30,6 +30,10 @@ class Notice(UserWarning):
     """Something that the user should know before she relies on a result."""
 
 
+class Interrupted(Notice):
+    """Ctrl-C has cut the work short, so the result is only a part."""
+
+
 _on_command_line: ContextVar[bool] = ContextVar("on_command_line", default=False)
 _kept: ContextVar[list[str] | None] = ContextVar("kept", default=None)
 _renamed: ContextVar[Mapping[str, str]] = ContextVar("renamed")
@@ -74,7 +78,7 @@ def kept_notices() -> Iterator[list[str]]:
         _kept.reset(token)
 
 
-def notify(message: str) -> None:
+def notify(message: str, kind: type[Notice] = Notice) -> None:
     """Warn, as if from the line of the user's own that called into frontier."""
     if (kept := _kept.get()) is not None:
         kept.append(message)
@@ -84,7 +88,7 @@ def notify(message: str) -> None:
         if not frame.f_code.co_filename.startswith(package):
             break
         depth += 1
-    warnings.warn(message, Notice, stacklevel=depth)
+    warnings.warn(message, kind, stacklevel=depth)
 
 
 def one_of(name: object, known: Collection[str], what: str) -> str:
@@ -119,6 +123,17 @@ def whole_number(value: object, what: str, low: int, high: int | None = None) ->
             return number
     span = f"of at least {low:,}" if high is None else f"between {low:,} and {high:,}"
     raise InputError(f"{what} must be a whole number {span}, not {value!r}.")
+
+
+def checked_confidence(confidence: float | None) -> float | None:
+    if confidence is None:
+        return None
+    if not (isinstance(confidence, Real) and 0.5 <= float(confidence) < 1):
+        raise InputError(
+            f"{option('confidence')} is a chance of at least 0.5 and under 1, such as 0.95, not "
+            f"{confidence!r}. {option('confidence', None)} skips it."
+        )
+    return float(confidence)
 
 
 def checked_jobs(jobs: int | None) -> int | None:

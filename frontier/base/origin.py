@@ -67,7 +67,7 @@ def with_origin(result: T, origin: Origin | None) -> T:
     """The result itself. The results within it, which can be saved alone, share its origin."""
     if hasattr(type(result), "origin"):
         vars(result)["origin"] = origin
-    for name in ("frontier", "frontiers", "accuracy", "audits", "settings"):
+    for name in ("frontier", "frontiers", "accuracy", "fan", "audits", "settings"):
         parts = getattr(result, "__dict__", {}).get(name)
         for part in parts if isinstance(parts, tuple) else [parts]:
             if is_dataclass(part):

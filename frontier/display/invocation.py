@@ -4,21 +4,22 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, count
 from pathlib import Path
 from typing import Any
 
-from frontier.base.errors import InputError, option
+from frontier.base.errors import InputError, notify, option
 from frontier.base.origin import Origin, origin_of
 from frontier.base.paths import is_same_file, resolved
 
 _OUTPUTS = ("out", "save", "checkpoint")
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Invocation:
     inputs: tuple[Path, ...] = ()
     origin: Origin | None = None
+    is_cut_short: bool = False
 
 
 _running: ContextVar[_Invocation] = ContextVar("running", default=_Invocation())  # noqa: B039
@@ -52,6 +53,20 @@ def command_inputs() -> tuple[Path, ...]:
 
 def command_origin() -> Origin | None:
     return _running.get().origin
+
+
+def cut_short() -> None:
+    _running.get().is_cut_short = True
+
+
+def sparing(out: Path) -> Path:
+    """Where the result goes. After Ctrl-C it is only a part, and never replaces what is there."""
+    if not (_running.get().is_cut_short and out.exists()):
+        return out
+    names = (out.with_stem(f"{out.stem}-partial{f'-{n}' * (n > 1)}") for n in count(1))
+    beside = next(name for name in names if not name.exists())
+    notify(f"{out} stays as it was, and this part of the result goes to {beside.name}.")
+    return beside
 
 
 def _with_paths_resolved(value: Any) -> Any:

@@ -19,6 +19,18 @@ Format = Annotated[
     Text, Option("--format", metavar="NAME", help="Print the table as markdown, latex or csv.")
 ]
 Preset = Annotated[str, Option(metavar="NAME", help="The figures' page: neurips, icml or slides.")]
+Confidence = Annotated[
+    str, Option(metavar="C|none", help="Of the band for the population, where Q is a sample.")
+]
+
+
+def confidence_of(text: str) -> float | None:
+    if text == "none":
+        return None
+    first, *others = numbers(text, "--confidence") or ()
+    if others:
+        raise InputError(f"--confidence takes one number, such as 0.95, or none; not {text!r}.")
+    return first
 
 
 def numbers(text: str | None, option: str) -> list[float] | None:

@@ -70,9 +70,10 @@ class Result(ABC):
         ax: "Axes | None" = None,
         *,
         x: str | None = None,
-        nature: str | Sequence[str] | None = None,
+        nature: Any = None,
         runs: Any = None,
         audits: Any = None,
+        arrows: Any = None,
         label: str | None = None,
         color: Any = None,
         panel: str | None = None,
@@ -86,10 +87,12 @@ class Result(ABC):
             Where to draw. They keep your style, unless you give a `preset` too.
         x : {"tau", "delta"}, optional
             For frontiers and surfaces, the horizontal axis.
-        nature : str or list of str, optional
+        nature : str, Nature or a list of them, optional
             For frontiers and surfaces, the Natures to draw.
         runs, audits : optional
             For frontiers, the simulations and audited models to mark.
+        arrows : dict or list of pairs, optional
+            For frontiers, the models to join, by their names.
         label, color : optional
             For a frontier among others, its name and colour.
         panel : str, optional
@@ -107,6 +110,7 @@ class Result(ABC):
             nature=nature,
             runs=runs,
             audits=audits,
+            arrows=arrows,
             label=label,
             color=color,
             panel=panel,

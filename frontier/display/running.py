@@ -9,8 +9,8 @@ from typing import Any
 
 import typer
 
-from frontier.base.errors import InputError, Notice, SolverError, spelled
-from frontier.display.invocation import invoked
+from frontier.base.errors import InputError, Interrupted, Notice, SolverError, spelled
+from frontier.display.invocation import cut_short, invoked
 
 NO, BAD_INPUT, UNDECIDED, FAILED, INTERRUPTED = 1, 2, 3, 4, 130
 
@@ -51,7 +51,9 @@ def _guarded(work: Callable[[], int | None]) -> int:
     from frontier.display import terminal
 
     def show(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
-        terminal.tell("Notice" if category is Notice else "Warning", str(message))
+        if category is Interrupted:
+            cut_short()
+        terminal.tell("Notice" if issubclass(category, Notice) else "Warning", str(message))
 
     try:
         with warnings.catch_warnings(), terminal.progress_bars(), spelled(as_flags=True):

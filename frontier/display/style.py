@@ -1,10 +1,11 @@
 """The page that a figure is made for, and the look that all figures share."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
@@ -69,6 +70,12 @@ def look_at(place: int) -> Look:
     """Past the last colour, the colours come round again with other dashes and markers."""
     turns, at = divmod(place, len(LOOKS))
     return LOOKS[(at + turns) % len(LOOKS)]._replace(color=LOOKS[at].color)
+
+
+def nature_looks(names: Iterable[str]) -> dict[str, Look]:
+    """The three plain Natures always look the same, and the others take the looks that are left."""
+    spare = map(look_at, count(len(NATURE_LOOKS)))
+    return {name: NATURE_LOOKS.get(name) or next(spare) for name in dict.fromkeys(names)}
 
 
 def preset_named(name: str) -> Preset:

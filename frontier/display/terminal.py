@@ -11,6 +11,7 @@ from frontier.base import progress
 from frontier.base.errors import InputError, one_of
 from frontier.base.files import Document, new_document, to_json
 from frontier.base.printing import printable
+from frontier.display.invocation import sparing
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -93,7 +94,7 @@ def saving(result: "Result", out: Path | None, write: Any = None) -> Iterator[No
     """Save, and then print within this. It is printed even if it cannot be saved."""
     try:
         if out:
-            (write or save)(result, out)
+            (write or save)(result, sparing(out))
     finally:
         yield
 

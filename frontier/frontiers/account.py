@@ -16,14 +16,14 @@ SHOWN = 8  # contexts, or actions of one context
 def headline(rules: Rules, delta: float | None, lower: float, upper: float, status: str) -> str:
     limits = zip(rules.names[1:], rules.levels(delta), strict=True)
     given = " and ".join(f"{name} ≤ {level:.6g}" for name, level in limits)
-    against = f"Against the {rules.nature} Nature"
+    against = f"Against the {rules.nature.label} Nature"
     if status == "infeasible":
         return f"{against}, {given} cannot be guaranteed at all."
     value = f"between {rounded_down(lower, 6)} and {rounded_up(upper, 6)}"
     if status == "exact":
         value = f"{upper:.6g}"
     given = f", with {given}" if given else ""
-    return f"{against}{given}, the least {rules.names[0]} that can be guaranteed is {value}."
+    return f"{against}{given}, the least {rules.names[0]} for this Q is {value}."
 
 
 def play(Q: Distribution, rules: Rules, strategy: np.ndarray, policy: Policy | None) -> list[str]:
@@ -45,6 +45,8 @@ def play(Q: Distribution, rules: Rules, strategy: np.ndarray, policy: Policy | N
 
 
 def _nature_at(Q: Distribution, rules: Rules, cells: np.ndarray) -> str:
+    if rules.nature.is_free:
+        cells = rules.nature.matrix(Q.atoms.labels) @ cells
     moves = [
         f"P(y=1) = {chances[1]:.4g}" if rules.is_binary else _mixture(rules.outcomes, chances)
         for chances in cells

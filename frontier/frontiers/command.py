@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Option
 
 from frontier.display import terminal
-from frontier.display.options import Format, Json, Save
+from frontier.display.options import Confidence, Format, Json, Save, confidence_of
 from frontier.display.running import NO, UNDECIDED
-from frontier.game.options import Effort, GameFlags, Natures, OneNature
+from frontier.game.options import Effort, GameFlags, NatureFlags
 from frontier.population.options import Holdout, Source, Table, check_holdout
 
 
@@ -17,8 +17,9 @@ def solve(
     table: Table,
     game: GameFlags,
     effort: Effort,
-    nature: Natures = None,
+    natures: NatureFlags,
     holdout: Holdout = None,
+    confidence: Confidence = "0.95",
     explain: Annotated[
         bool, Option("--explain", help="Say what Nature does and how the Player answers.")
     ] = False,
@@ -31,9 +32,10 @@ def solve(
     from frontier.frontiers.solving import compare
 
     terminal.check_format(table_format, json)
-    check_holdout(holdout, nature)
+    nature = natures.several()
+    check_holdout(holdout, nature and ",".join(map(str, nature)))
     Q = source.distribution(table, holdout=holdout)
-    result = compare(Q, nature=nature, **game.arguments(), **effort.arguments())
+    result = compare(Q, nature=nature, confidence=confidence_of(confidence), **game.arguments(), **effort.arguments())
     accounts = [point.explain() for curve in result.values() for point in curve.points if explain]
     terminal.show(result, json=json, table_format=table_format, out=out, after=accounts)
     if any(check.verdict == "disagrees" for check in cross_check(result)):
@@ -48,7 +50,7 @@ def check(
     game: GameFlags,
     effort: Effort,
     epsilon: Annotated[float, Option(metavar="E", help="The objective's level.")],
-    nature: OneNature = "aware",
+    natures: NatureFlags,
     out: Save = None,
     json: Json = False,
 ) -> int:
@@ -56,7 +58,7 @@ def check(
     from frontier.frontiers.checking import check
 
     Q = source.distribution(table)
-    result = check(Q, nature=nature, epsilon=epsilon, **game.arguments(), **effort.arguments())
+    result = check(Q, nature=natures.one(), epsilon=epsilon, **game.arguments(), **effort.arguments())
     with terminal.saving(result, out):
         terminal.say(result if json else repr(result))
     return {"yes": 0, "no": NO, "undecided": UNDECIDED}[result.verdict]
@@ -68,7 +70,7 @@ def export(
     game: GameFlags,
     effort: Effort,
     out: Annotated[Path, Option(metavar="FILE", help="A .lp or .mps file.")],
-    nature: OneNature = "aware",
+    natures: NatureFlags,
     json: Json = False,
 ) -> None:
     """Write the response LP at Nature's worst strategy, at one --tau or --delta."""
@@ -76,7 +78,7 @@ def export(
     from frontier.frontiers.exporting import export
 
     Q = source.distribution(table)
-    point = export(Q, out=out, nature=nature, **game.arguments(), **effort.arguments())
+    point = export(Q, out=out, nature=natures.one(), **game.arguments(), **effort.arguments())
     bounds = {"lower": finite_or_null(point.lower), "upper": finite_or_null(point.upper)}
     if not json:
         terminal.say(point.explain().partition("\n")[0])

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from frontier.base.codec import inlining
+from frontier.base.origin import recorded
 from frontier.base.errors import InputError
 from frontier.display.result import Result
 from frontier.frontiers.result import Comparison, Frontier, as_comparison, held_out_columns
 from frontier.frontiers.scoring import held_out_game, scored
 from frontier.population.distribution import Distribution, with_held_out
 from frontier.population.held_out import new_rows, placed, seen_contexts
-from frontier.tables.options import TableOptions
+from frontier.tables.options import ReadAs, TableOptions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,6 +75,7 @@ class Evaluation(Result, kind="evaluate"):
         ]
 
 
+@recorded
 def evaluate(
     curve: Frontier | Comparison,
     X: Any = None,
@@ -84,6 +86,7 @@ def evaluate(
     counts: Any = None,
     positive: Any = None,
     drop_missing: bool = False,
+    read_as: ReadAs | None = None,
 ) -> Evaluation:
     """Score the observed frontier's policies on rows that they have not seen.
 
@@ -106,10 +109,12 @@ def evaluate(
         Each row's mass.
     counts : column, optional
         The number of records that each row stands for.
-    positive : label, optional
+    positive : label or list, optional
         The outcome that counts as 1. By default, the one that Q was built with.
     drop_missing : bool, default False
         Drop the rows with no group or outcome, which are otherwise refused.
+    read_as : dict, optional
+        What cells mean, besides what Q was told, as for `Distribution.from_data`.
 
     Examples
     --------
@@ -123,7 +128,7 @@ def evaluate(
     ([0.0], [1.0])
     """
     frontier = _observed(curve)
-    options = TableOptions(positive=positive, drop_missing=drop_missing)
+    options = TableOptions(positive=positive, drop_missing=drop_missing, read_as=read_as)
     Q, given = frontier.distribution, (X, sensitive_features, y_true, counts, sample_weight)
     if Q.held_out and all(argument is None for argument in given):
         return Evaluation(frontier)

@@ -8,6 +8,7 @@ import numpy as np
 from frontier.display.drawings import Drawing, drawings_of
 from frontier.display.result import Result
 from frontier.frontiers.checking import Check
+from frontier.frontiers.drawing.awareness import plot_awareness, plot_fan
 from frontier.frontiers.drawing.frontiers import plot_frontiers
 from frontier.frontiers.drawing.scenes import parts_of
 from frontier.frontiers.drawing.selection import comparison_in, surfaces_in
@@ -44,7 +45,9 @@ FRONTIERS = Drawing(
 )
 STRATEGY = Drawing("strategy", plot_strategy, ("nature", "tau", "delta"))
 SURFACE = Drawing("surface", plot_surface, ("x", "nature"), parts=_surfaces)
-OF_FRONTIERS = [FRONTIERS, LAWS, STRATEGY, SURFACE]
+FAN = Drawing("fan", plot_fan, ("x",))
+AWARENESS = Drawing("awareness", plot_awareness, ("tau", "delta"))
+OF_FRONTIERS = [FRONTIERS, FAN, AWARENESS, LAWS, STRATEGY, SURFACE]
 
 
 @drawings_of.register

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -11,10 +11,18 @@ from frontier.base.errors import InputError, number_within
 from frontier.display.result import Result
 from frontier.frontiers.formulas import FormulaCheck, formula_check
 from frontier.frontiers.points import Point
-from frontier.frontiers.stored_frontiers import StoredFrontiers
+from frontier.frontiers.stored_frontiers import StoredBand, StoredFrontiers
+from frontier.game.nature import Nature
 from frontier.game.rules import Rules
 from frontier.game.stored import OwnFunctions
 from frontier.population.distribution import Distribution
+
+
+class Band(NamedTuple):
+    """Confidence limits of the population's frontier, at each level's δ."""
+
+    low: np.ndarray
+    high: np.ndarray
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,16 +38,26 @@ class Frontier(Result, kind="solve"):
     points : tuple of Point
     held_fixed : {"tau", "delta"}
         How the levels were given.
+    band : (low, high) or None
+        If Q is a sample, where the population's frontier lies, with one value for each level. It
+        holds level by level, at the level's δ. `lower` and `upper` are about the sample alone.
+    confidence : float or None
+        The band's nominal chance of holding at a level.
+    band_caveat : str or None
+        Why the band says little, if a group is too small.
     """
 
     points: tuple[Point, ...]
     held_fixed: str
+    band: Band | None = None
+    confidence: float | None = None
+    band_caveat: str | None = None
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> Any:
         stored_as = StoredAs(
             StoredFrontiers,
-            lambda curve: StoredFrontiers.of([curve.points], curve.held_fixed, None, False),
+            lambda curve: _stored((curve,), is_comparison=False),
             lambda stored, own: _opened(stored, own)[0],
             takes_given=True,
         )
@@ -55,15 +73,15 @@ class Frontier(Result, kind="solve"):
 
     @property
     def nature(self) -> str:
-        return self.rules.nature.value
+        return self.rules.nature.name
 
     @property
     def radius(self) -> float:
         return self.rules.radius
 
     @property
-    def actions(self) -> tuple[Any, ...]:
-        return self.rules.actions
+    def actions(self) -> tuple[Any, ...] | str:
+        return "continuous" if self.rules.is_continuous else self.rules.actions
 
     @property
     def minimize(self) -> str:
@@ -110,12 +128,14 @@ class Frontier(Result, kind="solve"):
     def to_records(self) -> list[dict[str, Any]]:
         columns = ("tau", "delta", "lower", "upper", "closed_form", "status", "timed_out")
         sampled = ("sampling_lower", "sampling_upper")
+        band = np.column_stack(self.band).tolist() if self.band else [[None] * 2] * len(self.points)
         return [
             {"nature": self.nature}
             | {column: getattr(point, column) for column in columns}
             | dict(zip(sampled, point.sampling_interval or (None, None), strict=True))
+            | {"band_low": low, "band_high": high}
             | (held_out_columns(point) if self.distribution.held_out else {})
-            for point in self.points
+            for point, (low, high) in zip(self.points, band, strict=True)
         ]
 
     def _column(self, name: str) -> np.ndarray:
@@ -130,17 +150,33 @@ def held_out_columns(point: Point) -> dict[str, float | None]:
 
 
 def _opened(stored: StoredFrontiers, own: OwnFunctions | None) -> tuple[Frontier, ...]:
-    return tuple(Frontier(points, stored.held_fixed) for points in stored.curves(own))
+    def frontier(points: tuple[Point, ...], band: StoredBand | None) -> Frontier:
+        if band is None:
+            return Frontier(points, stored.held_fixed)
+        ends = Band(*np.reshape([band.low, band.high], (2, len(points))))
+        return Frontier(points, stored.held_fixed, ends, band.confidence, band.caveat)
+
+    return tuple(map(frontier, stored.curves(own), (curve.band for curve in stored.frontiers)))
 
 
-def _stored(frontiers: tuple[Frontier, ...]) -> StoredFrontiers:
-    curves, gains = [one.points for one in frontiers], Comparison(frontiers).aware_minus_unaware
-    return StoredFrontiers.of(curves, frontiers[0].held_fixed, gains, True)
+def _stored(frontiers: tuple[Frontier, ...], is_comparison: bool = True) -> StoredFrontiers:
+    def band(one: Frontier) -> StoredBand | None:
+        if one.band is None or one.confidence is None:
+            return None
+        low, high = (end.tolist() for end in one.band)
+        return StoredBand(one.confidence, low, high, one.band_caveat)
+
+    curves = [(one.points, band(one)) for one in frontiers]
+    gains = Comparison(frontiers).aware_minus_unaware
+    return StoredFrontiers.of(curves, frontiers[0].held_fixed, gains, is_comparison)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Result, Mapping[str, Frontier], kind="solve"):
-    """The frontiers of several Natures at the same levels: a mapping from each Nature's name."""
+    """The frontiers of several Natures at the same levels: a mapping from each Nature's name.
+
+    A `Nature` serves as a key too.
+    """
 
     frontiers: Annotated[
         tuple[Frontier, ...], StoredAs(StoredFrontiers, _stored, _opened, takes_given=True)
@@ -150,8 +186,8 @@ class Comparison(Result, Mapping[str, Frontier], kind="solve"):
 
     __get_pydantic_core_schema__ = inlining("frontiers")
 
-    def __getitem__(self, nature: str) -> Frontier:
-        return {frontier.nature: frontier for frontier in self.frontiers}[nature]
+    def __getitem__(self, nature: str | Nature) -> Frontier:
+        return {frontier.nature: frontier for frontier in self.frontiers}[str(nature)]
 
     def __iter__(self) -> Iterator[str]:
         return (frontier.nature for frontier in self.frontiers)

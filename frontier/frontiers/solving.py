@@ -5,17 +5,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from frontier.base.errors import InputError, notify, number_within, one_of, option
+from frontier.base.errors import Interrupted, checked_confidence, notify, number_within, option
+from frontier.base.origin import recorded
 from frontier.base.tolerances import EXACT
 from frontier.frontiers import formulas
+from frontier.frontiers.bands.band import banded
 from frontier.frontiers.points import Certificate, Point
 from frontier.frontiers.result import Comparison, Frontier
 from frontier.frontiers.scoring import held_out_game, scored
-from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY
+from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITIES, PARITY
 from frontier.game.docstrings import documented
 from frontier.game.game import Game
 from frontier.game.levels import Levels, checked_levels
-from frontier.game.nature import NATURES, NatureKind
+from frontier.game.nature import OBSERVED, Nature, NatureLike, NaturesLike, nature_of, natures_in
 from frontier.game.rules import Actions, Also, CriterionLike, GameOptions, Reward, Rules
 from frontier.population.distribution import Distribution
 from frontier.solver.bracketing import DEFAULT_GAP, DEFAULT_SECONDS, Bracket, Goal
@@ -26,11 +28,12 @@ from frontier.solver.deadline import Deadline
 EVEN_STEPS = [step / 20 for step in range(21)]
 
 
+@recorded
 @documented
 def solve(
     Q: Distribution,
     *,
-    nature: str = "aware",
+    nature: NatureLike = "aware",
     tau: Levels = None,
     delta: Levels = None,
     actions: Actions = 101,
@@ -42,6 +45,7 @@ def solve(
     outcomes: Iterable[Any] | None = None,
     gap: float | None = None,
     time_limit: float | None = None,
+    confidence: float | None = 0.95,
 ) -> Frontier:
     """Bound the least violation of one criterion that can be guaranteed, given another's level::
 
@@ -57,6 +61,7 @@ def solve(
     {levels}
     {game}
     {effort}
+    {confidence}
 
     Examples
     --------
@@ -66,8 +71,6 @@ def solve(
     >>> solve(Q, nature="unaware", actions=11, tau=[0, 0.5, 1]).upper.round(6).tolist()
     [1.0, 0.5, 0.1]
     """
-    if not isinstance(nature, str):
-        raise InputError("solve takes one Nature. Use compare for several.")
     options = GameOptions(
         actions=actions,
         minimize=minimize,
@@ -77,16 +80,17 @@ def solve(
         reward=reward,
         outcomes=outcomes,
     )
-    games = games_of(Q, [nature], options)
+    games = games_of(Q, [nature_of(nature)], options)
     held_fixed, levels = checked_levels(games[0].rules, tau, delta)
-    return compare_games(games, held_fixed, levels, *effort(gap, time_limit))[nature]
+    return compare_games(games, held_fixed, levels, *effort(gap, time_limit), confidence).frontiers[0]
 
 
+@recorded
 @documented
 def compare(
     Q: Distribution,
     *,
-    nature: str | Sequence[str] | None = None,
+    nature: NaturesLike | None = None,
     tau: Levels = None,
     delta: Levels = None,
     actions: Actions = 101,
@@ -98,6 +102,7 @@ def compare(
     outcomes: Iterable[Any] | None = None,
     gap: float | None = None,
     time_limit: float | None = None,
+    confidence: float | None = 0.95,
 ) -> Comparison:
     """Solve for several Natures at the same levels.
 
@@ -108,6 +113,7 @@ def compare(
     {levels}
     {game}
     {effort}
+    {confidence}
     """
     options = GameOptions(
         actions=actions,
@@ -120,12 +126,14 @@ def compare(
     )
     games = games_of(Q, nature, options)
     held_fixed, levels = checked_levels(games[0].rules, tau, delta)
-    return compare_games(games, held_fixed, levels, *effort(gap, time_limit))
+    return compare_games(games, held_fixed, levels, *effort(gap, time_limit), confidence)
 
 
 def compare_games(
-    games: list[Game], held_fixed: str, levels: list[float] | None, goal: Goal, deadline: Deadline
+    games: list[Game], held_fixed: str, levels: list[float] | None, goal: Goal, deadline: Deadline,
+    confidence: float | None = None,
 ) -> Comparison:
+    confidence, for_bands = checked_confidence(confidence), max(deadline.remaining, 1.0)
     held_out = [held_out_game(game.distribution, game.rules) for game in games]  # it may refuse
     if games[0].rules.subject_to is None:
         wanted: Sequence[float | None] = [None]
@@ -136,7 +144,24 @@ def compare_games(
     frontiers = solve_games(games, held_fixed, wanted, goal, deadline)
     for frontier in frontiers:
         _notify_if_wide(frontier, goal)
+    if not deadline.is_interrupted:
+        frontiers = with_bands(frontiers, games, confidence, Deadline(for_bands))
     return Comparison(tuple(map(scored, frontiers, held_out)))
+
+
+def with_bands(
+    frontiers: list[Frontier], games: list[Game], confidence: float | None, deadline: Deadline
+) -> list[Frontier]:
+    if confidence is None:
+        return frontiers
+    with deadline.ended_by_ctrl_c():
+        pairs = enumerate(zip(frontiers, games, strict=True))
+        found = [banded(*pair, confidence, deadline.share(len(games) - at)) for at, pair in pairs]
+    if deadline.passed:
+        notify("The search for the band was cut short. It holds, but may be wider for that.")
+    for caveat in dict.fromkeys(filter(None, (one.band_caveat for one in found))):
+        notify(caveat)
+    return found
 
 
 def _default_levels(games: list[Game], deadline: Deadline) -> list[float]:
@@ -152,8 +177,8 @@ def _default_levels(games: list[Game], deadline: Deadline) -> list[float]:
 
 
 def natures_of(
-    Q: Distribution, nature: str | Sequence[str] | None, options: GameOptions
-) -> list[str]:
+    Q: Distribution, nature: NaturesLike | None, options: GameOptions
+) -> list[Nature]:
     """The Natures that were named, or else all that Q and the game allow."""
     if nature is None:
         criteria = [
@@ -167,20 +192,19 @@ def natures_of(
         )
         observed = ["observed"] if fixed or has_rates or options.get("radius") else []
         nature = observed if fixed else ["aware", "unaware", *observed]
-    natures = list(dict.fromkeys(nature.split(",") if isinstance(nature, str) else nature))
-    if not natures:
-        raise InputError("Name at least one Nature: aware, unaware or observed.")
-    return [one_of(name, NATURES, "Nature") for name in natures]
+    return natures_in(nature)
 
 
 def games_of(
-    Q: Distribution, nature: str | Sequence[str] | None, options: GameOptions
+    Q: Distribution, nature: NaturesLike | None, options: GameOptions
 ) -> list[Game]:
     """A game for each Nature. Only the observed one takes the radius."""
-    kinds = list(map(NatureKind, natures_of(Q, nature, options)))
-    rules = Rules.checked(nature=min(kinds, key=lambda kind: kind.is_free), **options)
-    radii = [0.0 if kind.is_free else rules.radius for kind in kinds]
-    return [Game(Q, replace(rules, nature=k, radius=r)) for k, r in zip(kinds, radii, strict=True)]
+    natures = natures_of(Q, nature, options)
+    rules = Rules.checked(nature=OBSERVED if OBSERVED in natures else natures[0], **options)
+    return [
+        Game(Q, replace(rules, nature=one, radius=0.0 if one.is_free else rules.radius))
+        for one in natures
+    ]
 
 
 def effort(gap: float | None, time_limit: float | None) -> tuple[Goal, Deadline]:
@@ -205,11 +229,11 @@ def solve_games(
     with deadline.ended_by_ctrl_c():
         found = bracket(games, [games[0].rules.levels(delta) for delta in distinct], goal, deadline)
     if deadline.is_interrupted:
-        notify("Ctrl-C stopped the solver. These are the bounds that it had proved.")
+        notify("Ctrl-C stopped the solver. These are the bounds that it had proved.", Interrupted)
 
     def point(rules: Rules, level: float | None, delta: float | None, ends: Bracket) -> Point:
         tau = level if held_fixed == "tau" else None
-        if held_fixed == "delta" and delta is not None and rules.subject_to == PARITY:
+        if held_fixed == "delta" and delta is not None and rules.subject_to in PARITIES:
             tau = formulas.tau_of(delta, Q.tv)
         line = ends.line
         return Point(

@@ -6,16 +6,26 @@ from typing import Any
 
 import numpy as np
 
-from frontier.base.codec import Floats, decode, encode, finite_or_null
+from frontier.base.codec import Bound, Floats, decode, encode, finite_or_null
 from frontier.frontiers.formulas import FormulaCheck, formula_check
 from frontier.frontiers.points import Point
 from frontier.frontiers.stored_evidence import Evidence, StoredPolicy
+from frontier.game.nature import nature_of
 from frontier.game.rules import Rules
+from frontier.game.signals import Signal
 from frontier.game.stored import OwnFunctions, StoredRules
 from frontier.population.distribution import Distribution
 from frontier.population.stored import StoredDistribution, StoredLabel
 
 Points = tuple[Point, ...]
+
+
+@dataclass(frozen=True)
+class StoredBand:
+    confidence: float
+    low: list[Bound]
+    high: list[Bound]
+    caveat: str | None
 
 
 @dataclass(frozen=True)
@@ -27,9 +37,11 @@ class _Curve:
     strategies: list[Floats]
     policies: list[StoredPolicy]
     certificates: list[Any] = field(default_factory=list)
+    signal: Signal | None = None
+    band: StoredBand | None = None
 
 
-def _write_curve(points: Points) -> _Curve:
+def _write_curve(points: Points, band: StoredBand | None) -> _Curve:
     rules, evidence = points[0].rules, Evidence()
 
     def write(point: Point) -> dict[str, Any]:
@@ -42,7 +54,9 @@ def _write_curve(points: Points) -> _Curve:
 
     stored = list(map(write, points))
     return _Curve(
-        nature=rules.nature.value,
+        nature=rules.nature.name,
+        signal=rules.nature.signal,
+        band=band,
         radius=rules.radius,
         in_sample=not rules.nature.is_free,
         points=stored,
@@ -95,12 +109,13 @@ class StoredFrontiers(StoredRules):
     @classmethod
     def of(
         cls,
-        curves: Sequence[Points],
+        curves: Sequence[tuple[Points, StoredBand | None]],
         held_fixed: str,
         gains: np.ndarray | None,
         is_comparison: bool,
     ) -> "StoredFrontiers":
-        Q, rules = curves[0][0].distribution, curves[0][0].rules
+        first = curves[0][0][0]
+        Q, rules = first.distribution, first.rules
         ends = [] if gains is None else [map(finite_or_null, row) for row in gains]
         return cls(
             **cls.fields_of(rules),
@@ -109,9 +124,9 @@ class StoredFrontiers(StoredRules):
             rows=Q.rows,
             tv=Q.tv,
             tv_interval=Q.tv_interval,
-            cross_check=[c for points in curves for c in map(formula_check, points) if c],
+            cross_check=[c for points, _ in curves for c in map(formula_check, points) if c],
             aware_minus_unaware=[{"lower": low, "upper": high} for low, high in ends] or None,
-            frontiers=list(map(_write_curve, curves)),
+            frontiers=[_write_curve(*curve) for curve in curves],
             is_comparison=is_comparison,
             held_fixed=held_fixed,
             distribution=Q,
@@ -121,6 +136,6 @@ class StoredFrontiers(StoredRules):
         if not (self.frontiers and all(curve.points for curve in self.frontiers)):
             raise ValueError("it holds no frontier")
         return [
-            _read_curve(curve, self.distribution, self.rules(curve.nature, curve.radius, own))
+            _read_curve(curve, self.distribution, self.rules(nature_of(curve.nature, curve.signal), curve.radius, own))
             for curve in self.frontiers
         ]

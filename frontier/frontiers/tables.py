@@ -10,6 +10,8 @@ from frontier.display.stacking import stack, stacked
 from frontier.display.subjects import by_subject
 from frontier.display.tables import tables_of, tables_together
 from frontier.frontiers import phrases
+from frontier.frontiers.bands.phrases import band_cell, sampling_notes, single_number
+from frontier.frontiers.bands.rows import is_sample
 from frontier.frontiers.checking import Check
 from frontier.frontiers.evaluating import Evaluation
 from frontier.frontiers.held_out_tables import evaluation_tables, held_out_tables
@@ -17,6 +19,7 @@ from frontier.frontiers.points import Point
 from frontier.frontiers.result import Comparison, Frontier, as_comparison, cross_check
 
 BRIEF_LEVELS = 5
+_SAMPLE_AS_Q = "The verdict takes the sample as Q. For the population, see the band that solve gives."
 
 
 @tables_of.register
@@ -57,9 +60,9 @@ def _traits(result: Frontier | Comparison | Check | Evaluation | Point) -> dict[
     rules = first.rules
     return {
         "source": first.distribution.name,
-        **({} if isinstance(result, Comparison) else {"nature": rules.nature.value}),
+        **({} if isinstance(result, Comparison) else {"nature": rules.nature.label}),
         "objective": rules.names[0],
-        "actions": f"{len(rules.actions):,} actions",
+        "actions": "continuous" if rules.is_continuous else f"{len(rules.actions):,} actions",
         "radius": f"radius {rules.radius:g}",
         "also": ", ".join(f"≤ {level:g}" for _, level in rules.also),
     }
@@ -68,13 +71,12 @@ def _traits(result: Frontier | Comparison | Check | Evaluation | Point) -> dict[
 def brief_tables(comparison: Comparison) -> list[Table]:
     """The main table at a few levels."""
     levels = spread(phrases.ordered_levels(phrases.first_of(comparison)), BRIEF_LEVELS)
+    return main_tables(comparison, levels)
+
+
+def main_tables(comparison: Comparison, positions: Sequence[int] | None = None) -> list[Table]:
+    levels = range(len(phrases.first_of(comparison).points)) if positions is None else positions
     return [_main(comparison, levels), *held_out_tables(comparison, levels)]
-
-
-def main_tables(comparison: Comparison) -> list[Table]:
-    every_level = range(len(phrases.first_of(comparison).points))
-    held_out = held_out_tables(comparison, every_level)
-    return [_main(comparison, every_level), *held_out, *_sampling(comparison)]
 
 
 @tables_of.register
@@ -89,7 +91,9 @@ def check_tables(check: Check) -> list[Table]:
             f"Can {check.frontier.minimize} ≤ ε be guaranteed{_given(check.frontier)}?",
             ["Nature", *levels, "ε", "frontier", "verdict"],
             [[*row, bounds(point.lower, point.upper, digits), check.verdict]],
-            [line for line in check.reason.split("\n") if line] + phrases.scope(comparison),
+            [line for line in check.reason.split("\n") if line]
+            + [_SAMPLE_AS_Q] * is_sample(comparison.distribution)
+            + phrases.scope(comparison),
         )
     ]
 
@@ -114,6 +118,7 @@ def _main(comparison: Comparison, positions: Sequence[int]) -> Table:
             point = frontier.points[at]
             mark = "*" if point.timed_out else ""
             row[phrases.nature_name(frontier)] = bounds(point.lower, point.upper) + mark
+            row |= band_cell(frontier, at, is_alone=len(comparison) == 1)
         if gains is not None:
             low, high = gains[at]
             if all(comparison[n].points[at].status == "exact" for n in ("aware", "unaware")):
@@ -127,16 +132,18 @@ def _main(comparison: Comparison, positions: Sequence[int]) -> Table:
     legend = {
         "δ = τ·TV.": "τ" in rows[0] and first.held_fixed == "tau",
         "τ = δ/TV, and 1 above TV.": "τ" in rows[0] and first.held_fixed == "delta",
-        "A single number is exact, to the digits shown.": any(
+        single_number([comparison.distribution]): any(
             bounds(p.lower, p.upper)[0].isdigit() for p in shown
         ),
-        "[lower, upper] are proved bounds, rounded outwards.": any("[" in c for c in cells),
+        "[lower, upper] are proved bounds, rounded outwards.": any(
+            "[" in bounds(p.lower, p.upper) for p in shown
+        ),
         "Infeasible: the constraints cannot be guaranteed.": any("infeas" in c for c in cells),
         "* Time ran out; the bounds still hold.": any(p.timed_out for p in shown),
     }
-    claim = (
-        "at the observed outcomes" if list(comparison) == ["observed"] else "that can be guaranteed"
-    )
+    claim = "in the worst case, in-sample" if is_sample(first.distribution) else "that can be guaranteed"
+    if list(comparison) == ["observed"]:
+        claim = "at the observed outcomes" + ", in-sample" * is_sample(first.distribution)
     return Table(
         f"Least {first.minimize} {claim}{_given(first)}",
         list(rows[0]),
@@ -144,28 +151,10 @@ def _main(comparison: Comparison, positions: Sequence[int]) -> Table:
         [
             phrases.setting(comparison),
             " ".join(sentence for sentence, applies in legend.items() if applies),
+            *sampling_notes(comparison.frontiers),
             *phrases.scope(comparison),
         ],
     )
-
-
-def _sampling(comparison: Comparison) -> list[Table]:
-    first, note = phrases.first_of(comparison), phrases.sampling_error(comparison)
-    Q = comparison.distribution
-    if note is None or Q.tv_interval is None:
-        return []
-    columns = {
-        nature: [interval(*p.sampling_interval) for p in f.points if p.sampling_interval]
-        for nature, f in comparison.items()
-        if f.points[0].sampling_interval
-    }
-    if not columns:
-        row = [number(Q.tv), interval(*Q.tv_interval)]
-        return [Table("Sampling error", ["TV", "95% interval"], [row], [note])]
-    held = "τ" if first.held_fixed == "tau" else "δ"
-    levels = [_levels(first, at)[held] for at in range(len(first.points))]
-    rows = list(zip(levels, *columns.values(), strict=True))
-    return [Table("95% sampling intervals of the frontiers", [held, *columns], rows, [note])]
 
 
 def formula_tables(comparison: Comparison) -> list[Table]:
@@ -194,12 +183,4 @@ def formula_tables(comparison: Comparison) -> list[Table]:
 
 
 def _frontiers_table(results: Mapping[str, Comparison]) -> Table:
-    """The main tables, one under another, and each sample's error in a note."""
-    tables = {}
-    for name, comparison in results.items():
-        error = phrases.sampled_tv(comparison.distribution)
-        tables[name] = main_tables(comparison)[0].noting([error, _NO_SAMPLING] if error else [])
-    return stack(tables, "The frontiers")
-
-
-_NO_SAMPLING = "These figures take each sample as Q, so they omit sampling error."
+    return stack({name: main_tables(one)[0] for name, one in results.items()}, "The frontiers")

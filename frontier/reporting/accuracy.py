@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from frontier.frontiers.points import Point
 from frontier.frontiers.result import Frontier
-from frontier.frontiers.solving import EVEN_STEPS, solve_games
+from frontier.frontiers.solving import EVEN_STEPS, solve_games, with_bands
 from frontier.game.criteria import PARITY
 from frontier.game.game import Game
 from frontier.game.rules import Rules
@@ -13,7 +13,7 @@ from frontier.solver.deadline import Deadline
 
 
 def least_losses(
-    game: Game, held_fixed: str, levels: list[float] | None, deadline: Deadline
+    game: Game, held_fixed: str, levels: list[float] | None, confidence: float | None, deadline: Deadline
 ) -> Frontier | None:
     """The least Brier score at the game's levels of parity, and at one that does not bind.
 
@@ -28,7 +28,9 @@ def least_losses(
     loosest = 1.0 if held_fixed == "tau" else Q.tv  # no forecasts have a wider gap than TV
     levels = sorted({*levels, max(loosest, *levels)})
     loss = Rules.checked(nature="observed", actions=rules.actions, minimize="loss")
-    return solve_games([Game(Q, loss)], held_fixed, levels, Goal(), deadline)[0]
+    games = [Game(Q, loss)]
+    solved = solve_games(games, held_fixed, levels, Goal(), deadline)
+    return with_bands(solved, games, confidence, Deadline())[0]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import math
 from frontier.base.tolerances import EXACT
 from frontier.display.formats import Table
 from frontier.display.phrases import between, bounds, interval, number
+from frontier.frontiers.bands.phrases import band_name, band_text
 from frontier.frontiers.evaluating import Evaluation
 from frontier.frontiers.result import Frontier
 from frontier.reporting.accuracy import Cost, constant_loss, costs
@@ -23,6 +24,8 @@ def accuracy_table(losses: Frontier) -> Table:
         "demographic-parity ≤ δ and no other constraint. The least is in-sample.",
         f"The best constant forecast scores {constant_loss(losses):.4f}.",
     ]
+    if losses.band is not None:
+        columns[f"least, {band_name(losses)}"] = [band_text(losses, at) for at in range(len(added))]
     if gain is not None:
         columns["gain lost"] = [f"{cost.upper / gain:.1%}" for cost in added]
         notes.append("Gain lost is what parity adds, as a share of the gain over a constant.")

@@ -8,9 +8,10 @@ from typing import Annotated
 from typer import Option
 
 from frontier.display import terminal
-from frontier.display.options import Json, Preset
+from frontier.display.invocation import sparing
+from frontier.display.options import Confidence, Json, Preset, confidence_of
 from frontier.display.running import NO
-from frontier.game.options import Effort, GameFlags, Natures
+from frontier.game.options import Effort, GameFlags, NatureFlags
 from frontier.learning.options import Jobs, Rounds, Seed
 from frontier.population.options import Holdout, Source, Table, check_holdout
 
@@ -20,8 +21,9 @@ def report(
     table: Table,
     game: GameFlags,
     effort: Effort,
-    nature: Natures = None,
+    natures: NatureFlags,
     holdout: Holdout = None,
+    confidence: Confidence = "0.95",
     rounds: Rounds = 10**6,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -36,11 +38,13 @@ def report(
     from frontier.reporting.study import study
 
     check_destination(out, preset)
-    check_holdout(holdout, nature)
+    nature = natures.several()
+    check_holdout(holdout, nature and ",".join(map(str, nature)))
     Q = source.distribution(table, default_example="compas", holdout=holdout)
     typed = shlex.join(["frontier", *map(_without_folders, sys.argv[1:])])
-    options = game.arguments() | effort.arguments()
+    options = game.arguments() | effort.arguments() | {"confidence": confidence_of(confidence)}
     result = study(Q, typed, nature=nature, rounds=rounds, seed=seed, jobs=jobs, **options)  # type: ignore[arg-type]
+    out = sparing(out)
     write_report(result, out, preset)
     terminal.show(result, json=json, tables=brief_tables(result), after=findings(result))
     terminal.tell("Wrote", str(out / "report.html") + ", with its figures and tables beside it.")

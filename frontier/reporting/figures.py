@@ -93,4 +93,4 @@ def _sketch(report: Report) -> Sketch:
             for mark in run_marks(one.simulation, on, is_held_off=one.aim == "inside")
         ]
 
-    return Sketch(curves={"": report}, marks=marks)
+    return Sketch(curves={"": report}, fan=report.fan.frontiers if report.fan else (), marks=marks)

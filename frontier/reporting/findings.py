@@ -6,6 +6,9 @@ from frontier.base.errors import option
 from frontier.base.printing import printable
 from frontier.display.phrases import between, counted, joined, level_name
 from frontier.frontiers import phrases
+from frontier.frontiers.bands.phrases import band_name, band_text, sampling_notes
+from frontier.frontiers.bands.rows import is_sample
+from frontier.reporting.fan import own_awareness
 from frontier.frontiers.held_out_tables import held_out_findings
 from frontier.frontiers.result import Comparison, Frontier, cross_check
 from frontier.learning.confirmations import REACHED, Confirmation
@@ -29,6 +32,7 @@ def findings(report: Report) -> list[str]:
     checks = report.formula_checks
     sentences = [
         *map(_frontier, report.values()),
+        *_own_awareness(report),
         *held_out_findings(report),
         *_gain(report),
         *([accuracy_finding(report.accuracy)] if report.accuracy else []),
@@ -40,7 +44,7 @@ def findings(report: Report) -> list[str]:
 
 
 def _frontier(frontier: Frontier) -> str:
-    opening = _NATURES[frontier.nature]
+    opening = _NATURES.get(frontier.nature, f"Against a Nature with {frontier.rules.nature.label}")
     if frontier.radius:
         opening = f"With outcome rates within {frontier.radius:g} of those observed"
     points = [frontier.points[at] for at in phrases.ordered_levels(frontier)]
@@ -54,14 +58,31 @@ def _frontier(frontier: Frontier) -> str:
     ]
     also = phrases.constraints(frontier)[points[0].delta is not None :]
     given = f" (always with {joined(also)})" if also else ""
-    kind = "guaranteed" if frontier.rules.nature.is_free else "fitted in-sample"
+    kind = "that can be fitted in-sample"
+    if frontier.rules.nature.is_free:
+        kind = "in this sample" if is_sample(frontier.distribution) else "that can be guaranteed"
     sentence = (
-        f"{opening}, the least {frontier.minimize} that can be {kind} is "
+        f"{opening}, the least {frontier.minimize} {kind} is "
         f"{', and '.join(values)}{given}."
     )
+    if frontier.band is not None:
+        ends = dict.fromkeys(frontier.points.index(p) for p in (feasible[0], feasible[-1]))
+        bands = ", and ".join(band_text(frontier, at) for at in ends)
+        sentence += f" For the population, the {band_name(frontier)} is {bands}."
     if infeasible := [point.delta or 0.0 for point in points if point.status == "infeasible"]:
         sentence += f" At δ ≤ {max(infeasible):.4g} the constraints cannot be guaranteed at all."
     return sentence
+
+
+def _own_awareness(report: Report) -> list[str]:
+    own = own_awareness(report.distribution)
+    if own is None or own not in (report.fan or ()):
+        return []
+    assert report.fan is not None
+    return [
+        f"Within each context of these rows, the groups' outcome rates differ by at most "
+        f"{own.awareness:.4g}, so that much awareness covers them. {_frontier(report.fan[own])}"
+    ]
 
 
 def _gain(comparison: Comparison) -> list[str]:
@@ -94,7 +115,7 @@ def _pulp(report: Report) -> str:
 
 def _learner(confirmations: tuple[Confirmation, ...]) -> list[str]:
     if not confirmations:
-        return ["The learner was not run: it needs a finite aware or unaware upper bound."]
+        return ["The learner was not run: it needs a grid of actions, and a finite worst case."]
     rounds = counted(int(confirmations[0].simulation.rounds[-1]), "round")
     claims = {
         "frontier": f"Aimed at the frontier's upper bound for {rounds} against Nature's worst "
@@ -124,7 +145,8 @@ def caveats(comparison: Comparison) -> list[str]:
     sentences = [
         *comparison.distribution.notices,
         *phrases.scope(comparison),
-        phrases.sampling_error(comparison),
+        phrases.sampled_tv(comparison.distribution),
+        *sampling_notes(comparison.frontiers),
         phrases.grid_effect(comparison, cross_check(comparison)),
     ]
     if bounded := sum(point.status == "bounded" for point in points):

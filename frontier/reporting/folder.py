@@ -16,6 +16,8 @@ TABLES = {"frontiers.csv": "csv", "frontiers.md": "markdown", "frontiers.tex": "
 # The others are in the page and a PNG; `frontier plot` makes a PDF of any of them.
 FIGURES = {
     "frontiers": ("pdf", "png"),
+    "fan": ("pdf", "png"),
+    "awareness": ("png",),
     "accuracy": ("pdf", "png"),
     "convergence": ("pdf", "png"),
     "path": ("png",),

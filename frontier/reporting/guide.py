@@ -7,6 +7,7 @@ from frontier.base.printing import printable
 from frontier.base.tolerances import EXACT
 from frontier.display.phrases import between, counted, joined, level_name
 from frontier.frontiers import phrases
+from frontier.frontiers.bands.phrases import band_name
 from frontier.frontiers.result import Comparison, Frontier
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY, Criterion
 from frontier.game.rules import CriterionLike, Rules
@@ -44,7 +45,18 @@ def terms(comparison: Comparison) -> dict[str, str]:
         defined["Brier score"] = "the mean squared difference between forecast and outcome"
     for nature, frontier in comparison.items():
         near = f"keeps each outcome rate within {frontier.radius:g} of that in these data"
-        defined[f"{nature} Nature"] = near if frontier.radius else _NATURES[nature]
+        partly = "may choose any outcome, and sees the context and that much of the group"
+        meaning = near if frontier.radius else _NATURES.get(nature, partly)
+        defined[f"{frontier.rules.nature.label} Nature"] = meaning
+    if getattr(comparison, "fan", None):
+        defined["awareness"] = (
+            "the share of rounds in which Nature learns the group. It is also the most by which "
+            "Nature can set two groups' outcome rates apart within a context"
+        )
+    if first.band is not None:
+        defined[band_name(first)] = (
+            "where the frontier of the population lies, if these rows are a random sample of it"
+        )
     defined["ε"] = f"the violation of {first.minimize}; smaller is better"
     if rules.subject_to is not None:
         defined["δ"] = f"the most that is allowed of {first.subject_to}"
@@ -105,7 +117,7 @@ def _widest_gap(Q: Distribution) -> str:
 def _at_level(frontier: Frontier, at: int) -> str:
     point, groups = frontier.points[at], len(frontier.distribution.groups)
     opening = f"Against the {phrases.nature_name(frontier)} Nature"
-    opening += " and in-sample" * (frontier.nature == "observed")
+    opening += " and in-sample" * (frontier.nature == "observed" or frontier.band is not None)
     if point.status == "infeasible":
         return f"{opening}, no Player can guarantee the constraints."
     value = between(point.lower, point.upper)

@@ -19,9 +19,11 @@ from frontier.reporting.tables import accuracy_tables, cross_check_tables, run_t
 MOST_GROUPS = 16
 
 CAPTIONS = {
-    "frontiers": "The frontier of each Nature. A target on or above a frontier can be guaranteed "
-    "against that Nature; where only bounds are proved, the frontier lies between them. A dash "
-    "is a target set inside the frontier on purpose, and its cross is where that run was held.",
+    "frontiers": "The frontier of each Nature for this Q. Where only bounds are proved, it lies in "
+    "the hatching between them, and a pale band holds the population's. A dash is a target set "
+    "inside the frontier on purpose, and its cross is where that run was held.",
+    "fan": "The worst case as Nature learns the group in a larger share of rounds.",
+    "awareness": "The same frontiers at one level. The dots are joined only to guide the eye.",
     "accuracy": "How much each level of parity adds to the least Brier score of forecasts made "
     "from these contexts, on these same data.",
     "convergence": "The distance from the learner's mean payoff to its target. Theory bounds its "

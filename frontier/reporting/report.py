@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from frontier.base.errors import InputError
-from frontier.base.files import to_json
+from frontier.base.origin import origin_of, with_origin
 from frontier.base.paths import PathLike
 from frontier.display.figures import rendered
 from frontier.display.result import document_of
@@ -19,6 +19,7 @@ from frontier.display.tables import to_table
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY, Criterion
 from frontier.game.docstrings import documented
 from frontier.game.levels import Levels
+from frontier.game.nature import NaturesLike
 from frontier.game.rules import Actions, Also, CriterionLike, Reward
 from frontier.population.distribution import Distribution
 from frontier.population.examples import example
@@ -34,7 +35,7 @@ def report(
     *,
     out: PathLike = "frontier-report",
     preset: str = "neurips",
-    nature: str | Sequence[str] | None = None,
+    nature: NaturesLike | None = None,
     tau: Levels = None,
     delta: Levels = None,
     actions: Actions = 101,
@@ -46,6 +47,7 @@ def report(
     outcomes: Iterable[Any] | None = None,
     gap: float | None = None,
     time_limit: float | None = None,
+    confidence: float | None = 0.95,
     rounds: int = 10**6,
     seed: int = 0,
     jobs: int | None = None,
@@ -64,6 +66,7 @@ def report(
     {levels}
     {game}
     {effort}
+    {confidence}
     rounds : int, default 1,000,000
         Rounds in each of the learner's runs.
     seed : int, default 0
@@ -84,12 +87,14 @@ def report(
         "outcomes": outcomes,
         "gap": gap,
         "time_limit": time_limit,
+        "confidence": confidence,
         "rounds": rounds,
         "seed": seed,
         "jobs": jobs,
     }
     check_destination(out, preset)
     result = study(example("compas") if Q is None else Q, _call(Q, preset, options), **options)
+    with_origin(result, origin_of("report", {"Q": result.distribution, "preset": preset} | options))
     write_report(result, out, preset)
     return result
 
@@ -103,7 +108,7 @@ def check_destination(out: PathLike, preset: str) -> None:
 def write_report(report: Report, out: PathLike, preset: str = "neurips") -> list[Path]:
     """Write all of the report's files or none, and return their paths, the page first."""
     check_destination(out, preset)
-    files = {RESULTS: (to_json(document_of(report)) + "\n").encode()}
+    files: dict[str, Any] = {RESULTS: document_of(report)}
     files |= {name: to_table(report, format).encode() for name, format in TABLES.items()}
     for name, extensions in FIGURES.items():
         # Not every game has the further figures.

@@ -38,6 +38,8 @@ class Report(Comparison, kind="report"):
     accuracy : Frontier or None
         The least Brier score at each level of parity, in-sample, if Q has outcomes of 0 and 1.
         Its last level does not bind.
+    fan : Comparison or None
+        The frontiers at further values of awareness, the table's own among them.
     """
 
     lp_checks: tuple[LPCheck, ...]
@@ -45,10 +47,11 @@ class Report(Comparison, kind="report"):
     command: str
     versions: dict[str, str]
     accuracy: Frontier | None = None
+    fan: Comparison | None = None
 
     @property
     def formula_checks(self) -> list[FormulaCheck]:
-        return cross_check(self)
+        return cross_check(self) + (cross_check(self.fan) if self.fan else [])
 
     @property
     def agrees(self) -> bool:

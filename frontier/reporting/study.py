@@ -7,15 +7,16 @@ from typing import Unpack
 
 import numpy as np
 
-from frontier.base.errors import checked_jobs, whole_number
+from frontier.base.errors import checked_confidence, checked_jobs, whole_number
 from frontier.base.tolerances import EXACT
 from frontier.base.version import __version__
 from frontier.frontiers.points import Point
 from frontier.frontiers.result import Frontier
 from frontier.frontiers.solving import compare_games, effort, games_of, solve_games
-from frontier.game.criteria import PARITY
+from frontier.game.criteria import PARITIES
 from frontier.game.game import Game
 from frontier.game.levels import Levels, checked_levels
+from frontier.game.nature import NaturesLike
 from frontier.game.rules import GameOptions
 from frontier.learning.adversaries import Adversary
 from frontier.learning.confirmations import Confirmation
@@ -24,6 +25,7 @@ from frontier.learning.simulation import checked_rounds, simulation_of
 from frontier.learning.targets import Target
 from frontier.population.distribution import Distribution
 from frontier.reporting.accuracy import least_losses
+from frontier.reporting.fan import fan_of
 from frontier.reporting.result import LPCheck, Report
 from frontier.solver import paper_lp
 from frontier.solver.bracketing import Goal
@@ -49,11 +51,12 @@ def study(
     Q: Distribution,
     command: str,
     *,
-    nature: str | Sequence[str] | None = None,
+    nature: NaturesLike | None = None,
     tau: Levels = None,
     delta: Levels = None,
     gap: float | None = None,
     time_limit: float | None = None,
+    confidence: float | None = 0.95,
     rounds: int = 10**6,
     seed: int = 0,
     jobs: int | None = None,
@@ -65,12 +68,13 @@ def study(
         whole_number(seed, "The seed", 0),
         checked_jobs(jobs),
     )
-    games = games_of(Q, nature, game)
+    confidence, games = checked_confidence(confidence), games_of(Q, nature, game)
     goal, deadline = effort(gap, time_limit)
     held_fixed, levels = checked_levels(games[0].rules, tau, delta)
     apart = _solved_apart(games, held_fixed, levels, deadline.share(3))
-    accuracy = least_losses(games[0], held_fixed, levels, deadline.share(3))
-    comparison = compare_games(games, held_fixed, levels, goal, deadline)
+    accuracy = least_losses(games[0], held_fixed, levels, confidence, deadline.share(3))
+    comparison = compare_games(games, held_fixed, levels, goal, deadline, confidence)
+    fan = fan_of(games, comparison, confidence, deadline)  # with the time that is left
     frontiers = zip(games, apart or comparison.values(), strict=True)
     chosen = [(one, point) for one, frontier in frontiers for point in _confirmed(frontier)]
     lp_checks = tuple(
@@ -81,7 +85,7 @@ def study(
     aims = [
         (aim, point, _plan(one, point, epsilon, rounds))
         for one, point in chosen
-        if one.rules.nature.is_free
+        if one.rules.nature.is_free and not one.rules.is_continuous  # a learner needs a grid
         for aim, epsilon in [
             ("frontier", point.upper),
             ("inside", max(point.lower - 0.1, point.lower / 2)),
@@ -100,14 +104,14 @@ def study(
     )
     versions = {"frontier": __version__, "python": python_version()}
     versions |= {library: version(library) for library in LIBRARIES}
-    return Report(comparison.frontiers, lp_checks, confirmations, command, versions, accuracy)
+    return Report(comparison.frontiers, lp_checks, confirmations, command, versions, accuracy, fan)
 
 
 def _solved_apart(
     games: list[Game], held_fixed: str, levels: list[float] | None, deadline: Deadline
 ) -> list[Frontier]:
     """The frontiers at τ = ¼, ½ and ¾, if the levels of parity that were asked for lack them."""
-    if games[0].rules.subject_to != PARITY or levels is None:
+    if games[0].rules.subject_to not in PARITIES or levels is None:
         return []
     if held_fixed == "tau" and set(CONFIRMED_AT) <= set(levels):
         return []
@@ -128,7 +132,7 @@ def _lp_check(game: Game, point: Point) -> LPCheck:
     assert point.best_reply is not None
     problem = paper_lp.response_lp(game, point.strategy, game.rules.levels(point.delta))
     fast = value_against(game, point.best_reply, point.strategy)
-    return LPCheck(game.rules.nature.value, point.tau, point.delta, fast, paper_lp.value(problem))
+    return LPCheck(game.rules.nature.name, point.tau, point.delta, fast, paper_lp.value(problem))
 
 
 def _plan(game: Game, point: Point, epsilon: float, rounds: int) -> Plan:

@@ -6,11 +6,18 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from frontier.base.errors import InputError, option, spelled
+from frontier.base.files import table_format_of, write_text
 from frontier.display import terminal
+from frontier.display.invocation import command_inputs
 from frontier.display.options import Json, Preset, Text
-from frontier.display.running import NO
+from frontier.display.running import NO, UNDECIDED
 
-_FIGURE = "frontiers, convergence, path, laws, strategy… Default: the result's own."
+_FIGURE = "frontiers, fan, awareness, convergence, path, laws, strategy… Default: the result's own."
+_FOR_TABLES = "For a table"
+
+
+def _table(help: str, metavar: str) -> Any:
+    return Option(help=help, metavar=metavar, rich_help_panel=_FOR_TABLES)
 
 
 def plot(
@@ -30,7 +37,7 @@ def plot(
     ] = None,
     x: Annotated[Text, Option(metavar="tau|delta", help="The frontiers' horizontal axis.")] = None,
     audit: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="A saved audit to mark; repeat it.")
+        list[Path] | None, Option(metavar="FILE", help="A saved audit, trade-off or correction to mark; repeat it.")
     ] = None,
     run: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A saved simulation to mark; repeat it.")
@@ -43,23 +50,56 @@ def plot(
     panel: Annotated[
         Text, Option(metavar="NAME", help="The corrector's gap, loss or shield alone.")
     ] = None,
+    arrow: Annotated[
+        list[str] | None, Option(metavar="FROM=TO", help="Join two models by name; repeat it.")
+    ] = None,
+    digits: Annotated[int | None, _table("The decimals of each figure.", "N")] = None,
+    column: Annotated[
+        list[str] | None, _table("Keep this column, perhaps renamed; repeat it.", "NAME[=HEADING]")
+    ] = None,
+    caption: Annotated[Text, _table("The table's title.", "TEXT")] = None,
+    table_label: Annotated[Text, _table("Its LaTeX label, after tab:.", "NAME")] = None,
+    no_notes: Annotated[
+        bool, Option("--no-notes", help="Leave out the notes.", rich_help_panel=_FOR_TABLES)
+    ] = False,
     json: Json = False,
 ) -> None:
     """Draw saved results, or put them in one table, without solving again."""
     from frontier.display.figures import save_figure
+    from frontier.display.tables import to_table
 
     results = _results(files, label)
     asked: dict[str, Any] = {"figure": figure, "layout": layout, "x": x, "nature": nature}
     asked |= {"tau": tau, "delta": delta, "panel": panel}
-    asked |= {"audits": _marks(audit), "runs": _marks(run)}
-    with spelled(audits="audit", runs="run"):
+    asked |= {"audits": _marks(audit), "runs": _marks(run), "arrows": arrow and _arrows(arrow)}
+    headings = column and {name: new or name for name, _, new in (c.partition("=") for c in column)}
+    shape: dict[str, Any] = {"digits": digits, "columns": headings, "caption": caption}
+    shape |= {"label": table_label, "notes": False if no_notes else None}
+    flags = {"audits": "audit", "runs": "run", "arrows": "arrow", "columns": "column"}
+    with spelled(**flags, label="table_label", notes="no_notes"):
         if out.suffix.lower() in (".tex", ".md", ".csv"):
-            for name in (name for name, value in asked.items() if value is not None):
-                raise InputError(f"{option(name)} is for a figure, and {out} is a table.")
-            terminal.save(results, out)
+            _refuse(asked, f"a figure, and {out} is a table")
+            text = to_table(results, table_format_of(out) or "", **_given(shape))
+            write_text(out, text, sources=command_inputs())
         else:
+            _refuse(shape, f"a table, and {out} is a figure")
             save_figure(results, out, preset=preset, **asked)
     terminal.wrote("plot", out, json=json)
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _refuse(options: dict[str, Any], purpose: str) -> None:
+    for name in _given(options):
+        raise InputError(f"{option(name)} is for {purpose}.")
+
+
+def _arrows(texts: list[str]) -> list[tuple[str, str]]:
+    for text in (text for text in texts if "=" not in text):
+        raise InputError(f"--arrow takes two models' names, as in model=corrected, not {text!r}.")
+    return [(start, end) for start, _, end in (text.partition("=") for text in texts)]
 
 
 def _results(files: list[Path], labels: list[str] | None) -> Any:
@@ -99,11 +139,11 @@ def verify(
     ],
     json: Json = False,
 ) -> int:
-    """Recheck the evidence in a saved result. Exits 1 if any claim is unsound."""
+    """Recheck the evidence in a saved result. Exits 1 if it is unsound, and 3 if partly checked."""
     from frontier.base.codec import encode
     from frontier.base.files import new_document
     from frontier.saved.loading import verify
 
     result = verify(file)
     terminal.say(new_document("verify", encode(result)) if json else str(result))
-    return 0 if result.sound else NO
+    return NO if not result.sound else UNDECIDED if result.not_rechecked else 0

@@ -8,9 +8,9 @@ from typer import Argument, Option
 
 from frontier.base.errors import InputError
 from frontier.display import terminal
-from frontier.display.options import Format, Json, Save, Text, numbers
+from frontier.display.options import Confidence, Format, Json, Save, Text, confidence_of, numbers
 from frontier.display.running import FAILED, INTERRUPTED
-from frontier.game.options import Effort, Minimize, SubjectTo
+from frontier.game.options import Effort, Minimize, NatureFlags, SubjectTo
 from frontier.population.options import Source, Table
 
 if TYPE_CHECKING:
@@ -38,6 +38,12 @@ def sweep(
         Repeated, _swept("Grids' sizes, or one grid's forecasts; repeat it. Default: 101.", "LIST")
     ] = None,
     nature: Annotated[Repeated, _swept("Default: those that each Q allows.", "LIST")] = None,
+    awareness: Annotated[
+        Repeated, _swept("Natures that learn the group in these shares of rounds.", "LIST")
+    ] = None,
+    signal: Annotated[
+        list[Path] | None, _swept("A Nature that sees this signal; repeat it.", "FILE")
+    ] = None,
     tau: Annotated[Text, _swept("Parity levels, as δ = τ·TV with τ in [0, 1].", "LIST")] = None,
     delta: Annotated[Text, _swept("Levels of the constraint.", "LIST")] = None,
     also: Annotated[
@@ -48,6 +54,7 @@ def sweep(
     radius: Annotated[
         float | None, Option(metavar="R", help="How far the observed Nature may move a rate.")
     ] = None,
+    confidence: Confidence = "0.95",
     jobs: Annotated[
         int | None, Option(metavar="J", help="Settings at once. Default: every core.")
     ] = None,
@@ -66,16 +73,20 @@ def sweep(
     terminal.check_format(table_format, json)
     sources = [Source(example=name) for name in _items(example)]
     sources += [Source(conditional=conditional, shares=shares)] * bool(conditional or shares)
+    natures = [NatureFlags(nature=text) for text in nature or ()]
+    natures += [NatureFlags(awareness=text) for text in awareness or ()]
+    natures += [NatureFlags(signal=file) for file in signal or ()]
     result = sweep(
         _laws(files or [], sources, table),
         actions=[grid for text in actions or ["101"] for grid in _grids(text)],
-        nature=_items(nature) or None,
+        nature=[one for flags in natures for one in flags.several() or ()] or None,
         tau=numbers(tau, "--tau"),
         delta=numbers(delta, "--delta"),
         also=_further(also or []),
         minimize=minimize,
         subject_to=subject_to,
         radius=radius,
+        confidence=confidence_of(confidence),
         jobs=jobs,
         checkpoint=checkpoint,
         **effort.arguments(),
@@ -105,8 +116,11 @@ def _laws(files: list[Path], others: list[Source], table: Table) -> list["Distri
 
 def _grids(text: str) -> list[Any]:
     """Numbers that could all be forecasts are one grid, and others are each a grid's size."""
-    listed = numbers(text, "--actions") or []
-    return [listed] if len(listed) > 1 and max(listed) <= 1 else listed
+    items = _items([text])
+    sizes = ",".join(item for item in items if item != "continuous")
+    listed = numbers(sizes or None, "--actions") or []
+    grids: list[Any] = [listed] if len(listed) > 1 and max(listed) <= 1 else listed
+    return grids + ["continuous"] * ("continuous" in items)
 
 
 def _further(texts: list[str]) -> dict[str, Any]:

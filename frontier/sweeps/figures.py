@@ -10,7 +10,8 @@ from frontier.base.errors import InputError, option
 from frontier.display.drawings import Drawing, drawings_of
 from frontier.display.panels import MOST_PANELS
 from frontier.display.style import (
-    NATURE_LOOKS,
+    nature_looks,
+    Look,
     Entry,
     dot,
     drawing,
@@ -24,9 +25,10 @@ from frontier.display.style import (
     told_apart,
 )
 from frontier.frontiers import phrases
+from frontier.frontiers.drawing.curves import band_key
 from frontier.frontiers.drawing.selection import point_in
 from frontier.frontiers.drawing.sketch import Sketch, sketch_of
-from frontier.frontiers.figures import FRONTIERS, SURFACE
+from frontier.frontiers.figures import AWARENESS, FAN, FRONTIERS, SURFACE
 from frontier.frontiers.points import Point
 from frontier.frontiers.result import Comparison, Frontier
 from frontier.sweeps.result import Sweep
@@ -73,14 +75,16 @@ def plot_sweep(
         raise InputError(f"This figure holds {MOST_ROWS} rows, not {len(curves):,}. Use to_frame.")
     points = {one: point_in(one, None, tau, delta) for one in result.frontiers}
     level, first = _shared_level([*points.values()], result.frontiers[0]), result.frontiers[0]
-    natures = [name for name in NATURE_LOOKS if any(name in own for own in curves.values())]
+    natures = nature_looks(name for own in curves.values() for name in own)
     with drawing(ax, preset) as ax:
         make_room(ax, len(curves) * (0.7 + 0.5 * len(natures)) + 1)
         entries: list[Entry] = []
-        for place, nature in enumerate(natures):
+        for place, (nature, look) in enumerate(natures.items()):
             shift = (place - (len(natures) - 1) / 2) / (len(natures) + 1)
             rows = {row: own[nature] for row, own in enumerate(curves.values()) if nature in own}
-            entries += _marks(ax, {row + shift: points[one] for row, one in rows.items()}, nature)
+            entries += _marks(ax, {row + shift: points[one] for row, one in rows.items()}, look)
+            for row, one in rows.items():
+                entries += _band(ax, row + shift, one, one.points.index(points[one]), look)
         name_rows(ax, told_apart(list(curves), (int(em_width(ax)), 60)))
         ax.set_xlim(left=0)
         label_axes(ax, f"{inert(first.minimize, 28)}, ε{level}", "")
@@ -100,11 +104,11 @@ def _shared_level(points: list[Point], first: Frontier) -> str:
     )
 
 
-def _marks(ax: Axes, points: dict[float, Point], nature: str) -> list[Entry]:
+def _marks(ax: Axes, points: dict[float, Point], look: Look) -> list[Entry]:
     """A mark at each lower bound, with a bar to the upper one. What is infinite is at the edge."""
-    look, heights = NATURE_LOOKS[nature], np.array([*points])
+    heights = np.array([*points])
     lower, upper = np.array([(point.lower, point.upper) for point in points.values()]).T
-    name = phrases.nature_name(Frontier((*points.values(),), "delta"))
+    name = inert(phrases.nature_name(Frontier((*points.values(),), "delta")))
     style: dict[str, Any] = {"color": look.color, "markersize": dot(0.8), "clip_on": False}
     is_finite, is_bounded = np.isfinite(lower), np.isfinite(upper)
     (marks,) = ax.plot(lower[is_finite], heights[is_finite], look.marker, label=name, **style)
@@ -120,8 +124,16 @@ def _marks(ax: Axes, points: dict[float, Point], nature: str) -> list[Entry]:
     ):
         if rows.any():
             (edge,) = ax.plot(np.ones(rows.sum()), heights[rows], marker, **style)
-            entries.append((edge, f"{nature}: {text}"))
+            entries.append((edge, f"{name}: {text}"))
     return entries
+
+
+def _band(ax: Axes, height: float, curve: Frontier, at: int, look: Look) -> list[Entry]:
+    if curve.band is None or np.isinf(curve.band.high[at]):
+        return []
+    ends = curve.band.low[at], curve.band.high[at]
+    ax.hlines(height, *ends, color=look.color, alpha=0.25, linewidth=stroke(3), zorder=1)
+    return [band_key(curve)]
 
 
 ROWS = Drawing("sweep", plot_sweep, ("tau", "delta"))
@@ -137,7 +149,7 @@ def _drawings(sweep: Sweep) -> list[Drawing]:
     further = {(*one.also.values(),) for one in sweep.settings if one.frontier}
     if any(len(frontier.points) > 1 for frontier in sweep.frontiers):
         if len(further) > 1 and len(sweep.settings[0].also) == 1:
-            return [SURFACE, FRONTIERS, ROWS]
+            return [SURFACE, FRONTIERS, ROWS, FAN, AWARENESS]
         if len(curves_of(sweep)) <= MOST_PANELS:
-            return [FRONTIERS, ROWS, SURFACE]
-    return [ROWS, FRONTIERS, SURFACE]
+            return [FRONTIERS, ROWS, SURFACE, FAN, AWARENESS]
+    return [ROWS, FRONTIERS, SURFACE, FAN, AWARENESS]

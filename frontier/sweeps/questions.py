@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from frontier.base.codec import decode, encode
 from frontier.base.errors import (
     FrontierError,
@@ -18,7 +20,12 @@ from frontier.base.files import Document, read_document, reading, to_json, write
 from frontier.base.paths import PathLike, resolved
 from frontier.base.version import __version__
 from frontier.display.result import document_of
-from frontier.frontiers.solving import compare_games, effort
+from frontier.frontiers.solving import compare_games, effort, with_bands
+from frontier.checker import verify_sweep
+from frontier.frontiers.result import Frontier
+from frontier.frontiers.scoring import held_out_game, scored
+from frontier.solver.bracketing import CONTRADICTION
+from frontier.solver.deadline import Deadline
 from frontier.game.game import Game
 from frontier.game.rules import Rules
 from frontier.game.stored import OwnFunctions, StoredRules
@@ -42,6 +49,7 @@ class Question:
     levels: list[float] | None
     gap: float | None
     time_limit: float | None
+    confidence: float | None
     as_flags: bool  # how messages name options, which a worker could not know
 
     def answer(self) -> Answer:
@@ -49,7 +57,7 @@ class Question:
         with kept_notices() as notices, spelled(as_flags=self.as_flags):
             try:
                 games = [Game(self.Q, self.rules)]
-                found = compare_games(games, self.held_fixed, self.levels, goal, deadline)
+                found = compare_games(games, self.held_fixed, self.levels, goal, deadline, self.confidence)
                 solved = replace(self.setting, frontier=found.frontiers[0], notices=(*notices,))
                 document = document_of(Sweep((solved,)))
             except Exception as error:
@@ -71,11 +79,31 @@ class Question:
         frontier = replace(setting.frontier, points=points)
         return replace(self.setting, frontier=frontier, notices=setting.notices)
 
+    def rechecked(self, setting: Setting) -> Setting:
+        """A setting from a file, if it answers this question and its evidence holds."""
+        curve, rules = setting.frontier, self.rules
+        if curve is None or (curve.rules, curve.held_fixed) != (rules, self.held_fixed):
+            raise ValueError("it is of another game")
+        levels = getattr(curve, self.held_fixed).tolist()
+        if rules.subject_to is not None and self.levels not in (None, levels):
+            raise ValueError("it has other levels")
+        document = document_of(Sweep((setting,)))
+        is_sound = verify_sweep(document, criteria=rules.custom.values(), reward=rules.reward).sound
+        # SCIP's upper bounds have no certificate, but each must at least lie above its line.
+        floors = [p.certificate.height(rules.levels(p.delta)) for p in curve.points]
+        if not is_sound or (curve.upper < np.array(floors) - CONTRADICTION).any():
+            raise ValueError("its evidence does not hold")
+        games = [Game(self.Q, rules)]
+        curve = Frontier(curve.points, curve.held_fixed)  # a band has no certificate either
+        (curve,) = with_bands([curve], games, self.confidence, Deadline())
+        return replace(setting, frontier=scored(curve, held_out_game(self.Q, rules)))
+
     def fingerprint(self) -> str:
         """A hash of all that the answer depends on. A user's functions count by their values."""
         rules = encode(StoredRules(**StoredRules.fields_of(self.rules)))
         asked = [__version__, encode(self.Q, StoredDistribution), rules, self.rules.nature.name]
         asked += [self.rules.radius, self.held_fixed, self.levels, self.gap, self.time_limit]
+        asked += [repr(self.rules.nature.signal), self.confidence]
         digest = hashlib.sha256(to_json({"asked": asked}).encode())
         if self.rules.custom or self.rules.reward:
             game = Game(self.Q, self.rules)
@@ -106,9 +134,9 @@ class Checkpoint:
             if document.get("question") != self._fingerprints[question]:
                 raise InputError(f"{path} answers another question.")
             with reading(path):
-                return question.opened(document)
+                return question.rechecked(question.opened(document))
         except InputError:
-            notify(f"{path} is damaged or misnamed, so its setting is solved again.")
+            notify(f"{path} is damaged, changed or misnamed, so its setting is solved again.")
             return None
 
     def keep(self, question: Question, answer: Answer) -> None:

@@ -8,18 +8,19 @@ from frontier.base.labels import label_from_json, label_text, label_to_json
 from frontier.display.result import Result
 from frontier.frontiers.result import Frontier
 
-Grid = int | tuple[Any, ...]
+CONTINUOUS = "continuous"
+Grid = int | str | tuple[Any, ...]
 _AS_GRID = StoredAs(
-    int | list[Any],
-    lambda grid: grid if isinstance(grid, int) else list(map(label_to_json, grid)),
-    lambda grid: grid if isinstance(grid, int) else tuple(map(label_from_json, grid)),
+    int | str | list[Any],
+    lambda grid: list(map(label_to_json, grid)) if isinstance(grid, tuple) else grid,
+    lambda grid: tuple(map(label_from_json, grid)) if isinstance(grid, list) else grid,
 )
 INTERRUPTED = "Ctrl-C stopped the sweep before this setting was solved."
 _FAILED = {
     **dict.fromkeys(("tau", "delta", "lower", "upper", "closed_form")),
     "status": "failed",
     "timed_out": False,
-    **dict.fromkeys(("sampling_lower", "sampling_upper")),
+    **dict.fromkeys(("sampling_lower", "sampling_upper", "band_low", "band_high")),
 }
 
 
@@ -31,7 +32,7 @@ class Setting:
     ----------
     name : str
         Q's.
-    actions : int or tuple
+    actions : int, tuple or "continuous"
         The grid, as it was given.
     nature : str
     also : dict
@@ -60,7 +61,7 @@ class Setting:
 
 
 def grid_text(grid: Grid) -> str:
-    return str(grid) if isinstance(grid, int) else f"[{', '.join(map(label_text, grid))}]"
+    return f"[{', '.join(map(label_text, grid))}]" if isinstance(grid, tuple) else str(grid)
 
 
 def described(setting: Setting) -> dict[str, str]:

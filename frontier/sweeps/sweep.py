@@ -10,6 +10,8 @@ from typing import Any
 from frontier.base import progress
 from frontier.base.errors import (
     InputError,
+    Interrupted,
+    checked_confidence,
     checked_jobs,
     notify,
     number_within,
@@ -18,24 +20,28 @@ from frontier.base.errors import (
 )
 from frontier.base.labels import label_text, plain_label
 from frontier.base.limits import MAX_SETTINGS
+from frontier.base.origin import recorded
 from frontier.base.paths import PathLike
 from frontier.frontiers.solving import effort, natures_of
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY
 from frontier.game.docstrings import documented
 from frontier.game.levels import Levels, checked_levels
+from frontier.game.nature import OBSERVED, Nature, NaturesLike
 from frontier.game.rules import Actions, CriterionLike, GameOptions, Reward, Rules, name_of
 from frontier.population.distribution import Distribution
-from frontier.sweeps.questions import Answer, Checkpoint, Question
-from frontier.sweeps.result import INTERRUPTED, Grid, Setting, Sweep
+from frontier.sweeps.questions import Checkpoint, Question
+from frontier.sweeps.result import CONTINUOUS, INTERRUPTED, Grid, Setting, Sweep
+from frontier.sweeps.workers import answers_to
 from frontier.tables.options import as_list
 
 
+@recorded
 @documented
 def sweep(
     Q: Distribution | Mapping[Any, Distribution] | Sequence[Distribution],
     *,
     actions: int | Iterable[Actions] = 101,
-    nature: str | Sequence[str] | None = None,
+    nature: NaturesLike | None = None,
     tau: Levels = None,
     delta: Levels = None,
     also: Mapping[Any, Levels] | None = None,
@@ -46,6 +52,7 @@ def sweep(
     outcomes: Iterable[Any] | None = None,
     gap: float | None = None,
     time_limit: float | None = None,
+    confidence: float | None = 0.95,
     jobs: int | None = None,
     checkpoint: PathLike | None = None,
 ) -> Sweep:
@@ -59,7 +66,7 @@ def sweep(
     Q : Distribution, or a dict or list of them
         A dict's keys name them.
     actions : int or list, default 101
-        The grids. Each item is one grid: a size, or a list of forecasts.
+        The grids. Each item is one grid: a size, a list of forecasts, or "continuous".
     {natures}
     {levels}
     also : dict, optional
@@ -68,11 +75,13 @@ def sweep(
         As for `solve`. The radius is for the observed Nature's settings.
     gap, time_limit : float, optional
         As for `solve`. Each setting has the whole time limit.
+    {confidence}
     jobs : int, optional
         How many settings are solved at once, by joblib's back end. By default, one on each core.
+        With 1 they are solved in this process.
     checkpoint : path, optional
         A folder that keeps each setting as it is solved. A later sweep takes from it the answers
-        to exactly the same questions, and solves the rest.
+        to exactly the same questions, rechecks them, and solves the rest.
 
     Examples
     --------
@@ -93,7 +102,7 @@ def sweep(
         outcomes=outcomes,
     )
     effort(gap, time_limit)
-    limits = {"gap": gap, "time_limit": time_limit}
+    limits = {"gap": gap, "time_limit": time_limit, "confidence": checked_confidence(confidence)}
     asked = _asked(_named(Q), nature, game, tau, delta, limits)
     settings = [one.setting if isinstance(one, Question) else one for one in asked]
     pending = {at: one for at, one in enumerate(asked) if isinstance(one, Question)}
@@ -126,6 +135,8 @@ def _named(given: Any) -> dict[str, Distribution]:
 
 
 def _grid(given: Any) -> Grid:
+    if isinstance(given, str) and given == CONTINUOUS:
+        return given
     if isinstance(given, Iterable) and not isinstance(given, str):
         return tuple(map(plain_label, given))
     try:
@@ -150,7 +161,7 @@ def _further_levels(also: Any) -> dict[CriterionLike, list[float]]:
 
 def _asked(
     laws: dict[str, Distribution],
-    nature: str | Sequence[str] | None,
+    nature: NaturesLike | None,
     game: GameOptions,
     tau: Levels,
     delta: Levels,
@@ -163,12 +174,12 @@ def _asked(
     count = sum(map(len, natures.values())) * len(grids) * math.prod(map(len, further.values()))
     whole_number(count, "The number of settings", 1, MAX_SETTINGS)
 
-    def question(name: str, grid: Grid, kind: str, levels: tuple[float, ...]) -> Question | Setting:
+    def question(name: str, grid: Grid, kind: Nature, levels: tuple[float, ...]) -> Question | Setting:
         also = dict(zip(further, levels, strict=True))
         named = {name_of(criterion): level for criterion, level in also.items()}
-        setting = Setting(name=name, actions=grid, nature=kind, also=named)
+        setting = Setting(name=name, actions=grid, nature=kind.name, also=named)
         own = game | GameOptions(actions=grid, also=also)
-        if kind != "observed" and "observed" in natures[name]:
+        if kind.is_free and OBSERVED in natures[name]:
             own["radius"] = None
         try:
             rules = Rules.checked(nature=kind, **own)
@@ -203,7 +214,7 @@ def _solve(
         if folder and (recalled := folder.recalled(question)):
             settings[at] = recalled
             del pending[at]
-    answers = _answers(dict(pending), jobs)
+    answers = answers_to(dict(pending), jobs)
     with progress.task("Sweeping", len(pending)) as advance, closing(answers):
         for at, answer in answers:
             if folder:
@@ -213,36 +224,6 @@ def _solve(
             advance(1)
             if answer.is_interrupted:
                 return
-
-
-def _answers(
-    left: dict[int, Question], jobs: int | None
-) -> Generator[tuple[int, Answer], None, None]:
-    """Each answer as it comes.
-
-    A worker that dies, as for want of memory, ends the whole batch and names no culprit. So the
-    first question left is then asked alone, and has failed only if that goes wrong too.
-    """
-    from joblib import Parallel, delayed, effective_n_jobs
-
-    workers, is_alone = min(effective_n_jobs(jobs or -1), len(left)), False
-    while left:
-        batch = list(left)[: 1 if is_alone else None]
-        # With no limit on bytes, arrays are copied to workers and not mapped as read-only.
-        run = Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-        try:
-            for at, answer in run([delayed(_numbered_answer)(at, left[at]) for at in batch]):
-                del left[at]
-                yield at, answer
-            is_alone = False
-        except Exception as error:
-            if is_alone:
-                yield batch[0], left.pop(batch[0]).failure(error)
-            is_alone = not is_alone
-
-
-def _numbered_answer(at: int, question: Question) -> tuple[int, Answer]:
-    return at, question.answer()
 
 
 def _report(result: Sweep, can_resume: bool) -> None:
@@ -255,5 +236,6 @@ def _report(result: Sweep, can_resume: bool) -> None:
         remedy = f"With {option('checkpoint')}, a sweep can resume."
         notify(
             f"Ctrl-C stopped the sweep, with {left:,} of {len(result.settings):,} settings left. "
-            + ("Run it again to resume." if can_resume else remedy)
+            + ("Run it again to resume." if can_resume else remedy),
+            Interrupted,
         )

@@ -4,6 +4,7 @@ from frontier.display.formats import Table
 from frontier.display.phrases import bounds, counted, joined, number
 from frontier.display.tables import tables_of
 from frontier.frontiers import phrases
+from frontier.frontiers.bands.phrases import band_cell, sampling_notes, single_number
 from frontier.frontiers.result import Comparison
 from frontier.sweeps.result import Setting, Sweep, grid_text
 
@@ -28,12 +29,14 @@ def _solved(sweep: Sweep) -> Table:
     """The frontiers that differ only in their Nature share rows, where their levels agree."""
     rows: dict[tuple, dict[str, str]] = {}
     for one in sweep.settings:
-        for point in one.frontier.points if one.frontier else ():
+        if (curve := one.frontier) is None:
+            continue
+        for at, point in enumerate(curve.points):
             levels = {"τ": point.tau, "δ": point.delta}
             row = _setting(one) | {key: number(x) for key, x in levels.items() if x is not None}
             row = rows.setdefault((*row.values(), point.delta), row)
-            column = one.nature + f" (radius {point.rules.radius:g})" * bool(point.rules.radius)
-            row[column] = bounds(point.lower, point.upper) + "*" * point.timed_out
+            row[phrases.nature_name(curve)] = bounds(point.lower, point.upper) + "*" * point.timed_out
+            row |= band_cell(curve, at, is_alone=False)
     columns = list(dict.fromkeys(key for row in rows.values() for key in row))
     cells = [[row.get(column, "") for column in columns] for row in rows.values()]
     first = sweep.frontiers[0]
@@ -53,7 +56,7 @@ def _notes(sweep: Sweep) -> list[str]:
     legend = {
         f"δ is the level of {sweep.frontiers[0].subject_to}.": points[0].delta is not None,
         "τ = δ/TV, and 1 above TV.": points[0].tau is not None,
-        "A single number is exact, to the digits shown.": any(p.status == "exact" for p in points),
+        single_number(laws.values()): any(p.status == "exact" for p in points),
         "[lower, upper] are proved bounds, rounded outwards.": any(
             p.status == "bounded" for p in points
         ),
@@ -61,9 +64,6 @@ def _notes(sweep: Sweep) -> list[str]:
             p.status == "infeasible" for p in points
         ),
         "* Time ran out; the bounds still hold.": any(p.timed_out for p in points),
-        "Each sample is taken as Q, so the figures omit sampling error.": any(
-            Q.rows for Q in laws.values()
-        ),
     }
     sizes = (
         f"{name}: {counted(len(Q.contexts), 'context')}, {counted(len(Q.groups), 'group')}, "
@@ -76,5 +76,6 @@ def _notes(sweep: Sweep) -> list[str]:
         *[failed] * bool(sweep.failures),
         " ".join(sizes),
         " ".join(sentence for sentence, applies in legend.items() if applies),
+        *sampling_notes(sweep.frontiers),
         *dict.fromkeys(scopes),
     ]

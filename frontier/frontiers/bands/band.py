@@ -7,7 +7,6 @@ from statistics import NormalDist
 
 import numpy as np
 
-from frontier.base.errors import notify
 from frontier.base.labels import label_text
 from frontier.frontiers.bands import responses
 from frontier.frontiers.bands.evidence import Budget, Evidence, evidence_from
@@ -46,8 +45,6 @@ def banded(frontier: Frontier, game: Game, confidence: float, deadline: Deadline
         high = _envelope([row + slack for row in bounds], levels)
     low = np.clip(low, 0, high)
     caveat = None if ways else _too_small(game, rows)
-    if caveat:
-        notify(caveat)
     return replace(frontier, band=Band(low, high), confidence=confidence, band_caveat=caveat)
 
 

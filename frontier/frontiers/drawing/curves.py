@@ -1,4 +1,4 @@
-"""One frontier on the axes: its line, the band between its bounds, and its formula."""
+"""One frontier on the axes: its line, the area between its bounds, its band and its formula."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -7,14 +7,15 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
 from frontier.base.tolerances import EXACT
-from frontier.display.style import GREY, INK, Entry, Look, dot, stroke
+from frontier.display.style import GREY, INK, Entry, Look, dot, inert, stroke
 from frontier.frontiers import phrases
+from frontier.frontiers.bands.phrases import band_name
 from frontier.frontiers.drawing.level_axis import LevelAxis
-from frontier.frontiers.formulas import published, sampling_interval, tau_of
+from frontier.frontiers.formulas import published, tau_of
 from frontier.frontiers.result import Frontier
 
 FEW_LEVELS = 8  # up to here each level is marked, as the lines between them are only chords
-VISIBLE = 0.05  # of a frontier's height: a smaller doubt between exact levels gets no band
+VISIBLE = 0.05  # of a frontier's height: a smaller doubt between exact levels is not drawn
 MARKED_EVERY = 4  # levels, where markers tell results apart
 
 
@@ -29,8 +30,8 @@ def draw_curve(
     """`place` is that of its result among several. It staggers their markers, so that all show."""
     levels = axis.levels(frontier)
     lower, upper = (np.where(np.isfinite(end), end, np.nan) for end in _ends(frontier))
-    name = phrases.nature_name(frontier)
-    name += " Nature" if frontier.rules.nature.is_free else ", in-sample"
+    name = inert(phrases.nature_name(frontier))
+    name += {"aware": " Nature", "unaware": " Nature", "observed": ", in-sample"}.get(frontier.nature, "")
     if np.isnan(lower).all():
         return []
     is_sparse = np.isfinite(upper).sum() <= FEW_LEVELS or np.ptp(levels) == 0
@@ -46,7 +47,7 @@ def draw_curve(
         label=name if label is None else label,
         zorder=3,
     )
-    places, floor, chords = _band(axis, frontier, lower, upper)
+    places, floor, chords = _between(axis, frontier, lower, upper)
     is_exact = not any(point.status == "bounded" for point in frontier.points)
     if is_exact and not (chords - floor > VISIBLE * chords.max() + EXACT).any():
         return [(line, name)]
@@ -62,11 +63,14 @@ def draw_curve(
         markevery=np.isin(places, levels).tolist(),
         label=f"_{frontier.nature} lower bound",
     )
-    band = ax.fill_between(places, floor, chords, color=look.color, alpha=0.22, linewidth=0)
-    return [((band, line), f"{name}, bounds")]
+    edge = to_rgba(look.color, 0.7)
+    doubt = ax.fill_between(
+        places, floor, chords, facecolor="none", edgecolor=edge, hatch="||||||", linewidth=0
+    )
+    return [((doubt, line), f"{name}, bounds")]
 
 
-def _band(
+def _between(
     axis: LevelAxis, frontier: Frontier, lower: np.ndarray, upper: np.ndarray
 ) -> tuple[np.ndarray, ...]:
     """Places, and both bounds at each. The frontier is convex, so a chord of upper bounds is an
@@ -99,7 +103,7 @@ def draw_infinite(
         feet = zip(levels[is_open], lower[is_open], strict=True)
         rays = LineCollection([[(x, y), (x, far)] for x, y in feet], color=look.color, alpha=0.45)
         ax.add_collection(rays, autolim=False)
-        entries.append((rays, f"{frontier.nature}: no upper bound proved"))
+        entries.append((rays, f"{inert(frontier.rules.nature.label)}: no upper bound proved"))
     if (infeasible := np.isinf(lower)).any():
         height = 1 - 0.04 * row
         (marks,) = ax.plot(
@@ -112,9 +116,9 @@ def draw_infinite(
             markersize=dot(0.8),
             transform=ax.get_xaxis_transform(),
             clip_on=False,
-            label=f"{frontier.nature}: infeasible",
+            label=f"{inert(frontier.rules.nature.label)}: infeasible",
         )
-        entries.append((marks, f"{frontier.nature}: infeasible"))
+        entries.append((marks, f"{inert(frontier.rules.nature.label)}: infeasible"))
     return entries
 
 
@@ -124,23 +128,27 @@ def draw_formula(ax: Axes, axis: LevelAxis, frontier: Frontier) -> list[Entry]:
     Q, levels = frontier.distribution, axis.dense(frontier)
     taus = [min(at, 1) if axis.name == "tau" else tau_of(at, Q.tv) for at in levels.tolist()]
     heights = np.array([published(Q, frontier.rules, tau) for tau in taus])
-    name, shape = "published formula", "-" if np.ptp(levels) else "_"
+    is_published = frontier.nature in ("aware", "unaware")
+    name, shape = "published formula" if is_published else "closed form", "-" if np.ptp(levels) else "_"
     (line,) = ax.plot(levels, heights, shape, color=INK, zorder=4, label=name)
     line.set(linewidth=stroke(0.3), markersize=dot(2.5))
     return [(line, name)]
 
 
-def draw_sampling(ax: Axes, axis: LevelAxis, frontier: Frontier, look: Look) -> list[Entry]:
-    """The band holds the level of the axis fixed, however the levels were given."""
-    if frontier.points[0].sampling_interval is None:
+def draw_band(ax: Axes, axis: LevelAxis, frontier: Frontier, look: Look) -> list[Entry]:
+    """The population's band: a pale area, where the solver's bounds are a hatched one."""
+    if frontier.band is None:
         return []
-    Q, rules, levels = frontier.distribution, frontier.rules, axis.dense(frontier)
-    held = np.minimum(levels, 1) if axis.name == "tau" else levels
-    low, high = np.array([sampling_interval(Q, rules, axis.name, at) for at in held.tolist()]).T
-    name = f"95% sampling, {'τ' if axis.name == 'tau' else 'δ'} fixed"
-    color = to_rgba(look.color, 0.16)
+    order, levels = phrases.ordered_levels(frontier), axis.levels(frontier)
+    low, high = (end[order] for end in frontier.band)
+    key, name = band_key(frontier)
+    color, high = to_rgba(look.color, 0.15), np.where(np.isinf(high), np.nan, high)
     if np.ptp(levels) == 0:
-        ax.vlines(levels[:1], low.min(), high.max(), color=color, linewidth=stroke(6), label=name)
+        ax.vlines(levels, low, high, color=color, linewidth=stroke(6), label=name)
     else:
         ax.fill_between(levels, low, high, color=color, linewidth=0, label=name)
-    return [(Patch(color=to_rgba(GREY, 0.25), linewidth=0), name)]
+    return [(key, name)]
+
+
+def band_key(frontier: Frontier) -> Entry:
+    return Patch(color=to_rgba(GREY, 0.25), linewidth=0), f"population, {band_name(frontier)}"

@@ -10,13 +10,14 @@ from matplotlib.colors import is_color_like
 from frontier.base.errors import InputError, option
 from frontier.display.style import drawing, inert
 from frontier.frontiers import phrases
-from frontier.frontiers.drawing.curves import draw_curve, draw_formula, draw_infinite, draw_sampling
+from frontier.frontiers.drawing.curves import draw_curve, draw_formula, draw_infinite, draw_band
 from frontier.frontiers.drawing.held_out import mark_held_out
 from frontier.frontiers.drawing.level_axis import LevelAxis, chosen_axis, frame
 from frontier.frontiers.drawing.marks import draw_marks
 from frontier.frontiers.drawing.models import draw_arrows, draw_models, keep_in_sight
 from frontier.frontiers.drawing.overlay import Overlay
 from frontier.frontiers.drawing.scenes import Scene, give_marks, parts_of, scenes_of
+from frontier.game.nature import NaturesLike
 
 
 def plot_frontiers(
@@ -24,7 +25,7 @@ def plot_frontiers(
     *,
     ax: Axes | None = None,
     x: str | None = None,
-    nature: str | Iterable[str] | None = None,
+    nature: NaturesLike | None = None,
     runs: Any = (),
     audits: Any = (),
     arrows: Mapping[str, str] | Iterable[tuple[str, str]] = (),
@@ -32,9 +33,9 @@ def plot_frontiers(
     color: str | None = None,
     preset: str | None = None,
 ) -> Axes:
-    """Draw each Nature's frontier: a line where it is exact, and a band between its bounds.
+    """Draw each Nature's frontier: a line where its bounds meet, and hatching between them.
 
-    Frontiers that are already on `ax` keep their place in the legend.
+    A sample's frontier lies on its population's band. Frontiers that are already on `ax` keep their place in the legend.
 
     Parameters
     ----------
@@ -45,7 +46,7 @@ def plot_frontiers(
         Where to draw. They keep your style, unless you give a `preset` too.
     x : {"tau", "delta"}, optional
         The horizontal axis. By default, as the levels were given.
-    nature : str or list of str, optional
+    nature : str, Nature or a list of them, optional
         Draw only these Natures.
     runs : Simulation, or a dict or list of them, optional
         Mark where these runs ended. A report's own runs are marked anyway.
@@ -112,7 +113,7 @@ def _draw(
             label = f"{label}, {nature}" if label and len(layer.looks) > 1 else label
             layer.own += draw_curve(ax, axis, frontier, look, label, place)
             layer.own += mark_held_out(ax, axis, frontier, look, "observed, on held-out rows")
-            layer.keys += draw_formula(ax, axis, frontier) + draw_sampling(ax, axis, frontier, look)
+            layer.keys += draw_formula(ax, axis, frontier) + draw_band(ax, axis, frontier, look)
             curves.append((layer, axis, frontier, look))
         layer.keys += draw_marks(ax, axis, [mark for mark in scene.marks if not mark.is_measured])
         models += [(axis, mark) for mark in scene.marks if mark.is_measured]

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from frontier.base.errors import InputError, one_of, option
 from frontier.base.tolerances import EXACT
-from frontier.display.style import fitted_range
+from frontier.display.style import fitted_range, inert
 from frontier.frontiers import phrases
 from frontier.frontiers.result import Comparison, Frontier
 
@@ -84,7 +84,7 @@ def frame(ax: Axes, axes: Sequence[LevelAxis]) -> None:
     levels = np.concatenate([axis.levels(frontier) for axis, frontier in frontiers])
     ax.update_datalim(np.column_stack([levels, np.zeros(len(levels))]), updatey=False)
     if name == "nature":
-        ax.set_xticks(range(len(natures)), natures)
+        ax.set_xticks(range(len(natures)), list(map(inert, natures)))
         ax.set_xlim(-0.5, len(natures) - 0.5)
     elif ax.dataLim.width < EXACT:
         reach = max(1.0 if name == "tau" else 2 * levels[0], levels[0]) or 1.0

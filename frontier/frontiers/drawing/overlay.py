@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 
 from frontier.display.several import numbered
 from frontier.display.style import (
-    NATURE_LOOKS,
+    nature_looks,
     Entry,
     Look,
     characters,
@@ -66,8 +66,9 @@ class Overlay:
     def _looks(self, natures: list[str], is_plain: bool) -> dict[str, Look]:
         """The Natures' own looks, or else a colour and marker for the result, and their dashes."""
         used = [look for layer in self.layers for look in layer.looks.values()]
-        if is_plain and not {NATURE_LOOKS[n].color for n in natures} & {u.color for u in used}:
-            return {nature: NATURE_LOOKS[nature] for nature in natures}
+        own = nature_looks([*self.natures, *natures])
+        if is_plain and not {own[n].color for n in natures} & {u.color for u in used}:
+            return {nature: own[nature] for nature in natures}
         look = next(
             look
             for look in map(look_at, range(len(self.layers), len(self.layers) + len(used) + 1))
@@ -75,7 +76,7 @@ class Overlay:
         )
         if len(natures) == 1:
             return {natures[0]: look}
-        return {nature: look._replace(dashes=NATURE_LOOKS[nature].dashes) for nature in natures}
+        return {nature: look._replace(dashes=own[nature].dashes) for nature in natures}
 
     def describe(self, ax: Axes) -> None:
         """Label the axes and make the legend, in words that are true of every layer."""

@@ -10,6 +10,7 @@ from frontier.frontiers.drawing.selection import comparison_in, only_natures
 from frontier.frontiers.drawing.sketch import Mark, Sketch, sketch_of
 from frontier.frontiers.result import Comparison
 from frontier.frontiers.surface import same_law
+from frontier.game.nature import NaturesLike
 
 
 @dataclass
@@ -30,7 +31,7 @@ def parts_of(given: object) -> dict[str, Any] | None:
     return dict(curves) if len(curves) > 1 else named(given)
 
 
-def scenes_of(results: Mapping[Any, Any], nature: str | Iterable[str] | None) -> list[Scene]:
+def scenes_of(results: Mapping[Any, Any], nature: NaturesLike | None) -> list[Scene]:
     """Models of the same rows share one frontier, and one that has none takes the first."""
     sketches = {name: sketch_of(one) for name, one in results.items()}
     models = {name: sketch for name, sketch in sketches.items() if sketch.role == "model"}

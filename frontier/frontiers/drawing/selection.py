@@ -10,6 +10,8 @@ from frontier.frontiers.drawing.sketch import sketch_of
 from frontier.frontiers.points import Point
 from frontier.frontiers.result import Comparison, Frontier
 from frontier.frontiers.surface import same_game
+from frontier.game.nature import NatureLike, NaturesLike, nature_of
+from frontier.tables.options import as_list
 
 
 def curves_in(result: object, figure: str) -> list[Comparison]:
@@ -32,13 +34,12 @@ def comparison_in(result: object, figure: str) -> Comparison:
     return first
 
 
-def only_natures(comparison: Comparison, nature: str | Iterable[str] | None) -> Comparison:
+def only_natures(comparison: Comparison, nature: NaturesLike | None) -> Comparison:
     if nature is None:
         return comparison
-    names = nature.split(",") if isinstance(nature, str) else list(nature) or [""]
-    return Comparison(
-        tuple(comparison[chosen_nature(n, list(comparison))] for n in dict.fromkeys(names))
-    )
+    given = nature.split(",") if isinstance(nature, str) else as_list(nature) or [""]
+    names = dict.fromkeys(chosen_nature(one, list(comparison)) for one in given)
+    return Comparison(tuple(comparison[name] for name in names))
 
 
 def surfaces_in(result: object, nature: str | None) -> dict[str, list[Frontier]]:
@@ -66,7 +67,7 @@ def surfaces_in(result: object, nature: str | None) -> dict[str, list[Frontier]]
     }
 
 
-def point_in(result: object, nature: str | None, tau: float | None, delta: float | None) -> Point:
+def point_in(result: object, nature: NatureLike | None, tau: float | None, delta: float | None) -> Point:
     """By default the first Nature's, at its middle level."""
     if isinstance(result, Point):
         refuse_choice("point", nature, tau, delta)
@@ -85,11 +86,11 @@ def refuse_choice(what: str, *choices: object) -> None:
         raise InputError(f"A {what} has one Nature and one level. Leave out {options}.")
 
 
-def chosen_nature(nature: str | None, known: list[str]) -> str:
+def chosen_nature(nature: NatureLike | None, known: list[str]) -> str:
     if nature is not None and nature not in known:
-        one_of(nature, ("aware", "unaware", "observed"), "Nature")
+        nature_of(nature)
         raise InputError(f"This result has that figure for {joined(known)}, not {nature}.")
-    return nature or known[0]
+    return str(nature or known[0])
 
 
 def level_position(

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from frontier.display.subjects import by_subject
-from frontier.frontiers.result import Comparison
+from frontier.frontiers.result import Comparison, Frontier
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +40,8 @@ class Sketch:
     ----------
     curves
         Its frontiers. One comparison goes under "", and several under their names.
+    fan
+        Further frontiers of the same game, for the figures on awareness alone.
     marks
         From the frontiers that are drawn and the caller's name for the result, its marks on them.
     role
@@ -51,6 +53,7 @@ class Sketch:
     """
 
     curves: Mapping[str, Comparison] = field(default_factory=dict)
+    fan: tuple[Frontier, ...] = ()
     marks: Callable[[Comparison, str | None], list[Mark]] = lambda *_: []
     role: Literal["model", "run"] | None = None
     delta: float | None = None

@@ -27,6 +27,7 @@ from frontier.display.style import (
 )
 from frontier.frontiers.drawing.selection import point_in
 from frontier.frontiers.points import Point
+from frontier.game.nature import NatureLike
 from frontier.game.rules import Rules
 from frontier.population.context_axis import (
     ContextAxis,
@@ -42,7 +43,7 @@ def plot_strategy(
     result: Point | Result,
     *,
     ax: Axes | None = None,
-    nature: str | None = None,
+    nature: NatureLike | None = None,
     tau: float | None = None,
     delta: float | None = None,
     preset: str | None = None,
@@ -54,7 +55,7 @@ def plot_strategy(
     Parameters
     ----------
     result : Point, or a result with a frontier
-    nature : str, optional
+    nature : str or Nature, optional
         By default, the result's first Nature.
     tau, delta : float, optional
         The level. By default, the middle one.
@@ -68,16 +69,18 @@ def plot_strategy(
     values, meaning = _outcome_scale(rules)
     pair = furthest_pair(Q.conditionals)
     axis = ContextAxis.of(Q, pair)
-    title = f"{rules.nature} Nature, {level_name(point.tau, point.delta)}"
+    title = f"Nature: {inert(rules.nature.label)}, {level_name(point.tau, point.delta)}"
     with drawing(ax, preset) as ax:
         atoms, is_overlapping = Q.atoms, Q.overlapping_atoms is not None
         masses, names = atoms.masses.sum(axis=1, keepdims=True), {0: "Nature"}
-        if point.strategy.shape[1] > 1:
+        chances = point.strategy
+        if chances.shape[1] > 1:
+            chances = rules.nature.matrix(atoms.labels) @ chances
             masses = atoms.masses
             chosen = np.argsort(-masses.sum(axis=0))[:2].tolist() if is_overlapping else pair
             names = {s: f"Nature: {n}" for s, n in named_groups(atoms.labels, chosen).items()}
         with np.errstate(invalid="ignore"):  # Nature has no move where there is no mass
-            means = axis.sums(masses * (point.strategy @ values)) / axis.sums(masses)
+            means = axis.sums(masses * (chances @ values)) / axis.sums(masses)
         entries = _nature(ax, axis, means, names)
         if others := [s for s in range(masses.shape[1]) if s not in names]:
             noun = "intersection" if is_overlapping else "group"

@@ -1,0 +1,48 @@
+"""A band in a table: its cell, and the notes that keep it apart from the solver's interval."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from frontier.base.printing import rounded_down, rounded_up
+from frontier.frontiers import phrases
+from frontier.frontiers.bands.rows import is_sample
+from frontier.frontiers.result import Frontier
+from frontier.population.distribution import Distribution
+
+
+def band_name(frontier: Frontier) -> str:
+    return f"{100 * (frontier.confidence or 0):g}% band"
+
+
+def band_text(frontier: Frontier, at: int) -> str:
+    """With no brackets, which are for proved bounds."""
+    assert frontier.band is not None
+    low, high = frontier.band.low[at], frontier.band.high[at]
+    return f"{rounded_down(low)} " + ("or more" if high == math.inf else f"to {rounded_up(high)}")
+
+
+def band_cell(frontier: Frontier, at: int, *, is_alone: bool) -> dict[str, str]:
+    """The cell under its column's name, if there is a band."""
+    if frontier.band is None:
+        return {}
+    whose = "" if is_alone else f"{phrases.nature_name(frontier)}, "
+    return {whose + band_name(frontier): band_text(frontier, at)}
+
+
+def single_number(laws: Iterable[Distribution]) -> str:
+    if any(map(is_sample, laws)):
+        return "A single number: the sample's bounds meet, to the digits shown."
+    return "A single number is exact, to the digits shown."
+
+
+def sampling_notes(frontiers: Sequence[Frontier]) -> list[str]:
+    notes = []
+    for one in frontiers:
+        if one.band is not None:
+            notes.append(
+                f"The {band_name(one)} is for the population that the rows were drawn from, at "
+                "each printed δ. The other figures take the sample as Q."
+            )
+        elif is_sample(one.distribution):
+            notes.append("These figures take the sample as Q, so they omit sampling error.")
+    return list(dict.fromkeys([*notes, *filter(None, (one.band_caveat for one in frontiers))]))
