@@ -1,0 +1,141 @@
+"""How often a 95% band holds the population's frontier, how wide it is, and what it costs.
+
+A population is a table of chances of (context, group, outcome). Its frontier is known only within
+the solver's bounds, so a band counts as covering only if it holds both of them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import frontier as fr
+from benchmarks import families
+from benchmarks.measuring import Row, data_folder, duration, timed
+
+SAMPLES = 200
+DELTAS = [0, 0.03, 0.06, 0.12]
+LOSS = {"nature": "observed", "minimize": "loss"}
+OBSERVED = {"nature": "observed"}
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    chances: np.ndarray  # (contexts, groups, 2)
+    rows: int
+    game: dict[str, Any] = field(default_factory=dict)
+    is_weighted: bool = False
+
+
+def joint(masses: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    return masses[:, :, None] * np.stack([1 - rates, rates], axis=-1) / masses.sum()
+
+
+def example(name: str, groups: int | None = None) -> np.ndarray:
+    Q = fr.example(name)
+    largest = np.sort(np.argsort(-Q.shares)[:groups])
+    return joint(Q.masses[:, largest], Q.outcome_rates[:, largest])
+
+
+def law(table: np.ndarray, make: Any) -> fr.Distribution:
+    cells = table.sum(axis=2)
+    return make(cells, table[:, :, 1] / np.maximum(cells, 1e-300))
+
+
+def sample(case: Case, rng: np.random.Generator) -> fr.Distribution:
+    """Weighted rows are drawn with unequal chances, by cell and at random, which weights undo."""
+    shape, chances = case.chances.shape, case.chances.ravel()
+    if not case.is_weighted:
+        counts = rng.multinomial(case.rows, chances).reshape(shape)
+        is_whole = counts.sum(axis=(0, 2)).all()
+        return law(counts, fr.Distribution.from_counts) if is_whole else sample(case, rng)
+    favour = np.random.default_rng(1).lognormal(0, 0.7, len(chances))
+    cell = rng.choice(len(chances), case.rows, p=chances * favour / (chances @ favour))
+    context, group, outcome = np.unravel_index(cell, shape)
+    weights = rng.lognormal(0, 0.7, case.rows) / favour[cell]
+    return fr.Distribution.from_data(
+        context, sensitive_features=group, y_true=outcome, sample_weight=weights
+    )
+
+
+def fine_compas() -> np.ndarray | None:
+    """By score decile and prior counts, from ProPublica's rows if --data has them."""
+    if (folder := data_folder()) is None or not (folder / "compas-rows.csv").exists():
+        return None
+    rows = pd.read_csv(folder / "compas-rows.csv")
+    rows = rows[rows.race.isin(["African-American", "Caucasian"])]
+    context = rows.groupby(["decile_score", "age_cat", "priors_count"]).ngroup()
+    table = pd.crosstab(context, [rows.race, rows.two_year_recid]).to_numpy()
+    return table.reshape(-1, 2, 2) / table.sum()
+
+
+def cases() -> Iterator[Case]:
+    two, three, six = example("compas"), example("compas-all", 3), example("compas-all")
+    adult, rng = example("adult"), np.random.default_rng(0)
+    yield Case("COMPAS, loss", two, 5_278, LOSS)
+    yield Case("COMPAS", two, 5_278, OBSERVED)
+    yield Case("COMPAS, ten times the rows", two, 52_780, OBSERVED)
+    yield Case("COMPAS, 3 groups", three, 5_787, OBSERVED)
+    if (fine := fine_compas()) is not None:
+        yield Case(f"COMPAS, {len(fine)} contexts, loss", fine, 5_278, LOSS)
+    yield Case("COMPAS, equalized odds", two, 2_000, LOSS | {"subject_to": "equalized-odds"})
+    parity = LOSS | {"subject_to": "distribution-parity"}
+    yield Case("COMPAS, distribution-parity", two, 2_000, parity)
+    yield Case("COMPAS, weighted, loss", two, 3_000, LOSS, is_weighted=True)
+    yield Case("COMPAS, weighted, unaware", two, 3_000, {"nature": "unaware"}, is_weighted=True)
+    yield Case("COMPAS, aware", two, 1_000)
+    yield Case("COMPAS, awareness 0.3", two, 1_000, {"nature": fr.Nature(awareness=0.3)})
+    yield Case("COMPAS, 3 groups, aware", three, 5_787)
+    yield Case("COMPAS, 3 groups, unaware", three, 5_787, {"nature": "unaware"})
+    yield Case("COMPAS, 6 groups, one of 11 rows", six, 6_172, OBSERVED)
+    yield Case("COMPAS, 6 groups, loss", six, 6_172, LOSS)
+    yield Case(f"Adult, {len(adult)} contexts, loss", adult, 2_000, LOSS)
+    yield Case(f"Adult, {len(adult)} contexts, unaware", adult, 2_000, {"nature": "unaware"})
+    fine = joint(*families.latent(500, 2, rng))
+    yield Case("Made up, 500 contexts", fine, 2_000, OBSERVED)
+    alike = joint(np.outer(np.ones(21), [0.7, 0.3]), np.tile(np.linspace(0, 1, 21), (2, 1)).T)
+    yield Case("Made up, a true value of 0", alike, 1_000, OBSERVED)
+    yield Case("Made up, TV = 0, unaware", alike, 1_000, {"nature": "unaware"})
+    rare = joint(np.array([[0.6, 0.004], [0.38, 0.016]]), np.array([[0.02, 0.05], [0.1, 0.2]]))
+    yield Case("Made up, rare outcome, 20 rows in a group, loss", rare, 1_000, LOSS)
+
+
+def covered(case: Case, samples: int = SAMPLES) -> Row:
+    solve = partial(fr.solve, actions=21, delta=DELTAS, **case.game)
+    truth = solve(law(case.chances, fr.Distribution.from_joint))
+    rng = np.random.default_rng(0)
+    low, high = np.transpose([solve(sample(case, rng)).band for _ in range(samples)], (1, 0, 2))
+    holds = (low <= truth.lower + 1e-7) & (truth.upper <= high + 1e-7)
+    return Row(
+        f"{case.name}, {case.rows:,} rows",
+        f"{low[:, 1].mean():.3f} to {high[:, 1].mean():.3f}",
+        f"truth {truth.lower[1]:.3f}" + f" to {truth.upper[1]:.3f}" * (truth.points[1].status != "exact"),
+        f"covers {holds.mean(axis=0).min():.1%}",
+    )
+
+
+def coverage() -> Iterator[Row | str]:
+    yield f"The mean band at δ = 0.03, and the least coverage at δ = {DELTAS}, of {SAMPLES} samples."
+    yield from map(covered, cases())
+
+
+def band_cost() -> Iterator[Row]:
+    laws = {name: fr.example(name) for name in ("compas", "adult", "compas-all")}
+    for contexts, groups in [(10**4, 2), (10**6, 2), (10**3, 4), (10**4, 8)]:
+        chances = joint(*families.latent(contexts, groups, np.random.default_rng(0)))
+        case = Case("", chances, 20 * contexts)
+        laws[f"{contexts:,} × {groups}"] = sample(case, np.random.default_rng(0))
+    for name, Q in laws.items():
+        for nature in ("aware", "unaware", "observed"):
+            solve = partial(fr.solve, Q, nature=nature, tau=0.5)
+            fr.solve(laws["compas"], nature=nature, tau=0.5)
+            alone, whole = (timed(partial(solve, confidence=c), 1)[0] for c in (None, 0.95))
+            added = f"adds {duration(max(whole - alone, 0))}"
+            yield Row(f"{name}, {nature}, one level", duration(whole), f"no band: {duration(alone)}", added)
+
+
+BENCHMARKS = [coverage, band_cost]
