@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import norm
 
 import frontier as fr
-from tests.artists import legend_texts
+from tests.artists import legend
 
 LOSS = {"nature": "observed", "minimize": "loss"}
 COUNTS = np.array([[300, 40], [180, 120], [120, 240]])
@@ -142,5 +142,5 @@ def test_it_is_saved_printed_and_drawn_apart_from_the_bounds(Q, tmp_path):
     (area,) = (one for one in ax.collections if "90% band" in one.get_label())
     heights = area.get_paths()[0].vertices[:, 1]
     assert (heights.min(), heights.max()) == (low.min(), high.max())
-    assert "population, 90% band" in legend_texts(ax)
+    assert "population, 90% band" in legend(ax)
     assert any("band" in part for part in fr.verify(loaded).not_covered)
