@@ -65,7 +65,7 @@ def test_a_loaded_frontier_has_its_evidence(small, tmp_path):
     [
         ("{", "not complete JSON"),
         ("[1]", "no format number"),
-        ('{"format": 2, "kind": "solve"}', "newer release"),
+        ('{"format": 3, "kind": "solve"}', "newer release"),
         ('{"format": 1, "kind": "learner"}', "holds a 'learner'"),
         ('{"format": 1, "kind": "solve"}', "damaged"),
     ],

@@ -111,6 +111,12 @@ def test_dask_gives_the_same_numbers(laws, swept):
     pd.testing.assert_frame_equal(result.to_frame(), swept.to_frame(), check_exact=True)
 
 
+@pytest.mark.parametrize("backend", ["threading", "multiprocessing"])
+def test_other_back_ends_give_the_same_numbers(laws, swept, backend):
+    with joblib.parallel_config(backend=backend):
+        assert fr.sweep(laws, **ASKED, jobs=2).to_records() == swept.to_records()
+
+
 def test_a_setting_that_fails_is_reported_and_the_rest_are_solved(laws, tmp_path):
     with pytest.warns(fr.Notice, match="near, 3 actions failed: The observed Nature needs outc"):
         result = fr.sweep(laws, nature="observed", actions=[3, 10**6], tau=[0, 1], jobs=1)
