@@ -1,12 +1,14 @@
 import json
 import os
 import signal
+import time
 from dataclasses import replace
 from pathlib import Path
 
 import joblib
 import pandas as pd
 import pytest
+from joblib.parallel import ThreadingBackend
 
 import frontier as fr
 from frontier.sweeps import questions
@@ -95,6 +97,27 @@ def test_a_process_that_dies_costs_only_its_setting():
     result = fr.sweep(NEAR, actions=[5, 2], jobs=2, **game)
     assert [one.actions for one in result.failures] == [5] and fr.verify(result)
     assert "TerminatedWorkerError" in result.failures[0].error
+    assert len(fr.sweep(NEAR, actions=5, **game).failures) == 1  # also when it is the only one
+
+
+def test_jobs_caps_a_back_end_that_would_use_every_core(monkeypatch):
+    class Greedy(ThreadingBackend):
+        def effective_n_jobs(self, n_jobs):  # as Dask's does
+            return 4
+
+    answer, running, most = questions.Question.answer, set(), []
+
+    def counted(question):
+        running.add(question)
+        time.sleep(0.02)
+        most.append(len(running))
+        running.remove(question)
+        return answer(question)
+
+    monkeypatch.setattr(questions.Question, "answer", counted)
+    with joblib.parallel_config(backend=Greedy()):
+        fr.sweep(NEAR, actions=range(2, 8), nature="aware", tau=0, jobs=2)
+    assert len(most) == 6 and max(most) <= 2
 
 
 def test_dask_gives_the_same_numbers(laws, swept):
@@ -111,9 +134,8 @@ def test_dask_gives_the_same_numbers(laws, swept):
     pd.testing.assert_frame_equal(result.to_frame(), swept.to_frame(), check_exact=True)
 
 
-@pytest.mark.parametrize("backend", ["threading", "multiprocessing"])
-def test_other_back_ends_give_the_same_numbers(laws, swept, backend):
-    with joblib.parallel_config(backend=backend):
+def test_a_back_end_with_no_generators_gives_the_same_numbers(laws, swept):
+    with joblib.parallel_config(backend="multiprocessing"):
         assert fr.sweep(laws, **ASKED, jobs=2).to_records() == swept.to_records()
 
 
