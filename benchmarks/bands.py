@@ -113,7 +113,8 @@ def covered(case: Case, samples: int = SAMPLES) -> Row:
     return Row(
         f"{case.name}, {case.rows:,} rows",
         f"{low[:, 1].mean():.3f} to {high[:, 1].mean():.3f}",
-        f"truth {truth.lower[1]:.3f}" + f" to {truth.upper[1]:.3f}" * (truth.points[1].status != "exact"),
+        f"truth {truth.lower[1]:.3f}"
+        + f" to {truth.upper[1]:.3f}" * (truth.points[1].status != "exact"),
         f"covers {holds.mean(axis=0).min():.1%}",
     )
 
@@ -135,7 +136,12 @@ def band_cost() -> Iterator[Row]:
             fr.solve(laws["compas"], nature=nature, tau=0.5)
             alone, whole = (timed(partial(solve, confidence=c), 1)[0] for c in (None, 0.95))
             added = f"adds {duration(max(whole - alone, 0))}"
-            yield Row(f"{name}, {nature}, one level", duration(whole), f"no band: {duration(alone)}", added)
+            yield Row(
+                f"{name}, {nature}, one level",
+                duration(whole),
+                f"no band: {duration(alone)}",
+                added,
+            )
 
 
 BENCHMARKS = [coverage, band_cost]

@@ -32,7 +32,9 @@ def commands() -> Iterator[Row]:
 
         def seconds(*words: str, **environment: str) -> float:
             options = {"cwd": folder, "env": os.environ | environment, "capture_output": True}
-            return timed(lambda: subprocess.run([sys.executable, *words], check=True, **options), 1)[0]
+            return timed(
+                lambda: subprocess.run([sys.executable, *words], check=True, **options), 1
+            )[0]
 
         write_table(Path(folder, "t.csv"))
         for command in (
@@ -45,7 +47,9 @@ def commands() -> Iterator[Row]:
             seconds(*words)
             runs = [(seconds("-c", PANDAS), seconds(*words)) for _ in range(REPEATS)]
             unit, ours = np.median(runs, axis=0)
-            yield Row(f"`{command}`", duration(ours), f"P: {duration(unit)}", f"{ours / unit:.1f} P")
+            yield Row(
+                f"`{command}`", duration(ours), f"P: {duration(unit)}", f"{ours / unit:.1f} P"
+            )
 
 
 SOLVED = """

@@ -1,7 +1,6 @@
 """What every result can do: show itself, become a table, and be saved."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 

@@ -35,7 +35,13 @@ def solve(
     nature = natures.several()
     check_holdout(holdout, nature and ",".join(map(str, nature)))
     Q = source.distribution(table, holdout=holdout)
-    result = compare(Q, nature=nature, confidence=confidence_of(confidence), **game.arguments(), **effort.arguments())
+    result = compare(
+        Q,
+        nature=nature,
+        confidence=confidence_of(confidence),
+        **game.arguments(),
+        **effort.arguments(),
+    )
     accounts = [point.explain() for curve in result.values() for point in curve.points if explain]
     terminal.show(result, json=json, table_format=table_format, out=out, after=accounts)
     if any(check.verdict == "disagrees" for check in cross_check(result)):
@@ -58,7 +64,9 @@ def check(
     from frontier.frontiers.checking import check
 
     Q = source.distribution(table)
-    result = check(Q, nature=natures.one(), epsilon=epsilon, **game.arguments(), **effort.arguments())
+    result = check(
+        Q, nature=natures.one(), epsilon=epsilon, **game.arguments(), **effort.arguments()
+    )
     with terminal.saving(result, out):
         terminal.say(result if json else repr(result))
     return {"yes": 0, "no": NO, "undecided": UNDECIDED}[result.verdict]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from frontier.base.codec import inlining
-from frontier.base.origin import recorded
 from frontier.base.errors import InputError
+from frontier.base.origin import recorded
 from frontier.display.result import Result
 from frontier.frontiers.result import Comparison, Frontier, as_comparison, held_out_columns
 from frontier.frontiers.scoring import held_out_game, scored

@@ -82,7 +82,9 @@ def solve(
     )
     games = games_of(Q, [nature_of(nature)], options)
     held_fixed, levels = checked_levels(games[0].rules, tau, delta)
-    return compare_games(games, held_fixed, levels, *effort(gap, time_limit), confidence).frontiers[0]
+    return compare_games(games, held_fixed, levels, *effort(gap, time_limit), confidence).frontiers[
+        0
+    ]
 
 
 @recorded
@@ -130,7 +132,11 @@ def compare(
 
 
 def compare_games(
-    games: list[Game], held_fixed: str, levels: list[float] | None, goal: Goal, deadline: Deadline,
+    games: list[Game],
+    held_fixed: str,
+    levels: list[float] | None,
+    goal: Goal,
+    deadline: Deadline,
     confidence: float | None = None,
 ) -> Comparison:
     confidence, for_bands = checked_confidence(confidence), max(deadline.remaining, 1.0)
@@ -176,9 +182,7 @@ def _default_levels(games: list[Game], deadline: Deadline) -> list[float]:
     return [(max(lasts) or 1.0) * step for step in EVEN_STEPS]
 
 
-def natures_of(
-    Q: Distribution, nature: NaturesLike | None, options: GameOptions
-) -> list[Nature]:
+def natures_of(Q: Distribution, nature: NaturesLike | None, options: GameOptions) -> list[Nature]:
     """The Natures that were named, or else all that Q and the game allow."""
     if nature is None:
         criteria = [
@@ -195,9 +199,7 @@ def natures_of(
     return natures_in(nature)
 
 
-def games_of(
-    Q: Distribution, nature: NaturesLike | None, options: GameOptions
-) -> list[Game]:
+def games_of(Q: Distribution, nature: NaturesLike | None, options: GameOptions) -> list[Game]:
     """A game for each Nature. Only the observed one takes the radius."""
     natures = natures_of(Q, nature, options)
     rules = Rules.checked(nature=OBSERVED if OBSERVED in natures else natures[0], **options)

@@ -136,6 +136,10 @@ class StoredFrontiers(StoredRules):
         if not (self.frontiers and all(curve.points for curve in self.frontiers)):
             raise ValueError("it holds no frontier")
         return [
-            _read_curve(curve, self.distribution, self.rules(nature_of(curve.nature, curve.signal), curve.radius, own))
+            _read_curve(
+                curve,
+                self.distribution,
+                self.rules(nature_of(curve.nature, curve.signal), curve.radius, own),
+            )
             for curve in self.frontiers
         ]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from frontier.display.formats import Table, spread
-from frontier.display.phrases import bounds, interval, joined, number
+from frontier.display.phrases import bounds, joined, number
 from frontier.display.several import traits_of
 from frontier.display.stacking import stack, stacked
 from frontier.display.subjects import by_subject
@@ -19,7 +19,9 @@ from frontier.frontiers.points import Point
 from frontier.frontiers.result import Comparison, Frontier, as_comparison, cross_check
 
 BRIEF_LEVELS = 5
-_SAMPLE_AS_Q = "The verdict takes the sample as Q. For the population, see the band that solve gives."
+_SAMPLE_AS_Q = (
+    "The verdict takes the sample as Q. For the population, see the band that solve gives."
+)
 
 
 @tables_of.register
@@ -141,7 +143,11 @@ def _main(comparison: Comparison, positions: Sequence[int]) -> Table:
         "Infeasible: the constraints cannot be guaranteed.": any("infeas" in c for c in cells),
         "* Time ran out; the bounds still hold.": any(p.timed_out for p in shown),
     }
-    claim = "in the worst case, in-sample" if is_sample(first.distribution) else "that can be guaranteed"
+    claim = (
+        "in the worst case, in-sample"
+        if is_sample(first.distribution)
+        else "that can be guaranteed"
+    )
     if list(comparison) == ["observed"]:
         claim = "at the observed outcomes" + ", in-sample" * is_sample(first.distribution)
     return Table(
@@ -163,7 +169,7 @@ def formula_tables(comparison: Comparison) -> list[Table]:
         return []
     rows = [
         [
-            check.nature,
+            phrases.nature_name(comparison[check.nature]),
             number(check.tau),
             *(number(value, 6) for value in (check.numerical, check.published, check.on_grid)),
             number(check.numerical - check.published, 6),
@@ -172,10 +178,11 @@ def formula_tables(comparison: Comparison) -> list[Table]:
         ]
         for check in checks
     ]
-    columns = ["Nature", "τ", "numerical", "published", "grid", "− published", "− grid", "verdict"]
+    columns = ["Nature", "τ", "numerical", "formula", "grid", "− formula", "− grid", "verdict"]
     notes = [
         "The numerical value is the lower bound, found without the formulas. The two differences "
-        "are that value minus the published formula, and minus the formula on the grid.",
+        "are that value minus the formula for continuous forecasts, and minus the one for the grid. "
+        "Of the first kind, the aware and the unaware one are the paper's.",
         phrases.formula_verdict(checks),
         phrases.grid_effect(comparison, checks),
     ]

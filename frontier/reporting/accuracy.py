@@ -13,7 +13,11 @@ from frontier.solver.deadline import Deadline
 
 
 def least_losses(
-    game: Game, held_fixed: str, levels: list[float] | None, confidence: float | None, deadline: Deadline
+    game: Game,
+    held_fixed: str,
+    levels: list[float] | None,
+    confidence: float | None,
+    deadline: Deadline,
 ) -> Frontier | None:
     """The least Brier score at the game's levels of parity, and at one that does not bind.
 

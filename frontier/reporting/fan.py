@@ -32,7 +32,9 @@ def fan_of(
     rules = next(game.rules for game in games if game.rules.nature == AWARE)
     own = own_awareness(Q)
     wanted = [*filter(None, [own]), *(Nature(awareness=share) for share in SHARES)]
-    added = [Game(Q, replace(rules, nature=one)) for one in dict.fromkeys(wanted) if one not in solved]
+    added = [
+        Game(Q, replace(rules, nature=one)) for one in dict.fromkeys(wanted) if one not in solved
+    ]
     if not added:
         return None
     order = phrases.ordered_levels(first)

@@ -8,12 +8,12 @@ from frontier.display.phrases import between, counted, joined, level_name
 from frontier.frontiers import phrases
 from frontier.frontiers.bands.phrases import band_name, band_text, sampling_notes
 from frontier.frontiers.bands.rows import is_sample
-from frontier.reporting.fan import own_awareness
 from frontier.frontiers.held_out_tables import held_out_findings
 from frontier.frontiers.result import Comparison, Frontier, cross_check
 from frontier.learning.confirmations import REACHED, Confirmation
 from frontier.learning.simulation import Simulation
 from frontier.reporting.accuracy_tables import accuracy_finding
+from frontier.reporting.fan import own_awareness
 from frontier.reporting.result import Report
 
 _NATURES = {
@@ -61,10 +61,7 @@ def _frontier(frontier: Frontier) -> str:
     kind = "that can be fitted in-sample"
     if frontier.rules.nature.is_free:
         kind = "in this sample" if is_sample(frontier.distribution) else "that can be guaranteed"
-    sentence = (
-        f"{opening}, the least {frontier.minimize} {kind} is "
-        f"{', and '.join(values)}{given}."
-    )
+    sentence = f"{opening}, the least {frontier.minimize} {kind} is {', and '.join(values)}{given}."
     if frontier.band is not None:
         ends = dict.fromkeys(frontier.points.index(p) for p in (feasible[0], feasible[-1]))
         bands = ", and ".join(band_text(frontier, at) for at in ends)

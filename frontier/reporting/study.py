@@ -1,6 +1,5 @@
 """The main job's numbers: the frontiers, both cross-checks, and the learner's confirmations."""
 
-from collections.abc import Sequence
 from importlib.metadata import version
 from platform import python_version
 from typing import Unpack

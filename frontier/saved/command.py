@@ -37,7 +37,8 @@ def plot(
     ] = None,
     x: Annotated[Text, Option(metavar="tau|delta", help="The frontiers' horizontal axis.")] = None,
     audit: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="A saved audit, trade-off or correction to mark; repeat it.")
+        list[Path] | None,
+        Option(metavar="FILE", help="A saved audit, trade-off or correction to mark; repeat it."),
     ] = None,
     run: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A saved simulation to mark; repeat it.")

@@ -10,9 +10,8 @@ from frontier.base.errors import InputError, option
 from frontier.display.drawings import Drawing, drawings_of
 from frontier.display.panels import MOST_PANELS
 from frontier.display.style import (
-    nature_looks,
-    Look,
     Entry,
+    Look,
     dot,
     drawing,
     em_width,
@@ -21,6 +20,7 @@ from frontier.display.style import (
     legend_below,
     make_room,
     name_rows,
+    nature_looks,
     stroke,
     told_apart,
 )

@@ -19,18 +19,18 @@ from frontier.base.errors import (
 from frontier.base.files import Document, read_document, reading, to_json, write_document
 from frontier.base.paths import PathLike, resolved
 from frontier.base.version import __version__
-from frontier.display.result import document_of
-from frontier.frontiers.solving import compare_games, effort, with_bands
 from frontier.checker import verify_sweep
+from frontier.display.result import document_of
 from frontier.frontiers.result import Frontier
 from frontier.frontiers.scoring import held_out_game, scored
-from frontier.solver.bracketing import CONTRADICTION
-from frontier.solver.deadline import Deadline
+from frontier.frontiers.solving import compare_games, effort, with_bands
 from frontier.game.game import Game
 from frontier.game.rules import Rules
 from frontier.game.stored import OwnFunctions, StoredRules
 from frontier.population.distribution import Distribution
 from frontier.population.stored import StoredDistribution
+from frontier.solver.bracketing import CONTRADICTION
+from frontier.solver.deadline import Deadline
 from frontier.sweeps.result import Setting, Sweep
 
 
@@ -57,7 +57,9 @@ class Question:
         with kept_notices() as notices, spelled(as_flags=self.as_flags):
             try:
                 games = [Game(self.Q, self.rules)]
-                found = compare_games(games, self.held_fixed, self.levels, goal, deadline, self.confidence)
+                found = compare_games(
+                    games, self.held_fixed, self.levels, goal, deadline, self.confidence
+                )
                 solved = replace(self.setting, frontier=found.frontiers[0], notices=(*notices,))
                 document = document_of(Sweep((solved,)))
             except Exception as error:

@@ -1,7 +1,7 @@
 """sweep: the frontiers of many Qs, grids, Natures and levels."""
 
 import math
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import product
@@ -174,7 +174,9 @@ def _asked(
     count = sum(map(len, natures.values())) * len(grids) * math.prod(map(len, further.values()))
     whole_number(count, "The number of settings", 1, MAX_SETTINGS)
 
-    def question(name: str, grid: Grid, kind: Nature, levels: tuple[float, ...]) -> Question | Setting:
+    def question(
+        name: str, grid: Grid, kind: Nature, levels: tuple[float, ...]
+    ) -> Question | Setting:
         also = dict(zip(further, levels, strict=True))
         named = {name_of(criterion): level for criterion, level in also.items()}
         setting = Setting(name=name, actions=grid, nature=kind.name, also=named)

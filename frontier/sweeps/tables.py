@@ -35,7 +35,9 @@ def _solved(sweep: Sweep) -> Table:
             levels = {"τ": point.tau, "δ": point.delta}
             row = _setting(one) | {key: number(x) for key, x in levels.items() if x is not None}
             row = rows.setdefault((*row.values(), point.delta), row)
-            row[phrases.nature_name(curve)] = bounds(point.lower, point.upper) + "*" * point.timed_out
+            row[phrases.nature_name(curve)] = (
+                bounds(point.lower, point.upper) + "*" * point.timed_out
+            )
             row |= band_cell(curve, at, is_alone=False)
     columns = list(dict.fromkeys(key for row in rows.values() for key in row))
     cells = [[row.get(column, "") for column in columns] for row in rows.values()]

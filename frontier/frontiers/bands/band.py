@@ -34,7 +34,7 @@ def banded(frontier: Frontier, game: Game, confidence: float, deadline: Deadline
     found = [evidence_from(game, chooser, budget, deadline) for chooser, _ in ways]
     slack = _spread_of_outcomes(game, rows, z)
     low = _lower_limits(game, ways, found, levels + slack[1:], z) - slack[0]
-    if ways and game.rules.nature.awareness is not None and _depends_on_tv_alone(game):
+    if ways and _depends_on_tv_alone(game):
         high = _over_tv(game, rows, ways, levels, z)
     else:
         bounds = [*responses.convex_bounds(game, rows, list(levels), z)]
@@ -50,7 +50,8 @@ def banded(frontier: Frontier, game: Game, confidence: float, deadline: Deadline
 
 def _depends_on_tv_alone(game: Game) -> bool:
     rules = game.rules
-    return has_closed_form(game.distribution, rules) and rules.grid_step is not None
+    is_even = rules.is_continuous or rules.grid_step is not None
+    return is_even and rules.nature.signal is None and has_closed_form(game.distribution, rules)
 
 
 def _lower_limits(
@@ -112,8 +113,13 @@ def _each(z: float, ways: Ways) -> float:
 
 def _spread_of_outcomes(game: Game, rows: Rows, z: float) -> np.ndarray:
     """With fractional outcomes a loss also rests on the mean of y(1 − y), which lies in [0, ¼]."""
-    reads_it = np.isin(game.rules.built_in_names, ["loss"]) * game.distribution.fractional_outcomes
-    return reads_it * (not game.rules.nature.is_free) * z * math.sqrt(rows.squares.sum()) / 8
+    if game.rules.nature.is_free or not game.distribution.fractional_outcomes:
+        return np.zeros(len(game.rules.names))
+    errors = {
+        "loss": z * math.sqrt(rows.squares.sum()) / 8,
+        "equalized-payoffs": responses.margins(rows, z)[0] / 4,
+    }
+    return np.array([errors.get(name, 0.0) for name in game.rules.built_in_names])
 
 
 def _too_small(game: Game, rows: Rows) -> str:

@@ -9,19 +9,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from frontier.frontiers.bands.responses import by_formula
 from frontier.frontiers.bands.rows import Rows, law_like
 from frontier.game.criteria import PARITIES
 from frontier.game.game import Game
-from frontier.population.atoms import by_group, mean_outcomes
-from frontier.population.distribution import Distribution
+from frontier.population.atoms import mean_outcomes
 from frontier.solver import climbing
 from frontier.solver.blocks import merge_pure, split, totals, violations
 from frontier.solver.bracketing import Bracketing, Goal
 from frontier.solver.brackets import bracket
-from frontier.solver.coarsening import halve
+from frontier.solver.coarsening import _halve as halve
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Line, Policy
-from frontier.solver.methods import FORMULAS
 
 LARGE_PAYOFF = 450  # coordinates; past this, an LP takes more than a few hundredths of a second
 NEAR_ENOUGH = 0.005  # a line this close to a proved upper bound is not worth climbing from
@@ -101,13 +100,14 @@ def _worst_lines(game: Game, rungs: np.ndarray, deadline: Deadline) -> list[Line
         top = game.distribution.tv
     else:
         top = climbing.last_binding_level(game, deadline)
-    state = Bracketing(game, _ladder(game, rungs, top), Goal(), deadline)
-    for method in FORMULAS:
-        if method.applies(state):
-            state.add(method.run(state) or ())
+    ladder = _ladder(game, rungs, top)
+    state = Bracketing(game, ladder, Goal(), deadline)
+    state.add(by_formula(game, ladder if game.groups == 2 else ladder[:1]))
+    if climbing.has_two_groups_and_a_signal(state):
+        climbing.set_groups_apart(state)
     climbing.draw_seeds(state)
     for index in climbing.spread_out(list(range(0, len(rungs), 2))):
-        if state.width(index) > NEAR_ENOUGH:
+        if state.width(index) > NEAR_ENOUGH + game.groups * game.rules.rounding:
             state.search.climb(index, state.search.lines[index])
     return state.search.lines
 

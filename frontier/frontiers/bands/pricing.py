@@ -12,8 +12,8 @@ from scipy import sparse
 from frontier.frontiers.bands.rows import Rows
 from frontier.game.game import Game
 from frontier.game.measures import Measure, Range, Shortfall
-from frontier.game.sweeps import cheapest_actions
 from frontier.solver.blocks import by_kind, split, totals
+from frontier.solver.continuum import cheapest_forecasts
 from frontier.solver.evidence import Line, Policy
 
 
@@ -125,7 +125,7 @@ def least_intercept(game: Game, line: Line, blocks: np.ndarray, rows: Rows, z: f
         masses = masses * game.nature.chances(line.strategy)[blocks]
     shares = masses.sum(axis=0)
     divisors = game.payoffs.conditioning_masses(shares.sum(axis=1), shares)
-    cheapest, intercept = cheapest_actions(game, vector / divisors / game.scale, masses)
+    cheapest, intercept = cheapest_forecasts(game, vector / divisors / game.scale, masses)
     pieces = split(blocks if game.rules.nature.is_free else 0 * blocks, cheapest, game.actions)
     action = np.empty(pieces.max() + 1, dtype=np.int64)
     action[pieces] = cheapest

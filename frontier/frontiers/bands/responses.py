@@ -6,7 +6,6 @@ at most ½·√(Σ 1/n), over the groups that it depends on, however few rows th
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -19,12 +18,12 @@ from frontier.game.criteria import (
 )
 from frontier.game.game import Game
 from frontier.game.measures import Measure, Range, Shortfall
-from frontier.population.distribution import Distribution
+from frontier.solver.bounds import elementary, group_calibration, worst_calibration
 from frontier.solver.bracketing import Bracketing, Goal
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Guarantee
-from frontier.solver.methods import FORMULAS
 
+SIMPLE = (elementary, group_calibration, worst_calibration)
 # Their bounds are convex in the groups' laws, so a sample's are too high on average, and none is
 # higher than where the contexts tell all the groups apart.
 CONVEX = {"best-constant", "mean", "coin", "follow", "pool", "bridge", "midrange"}
@@ -33,8 +32,7 @@ MOST_SIDES = 2 * 10**7  # contexts × ways to split the groups in two
 
 def by_formula(game: Game, levels: Sequence[np.ndarray]) -> list[Guarantee]:
     state = Bracketing(game, levels, Goal(), Deadline())
-    proved = (method.run(state) or () for method in FORMULAS if method.applies(state))
-    return [guarantee for some in proved for guarantee in some] + state.guarantees
+    return [one for simple in SIMPLE if simple.applies(state) for one in simple.prove(state)]
 
 
 def with_tv(game: Game, tv: float) -> Game:
@@ -56,6 +54,8 @@ def convex_bounds(
     """The sample's own bounds and a margin, but no more than they are under any law."""
     if game.payoffs.shape[0] > 1:
         return
+    if game.groups != 2:  # only the bridge, for two groups, depends on the level
+        levels = [0 * levels[0]]
     pair, total = margins(rows, z)
     names = game.rules.built_in_names
     margin = np.array([total if name == GROUP_CALIBRATION else pair for name in names])

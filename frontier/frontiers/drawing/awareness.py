@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 
-from frontier.base.errors import InputError, option
+from frontier.base.errors import InputError
 from frontier.display.phrases import level_name
 from frontier.display.style import (
     GREY,
@@ -117,7 +117,10 @@ def plot_awareness(
                 ax.vlines(share, *ends, color=color, alpha=0.25, linewidth=stroke(4), zorder=1)
                 entries.append(band_key(one))
         if observed := comparison.get("observed"):
-            look, height = NATURE_LOOKS["observed"], observed.upper[_position(observed, level.delta)]
+            look, height = (
+                NATURE_LOOKS["observed"],
+                observed.upper[_position(observed, level.delta)],
+            )
             flat = ax.plot([0, 1], [height] * 2, color=look.color, linestyle=look.dashes)
             entries.append((flat[0], "observed, in-sample"))
         if (own := comparison.distribution.awareness) is not None and 0 < own < 1:

@@ -31,7 +31,9 @@ def draw_curve(
     levels = axis.levels(frontier)
     lower, upper = (np.where(np.isfinite(end), end, np.nan) for end in _ends(frontier))
     name = inert(phrases.nature_name(frontier))
-    name += {"aware": " Nature", "unaware": " Nature", "observed": ", in-sample"}.get(frontier.nature, "")
+    name += {"aware": " Nature", "unaware": " Nature", "observed": ", in-sample"}.get(
+        frontier.nature, ""
+    )
     if np.isnan(lower).all():
         return []
     is_sparse = np.isfinite(upper).sum() <= FEW_LEVELS or np.ptp(levels) == 0
@@ -129,7 +131,10 @@ def draw_formula(ax: Axes, axis: LevelAxis, frontier: Frontier) -> list[Entry]:
     taus = [min(at, 1) if axis.name == "tau" else tau_of(at, Q.tv) for at in levels.tolist()]
     heights = np.array([published(Q, frontier.rules, tau) for tau in taus])
     is_published = frontier.nature in ("aware", "unaware")
-    name, shape = "published formula" if is_published else "closed form", "-" if np.ptp(levels) else "_"
+    name, shape = (
+        "published formula" if is_published else "closed form",
+        "-" if np.ptp(levels) else "_",
+    )
     (line,) = ax.plot(levels, heights, shape, color=INK, zorder=4, label=name)
     line.set(linewidth=stroke(0.3), markersize=dot(2.5))
     return [(line, name)]

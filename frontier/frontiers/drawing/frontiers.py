@@ -10,7 +10,7 @@ from matplotlib.colors import is_color_like
 from frontier.base.errors import InputError, option
 from frontier.display.style import drawing, inert
 from frontier.frontiers import phrases
-from frontier.frontiers.drawing.curves import draw_curve, draw_formula, draw_infinite, draw_band
+from frontier.frontiers.drawing.curves import draw_band, draw_curve, draw_formula, draw_infinite
 from frontier.frontiers.drawing.held_out import mark_held_out
 from frontier.frontiers.drawing.level_axis import LevelAxis, chosen_axis, frame
 from frontier.frontiers.drawing.marks import draw_marks

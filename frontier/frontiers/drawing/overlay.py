@@ -9,7 +9,6 @@ from matplotlib.lines import Line2D
 
 from frontier.display.several import numbered
 from frontier.display.style import (
-    nature_looks,
     Entry,
     Look,
     characters,
@@ -17,6 +16,7 @@ from frontier.display.style import (
     label_axes,
     legend_below,
     look_at,
+    nature_looks,
     told_apart,
 )
 from frontier.frontiers.result import Comparison

@@ -1,8 +1,8 @@
 """Finding what a figure needs in a result, or saying why it is not there."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from frontier.base.errors import InputError, number_within, one_of, option
+from frontier.base.errors import InputError, number_within, option
 from frontier.display.phrases import joined
 from frontier.display.several import named, names_of, numbered
 from frontier.frontiers import phrases
@@ -67,7 +67,9 @@ def surfaces_in(result: object, nature: str | None) -> dict[str, list[Frontier]]
     }
 
 
-def point_in(result: object, nature: NatureLike | None, tau: float | None, delta: float | None) -> Point:
+def point_in(
+    result: object, nature: NatureLike | None, tau: float | None, delta: float | None
+) -> Point:
     """By default the first Nature's, at its middle level."""
     if isinstance(result, Point):
         refuse_choice("point", nature, tau, delta)

@@ -75,7 +75,7 @@ def plot_strategy(
         masses, names = atoms.masses.sum(axis=1, keepdims=True), {0: "Nature"}
         chances = point.strategy
         if chances.shape[1] > 1:
-            chances = rules.nature.matrix(atoms.labels) @ chances
+            chances = point.outcome_chances
             masses = atoms.masses
             chosen = np.argsort(-masses.sum(axis=0))[:2].tolist() if is_overlapping else pair
             names = {s: f"Nature: {n}" for s, n in named_groups(atoms.labels, chosen).items()}
