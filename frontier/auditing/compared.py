@@ -125,7 +125,7 @@ class Compared:
 
     def _of_every_group(self, means: Means, lack: Callable[[int], str]) -> Means:
         """A group may be absent from a stratum, and a class from every group, but no more."""
-        is_absent = ~means.masses.any(axis=1)
+        is_absent = means.masses.sum(axis=1) == 0
         if self.rows.classes:
             is_absent &= ~is_absent.all(axis=1, keepdims=True)
         for part, group in np.argwhere(is_absent).tolist():

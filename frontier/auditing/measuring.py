@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from frontier.auditing.gaps import Gap
 from frontier.auditing.means import Interval, Means
 from frontier.auditing.reading import Model
 from frontier.auditing.regret import Regrets
-from frontier.auditing.result import Audit, Figures, Share
+from frontier.auditing.result import Audit, Figures, Share, Task
 from frontier.auditing.rows import Scored, UndefinedError
 from frontier.base.codec import finite_or_null
 from frontier.game.criteria import DISTRIBUTION_PARITY, PARITY
@@ -96,7 +96,7 @@ def measured(model: Model, binned: Binned | None, actions: np.ndarray) -> Audit:
         further |= _calibration(found, binned, actions)
     return Audit(
         name=model.name,
-        task=model.task,
+        task=cast(Task, model.task),
         rows=None if rows.weight is not None else int(rows.sum(rows.everyone).item()),
         threshold=model.threshold,
         notices=model.notices,

@@ -7,7 +7,7 @@ from frontier.base.codec import finite_or_null
 from frontier.base.errors import kept_notices, notify
 from frontier.frontiers.solving import EVEN_STEPS, solve
 from frontier.game.criteria import PARITIES
-from frontier.game.rules import Rules
+from frontier.game.rules import CONTINUOUS, Rules
 from frontier.population.distribution import distribution_of
 from frontier.population.sample import Sample
 
@@ -25,7 +25,7 @@ def placed(audits: list[Audit], sample: Sample, rules: Rules) -> list[Audit]:
         nature="observed",
         minimize=rules.minimize,
         subject_to=rules.subject_to,
-        actions=rules.actions,
+        actions=CONTINUOUS if rules.is_continuous else rules.actions,
         delta=sorted({*deltas, *(reach * step for step in EVEN_STEPS)}),
     )
 

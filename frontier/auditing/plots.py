@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import EngFormatter
 
-from frontier.auditing.calibration import Bin
 from frontier.auditing.compared import GAPS
 from frontier.auditing.distributions import GRID
 from frontier.auditing.result import Audit
@@ -35,7 +35,7 @@ from frontier.display.style import (
 from frontier.frontiers.phrases import unlike_bins
 from frontier.game.criteria import DISTRIBUTION_PARITY
 
-OVERLAID = 3  # groups; with more, each has a panel
+OVERLAID = {"reliability": 3, "distributions": 6}  # groups; with more, each has a panel
 MOST_GROUPS = 48
 PANEL = 7.5  # the least width of one, in font sizes
 _QUANTITIES = {
@@ -230,12 +230,7 @@ def plot_reliability(
     reach = 1.2 * max(max(one.mean_forecast, one.outcome_rate) for one in bins)
     reach = reach if 0 < reach < 0.6 else 1.0
     with drawing(ax, preset) as ax:
-        panels, entries = _curves(
-            ax,
-            audits,
-            groups,
-            lambda at, audit, s, *style: _curve(at, audit.reliability[s], *style),
-        )
+        panels, entries = _curves(ax, audits, groups, _reliability, OVERLAID["reliability"])
         for panel in panels:
             (diagonal,) = panel.plot([0, 1], [0, 1], color=GREY, linewidth=stroke(0.35), zorder=1)
             panel.set(xlim=(-0.03 * reach, 1.03 * reach), ylim=(-0.03 * reach, 1.03 * reach))
@@ -250,7 +245,7 @@ def plot_distributions(
 ) -> Axes:
     """Draw each group's share at or under each threshold. The widest gap is distribution parity.
 
-    Up to three groups of one model share the axes. Otherwise each group has a panel within them.
+    Up to six groups of one model share the axes. Otherwise each group has a panel within them.
 
     Parameters
     ----------
@@ -267,10 +262,12 @@ def plot_distributions(
             raise InputError(f"The audit of {name!r} has no distributions: {reason}.")
     groups, task = _groups(audits), _one_task(audits)
     with drawing(ax, preset) as ax:
-        panels, entries = _curves(ax, audits, groups, _distribution)
+        panels, entries = _curves(ax, audits, groups, _distribution, OVERLAID["distributions"])
         ends = [f(panel.get_xlim()[at] for panel in panels) for at, f in enumerate((min, max))]
         for panel in panels:
             panel.set(xlim=ends, ylim=(-0.03, 1.03))
+            if panel is not ax and np.abs(ends).max() >= 1000:  # so that the ticks stay apart
+                panel.xaxis.set_major_formatter(EngFormatter(sep=""))
         quantity = "prediction" if task == "regression" else "forecast"
         label_axes(ax, quantity, "share up to it, with its 95% interval")
         legend_below(ax, entries)
@@ -289,11 +286,11 @@ def _distribution(ax: Axes, audit: Audit, group: Any, look: Look, text: str, siz
 
 
 def _curves(
-    ax: Axes, audits: dict[str, Audit], groups: list[Any], draw: Callable[..., Entry]
+    ax: Axes, audits: dict[str, Audit], groups: list[Any], draw: Callable[..., Entry], overlaid: int
 ) -> tuple[list[Axes], list[Entry]]:
     """Draw a curve for each model and group. Return the axes that hold them, and their legend."""
     texts = told_apart(list(map(label_text, groups)), (36, 48))
-    if len(audits) == 1 and len(groups) <= OVERLAID:
+    if len(audits) == 1 and len(groups) <= overlaid:
         (audit,) = audits.values()
         return [ax], [draw(ax, audit, *own, 0.8) for own in zip(groups, LOOKS, texts, strict=False)]
     panels = _panels(ax, texts)
@@ -304,7 +301,8 @@ def _curves(
     ]
 
 
-def _curve(ax: Axes, bins: Sequence[Bin], look: Look, text: str, size: float) -> Entry:
+def _reliability(ax: Axes, audit: Audit, group: Any, look: Look, text: str, size: float) -> Entry:
+    bins = audit.reliability[group]
     forecasts, rates, low, high = zip(
         *((one.mean_forecast, one.outcome_rate, one.low, one.high) for one in bins), strict=True
     )

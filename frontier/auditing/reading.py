@@ -1,7 +1,7 @@
 """From a table to each model's rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -68,8 +68,9 @@ def complete_rows(table: Table, options: TableOptions, task: str) -> Table:
             return list(map(taken, part))
         return part.take(keep) if isinstance(part, Column) else part
 
-    parts = {field.name: taken(getattr(table, field.name)) for field in fields(table)}
-    return Table(**parts | {"notices": notices})
+    return replace(
+        Table(**{name: taken(part) for name, part in vars(table).items()}), notices=notices
+    )
 
 
 def _amounts(column: Column, what: str) -> np.ndarray:
@@ -92,7 +93,8 @@ def models_of(
     elif table.outcome and task == "regression":
         people = replace(people, outcome=_amounts(table.outcome.take(kept), "an outcome"))
     assert table.forecast is not None
-    models, left = [], iter([table.forecast, *table.other_forecasts])
+    models: list[Model] = []
+    left = iter([table.forecast, *table.other_forecasts])
     for one in asked:
         columns = [column.take(kept) for column in islice(left, one.width)]
         notices = list(seen.notices)

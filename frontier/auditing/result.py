@@ -15,6 +15,7 @@ from frontier.frontiers.result import Frontier
 from frontier.population.stored import StoredLabel
 
 Figures = dict[str, float | None]
+Task = Literal["forecasts", "regression", "classes"]
 Intervals = dict[str, tuple[float, float] | None]
 
 
@@ -111,7 +112,7 @@ class Audit(Result, kind="audit"):
     by_group: Annotated[dict[Any, Figures], _as_rows("group")]
     perfect_calibration: Figures
     undefined: dict[str, str]
-    task: Literal["forecasts", "regression", "classes"] = "forecasts"
+    task: Task = "forecasts"
     intervals: Intervals = field(default_factory=dict)
     ratios: Figures = field(default_factory=dict)
     ratio_intervals: Intervals = field(default_factory=dict)

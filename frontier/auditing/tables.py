@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from frontier.auditing.result import Audit, Audits, Intervals
 from frontier.base.labels import label_text
 from frontier.base.printing import rounded_down
+from frontier.base.tolerances import EXACT
 from frontier.display.formats import Table
-from frontier.display.phrases import counted, interval, joined, number
+from frontier.display.phrases import bounds, counted, interval, joined, number
 from frontier.display.stacking import attributed, stacked
 from frontier.display.tables import tables_of, tables_together
 from frontier.frontiers import phrases
@@ -238,11 +239,14 @@ def _placement(audit: Audit) -> list[Table]:
         return []
     frontier, place = audit.frontier, audit.placement
     epsilon, delta = audit.place_on(frontier)
-    least = "infeasible" if place["frontier"] is None else rounded_down(place["frontier"])
+    point = frontier.at(delta=place["delta"])
+    is_exact = place["frontier"] is not None and point.upper - point.lower <= EXACT
+    least = rounded_down(point.lower) if is_exact else bounds(point.lower, point.upper)
+    grid = "no grid" if frontier.rules.is_continuous else counted(len(frontier.actions), "action")
     notes = [
-        "The frontier is the least ε of any forecasts made from the features given, with "
-        f"{counted(len(frontier.actions), 'action')}. A model can lie below it if it sees more, "
-        "uses other forecasts, or has errors that cancel within its bins.",
+        f"The frontier is the least ε of any forecasts made from the features given, with {grid}. "
+        "A model can lie below it if it sees more, uses other forecasts, or has errors that cancel "
+        "within its bins.",
         phrases.IN_SAMPLE,
     ]
     if (epsilon, delta) != (place["epsilon"], place["delta"]):  # as release 1.1.0 saved it

@@ -115,3 +115,24 @@ def test_an_audit_says_where_it_came_from(tmp_path):
     origin = fr.load(tmp_path / "a.json").origin
     assert (origin["call"], origin["options"]["threshold"]) == ("audit", 5)
     assert {"forecasts", "counts"} < {table["name"] for table in origin["tables"]}
+
+
+@pytest.mark.parametrize(
+    "rules", [{"actions": "continuous"}, {"subject_to": "distribution-parity"}]
+)
+def test_the_frontier_has_the_rules_that_were_asked_for(rules):
+    scores, rules = (TWO_GROUPS.decile_score - 0.5) / 10, {"actions": 5} | rules
+    audit = audit_of(TWO_GROUPS, scores, features=scores > 0.5, **rules)
+    delta = audit.violations[rules.get("subject_to", "demographic-parity")]
+    alone = fr.solve(audit.frontier.distribution, nature="observed", delta=delta, **rules)
+    assert audit.frontier.rules == alone.rules
+    assert audit.placement["frontier"] <= alone.upper[0] + 1e-9
+    assert alone.lower[0] <= audit.frontier.at(delta=delta).upper + 1e-9
+
+
+def test_fractional_outcomes_are_placed_by_their_squared_loss():
+    # Each context's mean outcome is forecast, so the model is on the frontier.
+    rows = {"y_true": [0.1, 0.3, 0.6, 1] * 2, "sensitive_features": [*"aaaabbbb"]}
+    forecasts = [0.2, 0.2, 0.8, 0.8] * 2
+    audit = fr.audit(forecasts, features=[*"uuvv"] * 2, minimize="loss", actions=11, **rows)
+    assert audit.placement == pytest.approx({"epsilon": 0.025, "delta": 0, "frontier": 0.025})
