@@ -8,7 +8,6 @@ from frontier.base.labels import EVERYONE, Label, label_number, listing
 from frontier.population.binning import Edges, binned, checked_bins, named_bins
 from frontier.population.encoder import Encoder, Reading, is_code
 from frontier.tables.cleaning import Labelled, combine, refuse_alike
-from frontier.tables.columns import Column, name_key
 from frontier.tables.features import Feature
 from frontier.tables.meaning import meanings_of, saying
 from frontier.tables.options import TableOptions
@@ -78,9 +77,3 @@ def _labels(feature: Feature, keep_case: bool, notices: list[str]) -> Labelled:
     place = {label: at for at, label in enumerate(seen.labels)}
     merged = np.array([place[into.get(label, label)] for label in seen.labels], np.int32)
     return Labelled(seen.labels, merged[seen.codes]).take()
-
-
-def is_copy(feature: Column, other: Column) -> bool:
-    # Codes number the values as they first occur, so they are equal if the rows part alike.
-    is_meant = name_key(feature.name) == name_key(other.name) or len(other.codes) >= 50
-    return is_meant and len(other.values) > 1 and np.array_equal(feature.codes, other.codes)

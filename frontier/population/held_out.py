@@ -76,6 +76,7 @@ def new_rows(
         options,
         positive=coding.positive if options.positive is None else options.positive,
         read_as=Q.encoder.reading.read_as + meanings_of(options.read_as),
+        are_new_rows=True,
         overlap=coding.overlap,
         bins={name: own for name, own in edges if own is not None},
         keep_case=Q.encoder.keep_case,

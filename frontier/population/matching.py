@@ -37,7 +37,7 @@ def refuse_mismatch(column: Column, found: Labelled, usage: Usage, records: np.n
     is_drained = total - lost < least and (lost >= _NO_CHANCE or lost == total > 1)
     # One label may have been recoded alone: it is gone, and a new one has about its rows.
     present = {label for label, size in zip(found.labels, sizes, strict=True) if size}
-    gone = sorted((x for x in known if x not in present), key=lambda x: -usage.shares[x])
+    gone = sorted((x for x in usage.shares if x not in present), key=lambda x: -usage.shares[x])
     due, largest_new = total * usage.shares[gone[0]] if gone else 0, sizes[is_new].max(initial=0)
     if not (is_drained or (min(due, largest_new) >= _NO_CHANCE and 0.5 < largest_new / due < 2)):
         return

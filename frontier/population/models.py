@@ -1,6 +1,5 @@
 """The classifiers that learned contexts rest on, and the table that each is given."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +18,7 @@ from sklearn.utils.validation import has_fit_parameter
 from frontier.base.errors import InputError
 
 MOST_LABELS = 50  # of a feature that a model is given as labels; more are encoded by the target
+_FOLDS = 5
 _MOST_BINS = 255  # that boosted trees cut a number into
 _FEWEST_FILLED = 10  # rows; with fewer, the trees' own validation split could take them all
 
@@ -74,7 +74,7 @@ def fit_model(
     is_encoded = not isinstance(estimator, Pipeline) and len(frame) >= MOST_LABELS
     encoded = [name for name in frame if is_encoded and _has_many_labels(frame[name])]
     encoder, encodings = (
-        _target_encoding(_codes(frame, encoded), classes, seed) if encoded else (None, None)
+        _target_encoding(_codes(frame, encoded), classes) if encoded else (None, None)
     )
     table = _table(frame, sparse, encoded, encodings)
     routed = {} if weights is None else {f"{step}__sample_weight": weights}
@@ -100,17 +100,23 @@ def _codes(frame: pd.DataFrame, names: list[str]) -> np.ndarray:
     return np.column_stack([x.cat.codes if hasattr(x, "cat") else x for x in columns]).astype(float)
 
 
-def _target_encoding(
-    codes: np.ndarray, classes: np.ndarray, seed: int
-) -> tuple[TargetEncoder, np.ndarray]:
-    """Each row's encoding is cross-fitted, so that it does not hold the row's own class."""
-    is_binary = classes.max() == 1
-    with warnings.catch_warnings():
-        # About classes of few rows, and about the only way to seed it that every release has.
-        warnings.filterwarnings("ignore", module="sklearn")
-        kind = "binary" if is_binary else "multiclass"
-        encoder = TargetEncoder(target_type=kind, random_state=seed).set_output(transform="default")
-        return encoder, encoder.fit_transform(codes, classes)
+def _target_encoding(codes: np.ndarray, classes: np.ndarray) -> tuple[TargetEncoder, np.ndarray]:
+    """Each row is encoded by the other folds, so that its encoding does not hold its own class.
+
+    The rows are in random order already. The encoder's own folds would need a seed, which the
+    releases of scikit-learn take in different ways.
+    """
+
+    def fitted(rows: Any) -> TargetEncoder:
+        encoder = TargetEncoder(target_type="binary" if classes.max() == 1 else "multiclass")
+        return encoder.set_output(transform="default").fit(codes[rows], classes[rows])
+
+    encoder, folds = fitted(slice(None)), np.arange(len(classes)) % _FOLDS
+    folds[np.unique(classes, return_index=True)[1]] = -1  # so that every fit knows every class
+    encodings = encoder.transform(codes)
+    for fold in np.unique(folds[folds >= 0]):
+        encodings[folds == fold] = fitted(folds != fold).transform(codes[folds == fold])
+    return encoder, encodings
 
 
 def _table(

@@ -40,7 +40,6 @@ class Observations:
     group: np.ndarray  # index into grouping.atoms, which are the groups unless those overlap
     outcome: np.ndarray | None
     forecast: np.ndarray | None
-    forecast_dtype: np.dtype  # the precision that the forecasts came in
     forecast_is_label: bool  # whether they were written like the outcomes, and read by `positive`
     count: np.ndarray | None
     weight: np.ndarray | None  # as given, not normalised
@@ -114,7 +113,6 @@ def observed(table: Table, options: TableOptions, used: np.ndarray | None = None
         group=group,
         outcome=outcome,
         forecast=forecast,
-        forecast_dtype=table.forecast.precision if table.forecast else np.dtype(float),
         forecast_is_label=is_label,
         count=count,
         weight=weight,

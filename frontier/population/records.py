@@ -6,16 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from frontier.base.errors import InputError, notify
+from frontier.base.errors import InputError
 from frontier.base.paths import PathLike
 from frontier.population.distribution import Distribution, distribution_of, from_atoms
 from frontier.population.observations import row_masses
-from frontier.population.sample import Sample, sample_from_data, sample_from_file, sample_of
+from frontier.population.sample import Sample, sample_from_data, sample_from_file
 from frontier.tables.checks import snapped
-from frontier.tables.files import table_from_file
-from frontier.tables.meaning import table_as_meant
 from frontier.tables.options import TableOptions
-from frontier.tables.outcomes import read_forecasts
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,20 +30,6 @@ class Records(Sample):
 
 def records_from_file(path: PathLike, options: TableOptions) -> Records:
     return _with_law(sample_from_file(path, options))
-
-
-def records_of_models(path: PathLike, options: TableOptions) -> list[Records]:
-    """The same rows and Q with each column of forecasts, from one reading of the file."""
-    table = table_as_meant(table_from_file(path, options), options.read_as, options.keep_case)
-    models = [first := _with_law(sample_of(table, options))]
-    for column in table.other_forecasts:
-        notices, kept = list(first.notices), column.take(np.isin(column.lines, first.line))
-        forecast, is_label = read_forecasts(kept, table.outcome, options, notices)
-        for notice in set(notices) - set(first.notices):
-            notify(notice)
-        read: dict[str, Any] = {"forecast_dtype": column.precision, "forecast_is_label": is_label}
-        models.append(replace(first, forecast=forecast, notices=(*dict.fromkeys(notices),), **read))
-    return models
 
 
 def records_from_data(
@@ -69,13 +52,13 @@ def _with_law(sample: Sample) -> Records:
     return Records(**vars(sample), distribution=distribution_of(sample))
 
 
-def checked_forecasts(records: Records, other_remedy: str = "") -> np.ndarray:
+def checked_forecasts(records: Records) -> np.ndarray:
     """The forecasts as chances. A rounding error outside [0, 1] is forgiven."""
     assert records.forecast is not None
     forecasts = snapped(records.forecast)
     for row in np.flatnonzero((forecasts < 0) | (forecasts > 1)):
         raise InputError(
             f"The forecast {forecasts[row]:.10g} (line or position {records.line[row]}) is outside "
-            f"[0, 1]. Rescale the scores to chances{other_remedy}."
+            "[0, 1]. Rescale the scores to chances."
         )
     return forecasts

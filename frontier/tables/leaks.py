@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from frontier.tables.features import FEW_VALUES, Feature
+from frontier.tables.numbers import holds_text
 
 CERTAIN = 0.98  # the mean over the classes of the share that a feature gets right
 NO_COINCIDENCE = 50  # records
@@ -32,7 +33,10 @@ def gives_away(feature: Feature, other: np.ndarray, records: np.ndarray | None =
     if len(known) < 2 or mass.sum() < NO_COINCIDENCE:
         return False
     codes, numbers = feature.column.codes[rows], feature.numbers_of_values()
-    partitions = [codes]
+    is_missing = np.isnan(numbers)
+    if feature.kind == "labels":
+        is_missing &= ~holds_text(feature.column.values, numbers)
+    partitions = [codes, is_missing[codes]]
     if np.isfinite(numbers).any():
         partitions.append(_sides(numbers[codes], classes, mass))
     return any(_predicts(parts, classes, mass) for parts in partitions)

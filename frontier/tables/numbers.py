@@ -125,7 +125,7 @@ def _read_marks(column: Column, numbers: np.ndarray, whole: bool) -> None:
     text = values.copy()
     text[is_odd] = odd
     is_money = unit not in ("", "%")
-    if not has_points or (np.strings.find(odd, ",") >= 0).any():
+    if not has_points or any("," in cell or "." in cell for cell in cells):
         decimal = column.decimal or _decimal_mark(column, text, whole, is_money)
         pointed = _with_decimal_points(text, decimal)
         changed = pointed != text

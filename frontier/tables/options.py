@@ -38,6 +38,7 @@ class TableOptions:
     holdout: float | None = None
     seed: int = 0
     has_threshold: bool = False  # numbers are then scores, even if the outcomes have the same ones
+    are_new_rows: bool = False  # to be read as those of a Q were
     keeps_missing_outcomes: bool = False  # as NaN
 
     # From a file to columns.

@@ -1,7 +1,5 @@
 """Reading a column's values as outcomes, or as forecasts of them."""
 
-from typing import Any
-
 import numpy as np
 
 from frontier.base.errors import InputError, option
@@ -29,7 +27,7 @@ _MOST_CLASSES = 1_000  # a column with more values holds scores
 def read_outcomes(column: Column, options: TableOptions, notices: list[str]) -> np.ndarray:
     """Each row's outcome in [0, 1], or NaN where it is missing."""
     if options.positive is not None:
-        return _labelled_outcomes(column, options.positive, options.keep_case, notices)
+        return _labelled_outcomes(column, options, notices)
     if (truths := _truths(column)) is not None:
         return truths
     outcomes = snapped(numbers_of_values(column))
@@ -103,7 +101,7 @@ def _labelled_forecasts(
             f"{column.first(is_new[seen.codes])}, but a prediction must be a number or one of the "
             f"outcomes {listing(classes)}. Write predictions and outcomes alike."
         )
-    ones = _positives(classes, options.positive, options.keep_case, outcomes or column)
+    ones = _positives(classes, options, outcomes or column)
     return np.array([float(label in ones) for label in found])[seen.codes]
 
 
@@ -118,22 +116,24 @@ def _is_unknown(label: Label, column: Column | None = None) -> bool:
     return label_key(label) in NO_NUMBER - {"none", "-"} and not is_meant
 
 
-def _positives(labels: list[Label], positive: Any, keep_case: bool, column: Column) -> list[Label]:
-    finder = LabelFinder(labels, keep_case)
-    named = [_number_or(finder.find(label)) for label in as_list(positive)]
-    if ones := [x for x in labels if _number_or(x) in named]:
+def _positives(labels: list[Label], options: TableOptions, column: Column) -> list[Label]:
+    """One that no row has is a slip, unless it comes from Q's own rows and another is there."""
+    finder, given = LabelFinder(labels, options.keep_case), as_list(options.positive)
+    named = [_number_or(finder.find(label)) for label in given]
+    ones = [x for x in labels if _number_or(x) in named]
+    absent = [x for x, own in zip(given, named, strict=True) if own not in map(_number_or, ones)]
+    if ones and (options.are_new_rows or not absent):
         return ones
     raise InputError(
-        f"No row of column {column.name!r} has the outcome {positive!r}. The labels seen are "
-        f"{listing(labels)}. Name one of them with {option('positive')}."
+        f"No row of column {column.name!r} has the outcome {(absent or [given])[0]!r}. The labels "
+        f"seen are {listing(labels)}. Name one of them with {option('positive')}."
     )
 
 
-def _labelled_outcomes(
-    column: Column, positive: Any, keep_case: bool, notices: list[str]
-) -> np.ndarray:
+def _labelled_outcomes(column: Column, options: TableOptions, notices: list[str]) -> np.ndarray:
+    keep_case = options.keep_case
     seen = read_labels(column, keep_case, notices)
-    ones = _positives(seen.labels, positive, keep_case, column)
+    ones = _positives(seen.labels, options, column)
     zeros = [x for x in seen.labels if x not in ones and not _is_unknown(x, column)]
     for label in zeros:
         if not column.vouches(label) and (like := _alias_of(label, ones, zeros, keep_case)):

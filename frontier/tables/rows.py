@@ -11,7 +11,6 @@ import numpy as np
 
 from frontier.base.errors import InputError, option
 from frontier.base.labels import clean_label, listing
-from frontier.base.limits import MAX_ATOMS
 from frontier.tables.checks import too_many_groups
 from frontier.tables.columns import Column, name_key, positions_of
 from frontier.tables.options import TableOptions, as_list
@@ -23,6 +22,7 @@ Chunk = tuple[np.ndarray, list[Row]]  # the line on which each row starts, and t
 HEAD = 200  # lines in which the header is sought
 CHUNK = 512  # rows; few enough to stay in the processor's cache
 
+_FEW_VALUES = 1_000
 _MANY_VALUES = 100_000
 
 
@@ -103,12 +103,10 @@ def _tidy_blocks(
     spellings = {cell for cell in header if cell.strip()}
 
     def is_data(block: Block) -> bool:
-        columns = [values for values, _ in block.values()]
         copies = ((block[first], block[at]) for first, *rest in positions.values() for at in rest)
         return (
-            names.isdisjoint(map(_key, columns[0][:MAX_ATOMS]))
-            and all(map(spellings.isdisjoint, columns))
-            and any(all(map(str.strip, values)) for values in columns)
+            not _may_hold_a_header(block, names, spellings)
+            and any(all(map(str.strip, values)) for values, _ in block.values())
             and all(a[0] == b[0] and np.array_equal(a[1], b[1]) for a, b in copies)
         )
 
@@ -116,6 +114,20 @@ def _tidy_blocks(
     if len(read) == 1 and len(header) > 1:  # a header may have another name in that one column
         read.append((read[0] + 1) % len(header))
     return table.body.blocks(len(header), read, is_data) if table.body else ()
+
+
+def _may_hold_a_header(block: Block, names: set[str], spellings: set[str]) -> bool:
+    """A label may be a column's name too. Then it is frequent, and alone in its row."""
+    flags = []
+    for values, codes in block.values():
+        if len(values) > _FEW_VALUES and spellings.isdisjoint(values):
+            continue
+        is_name = np.array([_key(value) in names for value in values])
+        if is_name.any():
+            if np.bincount(codes)[is_name].min() < len(codes) / 1000:
+                return True
+            flags.append(is_name[codes])
+    return bool(np.any(sum(flags) > 1))
 
 
 class _Coder:

@@ -13,7 +13,7 @@ from frontier.base.labels import clean_label, label_text
 ISO = "ISO8601"
 
 _LIKE_A_TIME = re.compile(
-    r"\d{4}-\d\d$|\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d\d?:\d\d\b"
+    r"\d{4}-\d\d$|\d{1,4}([-/.])\d\d?\1\d{1,4}(?!\d)|\d\d?:\d\d\b"
     r"|(\d\d?[ -])?[A-Za-z]{3,9}[ -](\d\d?, )?\d{2,4}\b"
 )
 _DAYS = (

@@ -80,7 +80,9 @@ def test_notices_are_about_groups_and_count_each_row_once():
     groups = {"a": [0] * 99 + [1] * 101, "b": [0] * 100 + [1] * 100}  # one atom has a single row
     assert not Distribution.from_data(None, sensitive_features=groups, overlap=True).notices
     for mass in {}, {"sample_weight": [0.5] * 200}:
-        Q = Distribution.from_data(range(200), sensitive_features=groups, overlap=True, **mass)
+        Q = Distribution.from_data(
+            range(200), sensitive_features=groups, overlap=True, learn_contexts=False, **mass
+        )
         assert "200 contexts and 200 rows" in Q.notices[0]
 
 

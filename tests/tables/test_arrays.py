@@ -11,6 +11,7 @@ from scipy import sparse
 from frontier.base.errors import InputError
 from frontier.population.distribution import Distribution
 from frontier.population.records import records_from_data
+from frontier.tables.arrays import table_from_data
 from frontier.tables.options import TableOptions
 
 P = [0.1, 0.7, 0.7, 0.3]
@@ -59,7 +60,9 @@ COLUMNS = {
 def test_whatever_numpy_or_a_dataframe_library_reads_is_read(kind):
     column, size = COLUMNS[kind]
     read = records(column)
-    assert (read.forecast.tolist(), read.forecast_dtype.itemsize) == (P, size)
+    assert read.forecast.tolist() == P
+    table = table_from_data(None, [0] * len(P), None, column, None, None)
+    assert table.forecast.precision.itemsize == size
     assert read.distribution.contexts == (0.1, 0.3, 0.7)
 
 
