@@ -117,11 +117,12 @@ def _guarantee(result: Correction) -> list[str]:
             f"No bound is proved: for {counted(result.late_groups, 'forecast')}, the group did not "
             "come before the next forecast. The gap is that of the forecasts whose group is known.",
         ]
+    overall = "The overall gap has none. " if result.half_life else ""
     sizes = "recent weights" if result.half_life else "sizes"
     notes.append(
-        f"The bound for two groups of {sizes} n and n′ is {_BOUND}. It holds after every round of "
-        f"any sequence.{' The overall gap has none.' * bool(result.half_life)} The errors are "
-        "measured, and have no guarantee."
+        f"The bound for two groups of {sizes} n and n′ is {_BOUND}, or 1 if that is less. "
+        f"It holds after every round of any sequence. {overall}The errors are measured, and "
+        "have no guarantee."
     )
     if result.drawn:
         notes.append(
@@ -147,6 +148,11 @@ def _activity(result: Correction) -> list[str]:
         f"The errors are over {counted(result.answered, 'forecast')} with a known group and outcome"
         f"{waiting}. {bins}",
     ]
+    if result.overruled > result.rounds / 2:
+        notes.append(
+            "The shield has chosen most forecasts, and it keeps them close together. For more "
+            "accuracy, give the corrector each group before its forecast, or a larger δ."
+        )
     if result.losses and result.scored < result.answered:
         notes.append(
             f"The log loss and the groups' losses cover only the last {result.scored:,} of those, "

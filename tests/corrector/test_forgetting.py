@@ -72,3 +72,12 @@ def test_learned_chances_follow_a_feature_that_changes_its_meaning(people):
     rows = {"sensitive_features": groups, "X": feature, "delta": 0.05, "half_life": 500}
     errors = (fr.correct(scores, **rows).forecasts - scores) ** 2
     assert errors[18_000:].mean() < 1.5 * errors[6_000:12_000].mean()
+
+
+def test_the_overall_gap_has_no_bound_when_the_shares_drift():
+    is_late = np.arange(8000) >= 4000
+    groups = (np.arange(8000) % 10 == 0) ^ is_late
+    rows = {"sensitive_features": groups, "sees_group": True}
+    result = fr.correct(0.2 + 0.5 * is_late, delta=0.05, half_life=100, **rows)
+    assert result.gap > 0.3 and result.bound is None and "overall gap has none" in repr(result)
+    assert all(one.recent_gap <= one.recent_bound for one in result.history if one.recent_bound)
