@@ -25,7 +25,7 @@ class Excess:
 
 def excess_of(rows: Observations, keep_case: bool) -> Excess | None:
     """None if the raw contexts will do. Tables of counts or of masses are taken as they are."""
-    if rows.count is not None or len(rows.grouping.groups) < 2:
+    if rows.count is not None or (len(rows.grouping.groups) < 2 and rows.outcome is None):
         return None
     pair, sizes = _pair(rows)
     most = math.prod(len(feature.column.values) for feature in rows.features)
@@ -50,8 +50,6 @@ def automatic_size(rows: Observations) -> int:
     as long as chance stays within `NOISY_TV`.
     """
     groups = len(rows.grouping.groups)
-    if groups < 2:
-        return MOST_CELLS
     in_one = _chance_in(1, _pair(rows)[1] / 2)
     aimed, bearable = ((tv / in_one) ** 2 for tv in (AIMED_TV, NOISY_TV))
     least = min(4, bearable) if rows.outcome is not None or groups > 2 else 2
@@ -66,6 +64,8 @@ def _pair(rows: Observations) -> tuple[np.ndarray, np.ndarray]:
         sums = np.array([np.bincount(rows.group, rows.mass**n, atoms) for n in (1, 2)])
         totals, squares = by_group(sums, rows.grouping.atom_groups)
         sizes = totals**2 / squares.clip(1e-300)
+    if len(sizes) == 1:  # its outcome rates would fit the noise, so it is judged by its halves
+        return np.zeros(2, dtype=int), np.repeat(sizes / 2, 2).clip(1)
     pair = judged_pair(sizes)
     return pair, sizes[pair].clip(1)
 

@@ -48,6 +48,10 @@ class TableOptions:
     decimal: str | None = None
     sheet: str | int | None = None
 
+    def __post_init__(self) -> None:
+        if getattr(self.learn_contexts, "dtype", None) == "bool":  # NumPy's, which is not False
+            object.__setattr__(self, "learn_contexts", bool(self.learn_contexts))
+
     @property
     def asks_to_learn(self) -> bool:
         if self.learn_contexts is None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from frontier.base.labels import clean_label, label_text
 
-ISO = "ISO8601"
+ISO, DURATION = "ISO8601", "days"
 
 _LIKE_A_TIME = re.compile(
     r"\d{4}-\d\d$|\d{1,4}([-/.])\d\d?\1\d{1,4}(?!\d)|\d\d?:\d\d\b"
@@ -40,6 +40,8 @@ def as_times(values: np.ndarray) -> Times | None:
     likely = [value for value in some if _is_like_a_time(value)]
     if 2 * len(likely) <= len(some):
         return None
+    if isinstance(likely[0], timedelta):
+        return Times(days_of(values, DURATION), DURATION, is_ambiguous=False)
     texts = [str(clean_label(value)) for value in likely]
     formats = [ISO] * any(map(_is_iso, likely))
     formats += [form for form in _FORMATS if any(_fits(text, form) for text in texts)]
@@ -58,7 +60,7 @@ def days_of(values: np.ndarray, form: str) -> np.ndarray:
     import pandas as pd
 
     cells = pd.Series(values.astype(object), dtype=object)
-    if any(isinstance(cell, timedelta) for cell in cells[:_TRIED]):
+    if form == DURATION:
         return np.array(pd.to_timedelta(cells, errors="coerce") / pd.Timedelta(days=1), float)
     cells = cells.map(lambda cell: cell if isinstance(cell, date) else str(cell).strip())
     days = np.full(len(cells), np.nan)
@@ -71,6 +73,8 @@ def days_of(values: np.ndarray, form: str) -> np.ndarray:
 
 
 def time_text(days: float, form: str) -> str:
+    if form == DURATION:
+        return f"{days:.12g} days"
     moment = _EPOCH + timedelta(milliseconds=round(days * 86_400_000))
     return str(moment.time()) if form in _CLOCKS else label_text(clean_label(moment))
 
@@ -80,11 +84,13 @@ def _is_like_a_time(value: Any) -> bool:
 
 
 def _is_iso(value: Any) -> bool:
-    return isinstance(value, date | timedelta) or bool(re.match(r"\s*\d{4}-\d", str(value)))
+    return isinstance(value, date) or bool(re.match(r"\s*\d{4}-\d", str(value)))
 
 
 def _fits(text: str, form: str) -> bool:
     if text.count(":") != form.count(":"):  # a quick way past most formats
+        return False
+    if form.startswith("%d.%m.%y") and not re.match(r"\d\d\.\d\d", text):  # 1.2.10 is a version
         return False
     try:
         datetime.strptime(text, form)

@@ -43,6 +43,13 @@ def test_learned_by_default_keeps_a_real_difference(rng):
     assert Q.tv == pytest.approx(0.383, abs=0.04)  # 2·Φ(1/2) − 1
 
 
+def test_one_groups_outcome_rates_do_not_fit_the_noise(rng):
+    Q = from_data(
+        rng.random(4000), sensitive_features=[0] * 4000, y_true=rng.integers(2, size=4000)
+    )
+    assert (Q.masses * Q.outcome_rates * (1 - Q.outcome_rates)).sum() > 0.24
+
+
 def test_raw_contexts_stay_where_they_are_asked_for_counted_or_few(rng):
     x, s = rng.integers(40, size=150), rng.integers(2, size=150)
     with pytest.raises(fr.InputError, match=r"too many for 150 rows.*learn_contexts=False"):
