@@ -38,7 +38,7 @@ def excess_of(rows: Observations, keep_case: bool) -> Excess | None:
         return None
     members = ((rows.grouping.atom_groups == s).any(axis=0)[rows.group] for s in pair)
     laws = np.column_stack([np.bincount(context, rows.mass * inside) for inside in members])
-    used = np.count_nonzero(np.bincount(context, rows.mass))
+    used = int(np.count_nonzero(np.bincount(context, rows.mass)))
     noise = chance_tv(laws / laws.sum(axis=0).clip(1e-300) * sizes) if laws.any(axis=0).all() else 0
     return Excess(used, noise) if used > FEW_VALUES and noise > NOISY_TV else None
 

@@ -75,7 +75,7 @@ class Table:
         return TableOptions(forecast=forecast, **self.arguments())
 
     def arguments(self) -> dict[str, Any]:
-        positive = self.positive or [None]
+        positive: list[Any] = self.positive or [None]
         return asdict(self) | {
             "group": _names(self.group),
             "features": [] if self.features == "none" else _names(self.features),

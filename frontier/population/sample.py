@@ -116,6 +116,7 @@ def with_contexts(rows: Observations, options: TableOptions, notices: list[str])
             excess = excess_of(rows, options.keep_case)
         for feature in unbinned:
             refuse_numbered_people(feature, rows, are_learned=excess is not None)
+    encoder: Encoder
     if options.asks_to_learn or excess:
         encoder, context, mass = learn_contexts(rows, options, notices, excess)
         rows = replace(rows, mass=mass)

@@ -1,7 +1,7 @@
 """A feature's type: numbers, times or labels. Every command decides it here, by one rule."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -57,7 +57,7 @@ class Feature:
         if "_typed" in vars(self):
             numbers = np.empty(len(part.column.values))
             numbers[part.column.codes] = self.numbers()[keep]
-            vars(part)["_typed"] = _Typed(**vars(self._typed) | {"numbers": numbers})
+            vars(part)["_typed"] = replace(self._typed, numbers=numbers)
         return part
 
     def numbers(self) -> np.ndarray:

@@ -33,9 +33,9 @@ def read_outcomes(column: Column, options: TableOptions, notices: list[str]) -> 
     outcomes = snapped(numbers_of_values(column))
     if (bad := holds_text(column.values, outcomes) | (outcomes < 0) | (outcomes > 1)).any():
         raise InputError(
-            f"{column.first(bad[column.codes])}, but an outcome must be a number between 0 and 1. The labels "
-            f"seen are {listing(read_labels(column, False, []).labels)}. Name the one that counts "
-            f"as 1 with {option('positive')}, or rescale the column."
+            f"{column.first(bad[column.codes])}, but an outcome must be a number between 0 and 1. "
+            f"The labels seen are {listing(read_labels(column, False, []).labels)}. Name the one "
+            f"that counts as 1 with {option('positive')}, or rescale the column."
         )
     return outcomes[column.codes]
 

@@ -105,7 +105,7 @@ def _is_half_of_each(rows: np.ndarray, strata: np.ndarray, mass: np.ndarray) -> 
     """Of two strata at least, since one sum may be a coincidence. Counts must add up exactly."""
     inside, outside = (np.bincount(strata, mass * part) for part in (rows, ~rows))
     tolerance = 0 if mass.dtype.kind == "i" else 1e-4
-    return np.count_nonzero(inside) > 1 and np.allclose(inside, outside, rtol=tolerance, atol=0)
+    return int(np.count_nonzero(inside)) > 1 and np.allclose(inside, outside, tolerance, atol=0)
 
 
 def _strata(parts: list[np.ndarray], mass: np.ndarray) -> np.ndarray:
