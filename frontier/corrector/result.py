@@ -35,7 +35,7 @@ class Pair:
 def _present(name: str, kind: Any = float | None) -> Any:
     """A figure of the latest snapshot, as an attribute and as a key of the file."""
     figure = property(lambda self: getattr(self.history[-1], name), doc="")
-    return derived(figure, return_type=kind)
+    return derived(return_type=kind)(figure)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -3,7 +3,7 @@
 The kernels that Python calls take the `State` as a plain tuple, which Numba reads much sooner.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -199,7 +199,7 @@ def _recount(
 
 
 @kernel
-def _add(group: np.record, choice: Choice, share: float) -> None:
+def _add(group: Any, choice: Choice, share: float) -> None:
     group.size += share
     group.total += share * choice.safe
     group.unpriced += share * choice.unpriced
