@@ -75,7 +75,7 @@ class Gap:
         width, bounds = self.width(), (_difference_apart, _difference_overlapping)
         lower = max(self._over_pairs(np.fmax, self._shared_tail, *bounds), 0.0)
         upper = min(-self._over_pairs(np.fmin, TAIL, *bounds), high - low)
-        return min(lower, width), max(upper, width)
+        return min(lower, width), max(width, upper)
 
     def ratio_interval(self) -> Interval:
         ratio, bounds = self.ratio(), (_ratio_apart, _ratio_overlapping)

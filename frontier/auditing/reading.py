@@ -132,7 +132,13 @@ def _people(table: Table, seen: Observations, kept: np.ndarray, options: TableOp
     )
     if people.mass is not None:
         totals = np.bincount(seen.group, people.mass, len(grouping.atoms))[np.newaxis]
-        checks.check_groups_have_mass(by_group(totals, grouping.atom_groups), grouping.groups)
+        masses = by_group(totals, grouping.atom_groups)
+        checks.check_groups_have_mass(masses, grouping.groups)
+        if masses.max() > MAX_AMOUNT * masses.min():
+            raise InputError(
+                f"The weights of group {listing([grouping.groups[masses.argmin()]])} are over "
+                f"{MAX_AMOUNT:g} times smaller than another's. Check them, or leave it out."
+            )
     if not table.strata:
         return people
     strata = combine([checked_labels(column, options, []).take(kept) for column in table.strata])

@@ -171,6 +171,8 @@ def test_counts_are_repeated_rows_and_a_saved_audit_is_whole(task, suffix, tmp_p
         (T.f / 100, {"strata": T.job, "features": T.job}, "no strata"),
         (T.f / 100, {"strata": T.job.where(T.index > 0)}, "stratum is missing"),
         (T.f / 100, {"strata": T.job[1:]}, "899"),
+        (T.f / 100, {"sample_weight": 1e-200 + (T.g == "a")}, "'b' are over"),
+        (T.f * 1e200, {"task": "regression"}, "at most 1e"),
     ],
 )
 def test_what_does_not_fit_the_task_is_refused(forecasts, options, words):
