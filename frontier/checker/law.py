@@ -1,6 +1,6 @@
 """Q, from the saved masses alone. They are normalised exactly, whatever they sum to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from frontier.base.files import Document
-from frontier.base.labels import Label, label_from_json
+from frontier.base.label_lists import labels_from_json
+from frontier.base.labels import label_from_json
 from frontier.checker.entries import TOLERANCE, Flaw, in_chunks, numbers, position, require
 from frontier.checker.rationals import Rationals
 
@@ -23,11 +24,7 @@ class Law:
 
     def __init__(self, stored: Document) -> None:
         self.groups = self.atoms = [label_from_json(group) for group in stored["groups"]]
-        self.contexts: Sequence[Label] = (
-            range(stored["contexts"])
-            if isinstance(stored["contexts"], int)
-            else [label_from_json(context) for context in stored["contexts"]]
-        )
+        self.contexts = labels_from_json(stored["contexts"])
         is_fractional = stored.get("fractional_outcomes")
         self.members, self.overlaps = np.arange(len(self.groups))[None], bool(stored.get("atoms"))
         if self.overlaps:

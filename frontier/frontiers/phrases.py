@@ -81,17 +81,6 @@ def sampled_tv(Q: Distribution) -> str | None:
     )
 
 
-def sampling_error(comparison: Comparison) -> str | None:
-    if (sentence := sampled_tv(comparison.distribution)) is None:
-        return None
-    if not any(point.sampling_interval for point in points_of(comparison)):
-        return f"{sentence} The frontiers take the sample as Q: their bounds omit sampling error."
-    moves = "τ is held fixed, so δ = τ·TV moves with TV"
-    if first_of(comparison).held_fixed == "delta":
-        moves = "δ is held fixed, so τ = δ/TV moves with TV"
-    return f"{sentence} A sampling interval is the grid formula's range over it; {moves}."
-
-
 def grid_effect(comparison: Comparison, checks: Sequence[FormulaCheck]) -> str | None:
     excesses = [check.numerical - check.published for check in checks if check.verdict == "grid"]
     if not excesses:

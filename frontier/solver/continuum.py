@@ -40,7 +40,7 @@ def saving(game: Game, direction: np.ndarray, outcome_masses: np.ndarray) -> flo
     for start in range(0, game.contexts, size):
         chunk = slice(start, start + size)
         at_actions = outcome_masses[chunk].reshape(-1, len(costs)) @ costs
-        left, sag = at_actions[:, steps], game.masses[chunk] @ sags[:, steps]
+        left, sag = at_actions[:, steps], outcome_masses[chunk].sum(axis=2) @ sags[:, steps]
         rise = at_actions[:, steps + 1] - left
         has_vertex = sag > np.abs(rise)
         share = np.divide(sag - rise, 2 * sag, out=np.zeros_like(sag), where=has_vertex)

@@ -131,7 +131,8 @@ class Labels:
         floor, ceiling = useful
         sweeps, hard, work = [Sweep(place, floor) for place in PLACES], list(hard), 0
         steps = [self._steps(sweep, delta, hard) for sweep in sweeps]
-        queue, lead = [(floor, -index) for index in range(len(sweeps))], self._rho / 20
+        queue = [(floor, -index) for index in range(len(sweeps))]
+        lead = max(self._rho / 20, 1e-4)  # with none, two that tie would never move
         heapq.heapify(queue)
         while queue[0][0] < ceiling:
             index = -heapq.heappop(queue)[1]
