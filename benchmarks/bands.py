@@ -120,7 +120,7 @@ def covered(case: Case, samples: int = SAMPLES) -> Row:
 
 
 def coverage() -> Iterator[Row | str]:
-    yield f"The mean band at δ = 0.03, and the least coverage at δ = {DELTAS}, of {SAMPLES} samples."
+    yield f"{SAMPLES} samples each: the mean band at δ = 0.03, and the least coverage at {DELTAS}."
     yield from map(covered, cases())
 
 

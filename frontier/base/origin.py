@@ -30,6 +30,7 @@ _FILES = {"path", "file"}
 _COLUMNS = {
     *("X", "y", "features", "forecasts", "predictions", "y_true", "sensitive_features"),
     *("sample_weight", "counts", "strata", "masses", "conditionals", "outcome_rates", "contexts"),
+    "laws",
 }
 # They change no result.
 _UNRECORDED = {"self", "cls", "out", "save", "checkpoint", "jobs", "json", "table_format"}
@@ -55,7 +56,8 @@ def origin_of(call: str, arguments: Mapping[str, Any]) -> Origin:
     for name, value in arguments.items():
         if name in _FILES and isinstance(value, str):
             value = resolved(value)
-        if name in _COLUMNS and _is_data(value) and _FILES.isdisjoint(arguments):
+        is_column = name in _COLUMNS and not isinstance(value, str | None)
+        if is_column and _FILES.isdisjoint(arguments):
             tables.append({"name": name, "sha256": _hash_of_values(value)})
         elif name not in _UNRECORDED:
             options[name] = _described(value, tables)

@@ -25,8 +25,14 @@ def json_pieces(document: dict[str, Any]) -> Iterator[str]:
     for array, text in zip(arrays, rest, strict=True):
         ordered = array.astype(array.dtype.newbyteorder("<"), order="C", copy=False)
         yield f'{{"dtype": "{ordered.dtype.str}", "shape": {list(array.shape)}, "zlib": "'
-        yield base64.b64encode(zlib.compress(ordered, 1)).decode("ascii")
+        yield base64.b64encode(zlib.compress(ordered, _level(ordered))).decode("ascii")
         yield f'"}}{text}'
+
+
+def _level(array: Any) -> int:
+    """Measured floats hardly shrink, and trying takes longer than all the rest of a save."""
+    trial = array.reshape(-1)[:8192]
+    return int(len(zlib.compress(trial, 1)) < 0.7 * trial.nbytes)
 
 
 def unpacked(entry: dict[str, Any]) -> Any:

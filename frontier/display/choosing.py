@@ -45,8 +45,28 @@ def picked(offers: Sequence[Sequence[str]], columns: Columns) -> tuple[int, dict
 
 
 def with_columns(tables: Sequence[Table], columns: Columns) -> Table:
+    tables = [*tables, *filter(None, (_joined(tables[0], other) for other in tables[1:]))]
     at, headings = picked([table.columns for table in tables], columns)
     table = tables[at]
     places = [list(table.columns).index(old) for old in headings]
     rows = [[row[place] for place in places] for row in table.rows]
     return replace(table, columns=list(headings.values()), rows=rows)
+
+
+def _joined(main: Table, other: Table) -> Table | None:
+    """Both side by side, if the columns that they share name the same rows."""
+    shared = [column for column in main.columns if column in other.columns]
+    own = [at for at, column in enumerate(other.columns) if column not in shared]
+
+    def keys(table: Table) -> list[tuple[str, ...]]:
+        return [tuple(row[table.columns.index(column)] for column in shared) for row in table.rows]
+
+    cells = {key: [row[at] for at in own] for key, row in zip(keys(other), other.rows, strict=True)}
+    if not own or len(cells) < len(other.rows) or not cells.keys() <= set(keys(main)):
+        return None
+    rows = [
+        [*row, *cells.get(key, [""] * len(own))]
+        for key, row in zip(keys(main), main.rows, strict=True)
+    ]
+    columns = [*main.columns, *(other.columns[at] for at in own)]
+    return Table(main.title, columns, rows, [*main.notes, *other.notes])

@@ -70,8 +70,9 @@ def to_table(
     digits : int, optional
         The decimals of each figure, from 0 to 8. The default is 4, and for CSV 8 or more.
     columns : list of str, or dict, optional
-        Only these columns, in this order, from the first table that has them all. "tau", "delta"
-        and "epsilon" stand for their letters. A dict gives them new headings.
+        Only these columns, in this order, from the first table that has them all, or from the
+        first and one with the same rows. "tau", "delta" and "epsilon" stand for their letters. A
+        dict gives them new headings.
     caption : str, optional
         The first table's title, as plain text.
     label : str, optional

@@ -6,6 +6,7 @@ import numpy as np
 
 from frontier.base.labels import label_text
 from frontier.base.printing import rounded_down, rounded_up
+from frontier.frontiers.bands.rows import is_sample
 from frontier.game.rules import Rules
 from frontier.population.distribution import Distribution
 from frontier.solver.evidence import RESPONSES, Policy
@@ -13,7 +14,9 @@ from frontier.solver.evidence import RESPONSES, Policy
 SHOWN = 8  # contexts, or actions of one context
 
 
-def headline(rules: Rules, delta: float | None, lower: float, upper: float, status: str) -> str:
+def headline(
+    Q: Distribution, rules: Rules, delta: float | None, lower: float, upper: float, status: str
+) -> str:
     limits = zip(rules.names[1:], rules.levels(delta), strict=True)
     given = " and ".join(f"{name} ≤ {level:.6g}" for name, level in limits)
     against = f"Against the {rules.nature.label} Nature"
@@ -23,7 +26,8 @@ def headline(rules: Rules, delta: float | None, lower: float, upper: float, stat
     if status == "exact":
         value = f"{upper:.6g}"
     given = f", with {given}" if given else ""
-    return f"{against}{given}, the least {rules.names[0]} for this Q is {value}."
+    claim = "in this sample" if is_sample(Q) else "that can be guaranteed"
+    return f"{against}{given}, the least {rules.names[0]} {claim} is {value}."
 
 
 def play(Q: Distribution, rules: Rules, strategy: np.ndarray, policy: Policy | None) -> list[str]:

@@ -118,7 +118,9 @@ class Point:
 
     def explain(self) -> str:
         """In words: what Nature does, how the Player answers, and why the bounds hold."""
-        headline = account.headline(self.rules, self.delta, self.lower, self.upper, self.status)
+        headline = account.headline(
+            self.distribution, self.rules, self.delta, self.lower, self.upper, self.status
+        )
         play = account.play(self.distribution, self.rules, self.strategy, self.best_reply)
         reasons = account.reasons(self.lower, self.upper, self.responses)
         return "\n".join([*map(printable, [headline, "", *play]), "", *reasons])

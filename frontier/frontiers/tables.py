@@ -10,7 +10,7 @@ from frontier.display.stacking import stack, stacked
 from frontier.display.subjects import by_subject
 from frontier.display.tables import tables_of, tables_together
 from frontier.frontiers import phrases
-from frontier.frontiers.bands.phrases import band_cell, sampling_notes, single_number
+from frontier.frontiers.bands.phrases import band_cell, band_notes, single_number, unbanded_notes
 from frontier.frontiers.bands.rows import is_sample
 from frontier.frontiers.checking import Check
 from frontier.frontiers.evaluating import Evaluation
@@ -51,7 +51,12 @@ def _side_by_side(
         name: held_out_tables(one, range(len(phrases.first_of(one).points)))
         for name, one in comparisons.items()
     }
-    return [_frontiers_table(comparisons), *stacked(scores), *stacked(costs)]
+    mains = {name: main_tables(one)[0] for name, one in comparisons.items()}
+    bands = {
+        name: _bands(one, range(len(phrases.first_of(one).points)))
+        for name, one in comparisons.items()
+    }
+    return [stack(mains, "The frontiers"), *stacked(bands), *stacked(scores), *stacked(costs)]
 
 
 @traits_of.register
@@ -78,7 +83,8 @@ def brief_tables(comparison: Comparison) -> list[Table]:
 
 def main_tables(comparison: Comparison, positions: Sequence[int] | None = None) -> list[Table]:
     levels = range(len(phrases.first_of(comparison).points)) if positions is None else positions
-    return [_main(comparison, levels), *held_out_tables(comparison, levels)]
+    further = [*_bands(comparison, levels), *held_out_tables(comparison, levels)]
+    return [_main(comparison, levels), *further]
 
 
 @tables_of.register
@@ -120,7 +126,6 @@ def _main(comparison: Comparison, positions: Sequence[int]) -> Table:
             point = frontier.points[at]
             mark = "*" if point.timed_out else ""
             row[phrases.nature_name(frontier)] = bounds(point.lower, point.upper) + mark
-            row |= band_cell(frontier, at, is_alone=len(comparison) == 1)
         if gains is not None:
             low, high = gains[at]
             if all(comparison[n].points[at].status == "exact" for n in ("aware", "unaware")):
@@ -157,10 +162,23 @@ def _main(comparison: Comparison, positions: Sequence[int]) -> Table:
         [
             phrases.setting(comparison),
             " ".join(sentence for sentence, applies in legend.items() if applies),
-            *sampling_notes(comparison.frontiers),
+            *unbanded_notes(comparison.frontiers),
             *phrases.scope(comparison),
         ],
     )
+
+
+def _bands(comparison: Comparison, positions: Sequence[int]) -> list[Table]:
+    first = phrases.first_of(comparison)
+    if first.band is None:
+        return []
+    rows = [
+        _levels(first, at) | dict(band_cell(one, at) for one in comparison.values() if one.band)
+        for at in positions
+    ]
+    title = f"The population's least {first.minimize}"
+    cells = [list(row.values()) for row in rows]
+    return [Table(title, list(rows[0]), cells, band_notes(comparison.frontiers))]
 
 
 def formula_tables(comparison: Comparison) -> list[Table]:
@@ -181,13 +199,9 @@ def formula_tables(comparison: Comparison) -> list[Table]:
     columns = ["Nature", "τ", "numerical", "formula", "grid", "− formula", "− grid", "verdict"]
     notes = [
         "The numerical value is the lower bound, found without the formulas. The two differences "
-        "are that value minus the formula for continuous forecasts, and minus the one for the grid. "
-        "Of the first kind, the aware and the unaware one are the paper's.",
+        "are that value minus the formula for continuous forecasts, and minus the one for the "
+        "grid. Of the first kind, the aware and the unaware one are the paper's.",
         phrases.formula_verdict(checks),
         phrases.grid_effect(comparison, checks),
     ]
     return [Table("Cross-check against the formulas", columns, rows, [n for n in notes if n])]
-
-
-def _frontiers_table(results: Mapping[str, Comparison]) -> Table:
-    return stack({name: main_tables(one)[0] for name, one in results.items()}, "The frontiers")

@@ -6,7 +6,7 @@ from frontier.base.errors import option
 from frontier.base.printing import printable
 from frontier.display.phrases import between, counted, joined, level_name
 from frontier.frontiers import phrases
-from frontier.frontiers.bands.phrases import band_name, band_text, sampling_notes
+from frontier.frontiers.bands.phrases import band_name, band_notes, band_text, unbanded_notes
 from frontier.frontiers.bands.rows import is_sample
 from frontier.frontiers.held_out_tables import held_out_findings
 from frontier.frontiers.result import Comparison, Frontier, cross_check
@@ -143,7 +143,8 @@ def caveats(comparison: Comparison) -> list[str]:
         *comparison.distribution.notices,
         *phrases.scope(comparison),
         phrases.sampled_tv(comparison.distribution),
-        *sampling_notes(comparison.frontiers),
+        *band_notes(comparison.frontiers),
+        *unbanded_notes(comparison.frontiers),
         phrases.grid_effect(comparison, cross_check(comparison)),
     ]
     if bounded := sum(point.status == "bounded" for point in points):

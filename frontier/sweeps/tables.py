@@ -1,17 +1,19 @@
 """A sweep's tables: the Natures side by side for each setting and level, and what failed."""
 
+from collections.abc import Callable, Sequence
+
 from frontier.display.formats import Table
 from frontier.display.phrases import bounds, counted, joined, number
 from frontier.display.tables import tables_of
 from frontier.frontiers import phrases
-from frontier.frontiers.bands.phrases import band_cell, sampling_notes, single_number
-from frontier.frontiers.result import Comparison
+from frontier.frontiers.bands.phrases import band_cell, band_notes, single_number, unbanded_notes
+from frontier.frontiers.result import Comparison, Frontier
 from frontier.sweeps.result import Setting, Sweep, grid_text
 
 
 @tables_of.register
 def sweep_tables(sweep: Sweep) -> list[Table]:
-    solved = [_solved(sweep)] if sweep.frontiers else []
+    solved = _solved(sweep) if sweep.frontiers else []
     return solved + ([_failed(sweep.failures)] if sweep.failures else [])
 
 
@@ -25,26 +27,36 @@ def _failed(failures: tuple[Setting, ...]) -> Table:
     return Table("Settings not solved", list(rows[0]), [[*row.values()] for row in rows], notes)
 
 
-def _solved(sweep: Sweep) -> Table:
+def _solved(sweep: Sweep) -> list[Table]:
+    first = sweep.frontiers[0]
+    what = f"{first.minimize}, subject to {joined(first.rules.names[1:] or ['no constraint'])}"
+    main = Table(f"Least {what}", *_grid(sweep.settings, _bounds_cell), _notes(sweep))
+    banded = [one for one in sweep.settings if one.frontier and one.frontier.band]
+    if not banded:
+        return [main]
+    notes = band_notes(sweep.frontiers)
+    return [main, Table(f"The population's least {what}", *_grid(banded, band_cell), notes)]
+
+
+def _bounds_cell(curve: Frontier, at: int) -> tuple[str, str]:
+    point = curve.points[at]
+    return phrases.nature_name(curve), bounds(point.lower, point.upper) + "*" * point.timed_out
+
+
+def _grid(
+    settings: Sequence[Setting], cell: Callable[[Frontier, int], tuple[str, str]]
+) -> tuple[list[str], list[list[str]]]:
     """The frontiers that differ only in their Nature share rows, where their levels agree."""
     rows: dict[tuple, dict[str, str]] = {}
-    for one in sweep.settings:
-        if (curve := one.frontier) is None:
+    for one in settings:
+        if one.frontier is None:
             continue
-        for at, point in enumerate(curve.points):
+        for at, point in enumerate(one.frontier.points):
             levels = {"τ": point.tau, "δ": point.delta}
             row = _setting(one) | {key: number(x) for key, x in levels.items() if x is not None}
-            row = rows.setdefault((*row.values(), point.delta), row)
-            row[phrases.nature_name(curve)] = (
-                bounds(point.lower, point.upper) + "*" * point.timed_out
-            )
-            row |= band_cell(curve, at, is_alone=False)
+            rows.setdefault((*row.values(), point.delta), row).update([cell(one.frontier, at)])
     columns = list(dict.fromkeys(key for row in rows.values() for key in row))
-    cells = [[row.get(column, "") for column in columns] for row in rows.values()]
-    first = sweep.frontiers[0]
-    constraints = joined(first.rules.names[1:] or ["no constraint"])
-    title = f"Least {first.minimize}, subject to {constraints}"
-    return Table(title, columns, cells, _notes(sweep))
+    return columns, [[row.get(column, "") for column in columns] for row in rows.values()]
 
 
 def _setting(one: Setting) -> dict[str, str]:
@@ -78,6 +90,6 @@ def _notes(sweep: Sweep) -> list[str]:
         *[failed] * bool(sweep.failures),
         " ".join(sizes),
         " ".join(sentence for sentence, applies in legend.items() if applies),
-        *sampling_notes(sweep.frontiers),
+        *unbanded_notes(sweep.frontiers),
         *dict.fromkeys(scopes),
     ]

@@ -140,7 +140,7 @@ def test_simulate_replay_audit_and_export():
         (f"solve {PEOPLE} --out people.csv", "overwrite"),
         (f"simulate {LAWS}", "--tau"),
         (f"export {LAWS} --tau 1 --out reply.txt", ".lp or .mps"),
-        ("replay people.csv --group sex --tau 0", "--outcome"),
+        ("replay people.csv --group sex --features age --tau 0", "--outcome"),
         ("verify people.csv", "JSON"),
     ],
 )

@@ -67,7 +67,7 @@ def test_every_saved_table_carries_the_notices_of_its_data(tmp_path):
     rng = np.random.default_rng(0)
     x, y = rng.integers(30, size=80), rng.integers(2, size=80)
     rows = {"sensitive_features": rng.choice(["a", "b"], 80), "y_true": y}
-    Q, game = fr.Distribution.from_data(x, **rows), {"tau": 0.5, "actions": 3}
+    Q, game = fr.Distribution.from_data(x, **rows, learn_contexts=False), {"tau": 0.5, "actions": 3}
     report = study(Q, "", rounds=50, **game)
     results = [
         report,

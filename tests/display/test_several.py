@@ -98,9 +98,9 @@ def test_different_objectives_are_not_drawn_under_one_name(Q, ax):
 def test_panels_share_a_scale_and_a_legend_and_stay_on_the_page(preset, both, saved):
     figure = saved(both, preset=preset)
     left, right = figure.axes
-    assert (left.get_title(), right.get_title()) == ("COMPAS", r"\$toy_")
+    assert (left.get_title(), right.get_title()) == ("COMPAS (TV = 0.245)", r"\$toy_ (TV = 0.600)")
     assert left.get_ylim() == right.get_ylim() and len(figure.legends) == 1
-    assert "TV = 0.245" in left.get_xlabel() and "TV = 0.600" in right.get_xlabel()
+    assert figure.get_supxlabel() == "demographic-parity level, τ = δ/TV"
     ink = figure.get_tightbbox()
     assert min(ink.x0, ink.y0) >= -0.01 and ink.x1 <= figure.get_figwidth() + 0.01
 
@@ -121,7 +121,7 @@ def test_marks_go_to_the_result_of_their_name(both, runs, saved, ax):
 def test_audits_of_the_same_rows_share_one_frontier(audit, ax):
     fr.plot_frontiers({"old": audit, "new": audit}, ax=ax)
     legend = texts(ax.get_legend())
-    assert {"old (audit)", "new (audit)"} < set(legend)
+    assert {"old", "new"} < {text.partition(" ")[0] for text in legend}
     assert sum("observed" in text for text in legend) == 1
 
 
@@ -151,7 +151,7 @@ def test_one_table_holds_every_number_under_its_name(both):
     rows = list(csv.DictReader(io.StringIO(fr.to_table(both, "csv"))))
     assert [row["result"] for row in rows] == ["COMPAS"] * 6 + ["$toy_"] * 6
     markdown = fr.to_table(both, "markdown")
-    assert markdown.count("**") == 2 and "TV = 0.2451" in markdown and "TV = 0.6000" in markdown
+    assert markdown.count("**") == 4 and "TV = 0.2451" in markdown and "TV = 0.6000" in markdown
     assert r"| \$toy\_ | 0.5000 | 0.3000 | 0.7000 | 0.3000 | 0.4000 |" in markdown
 
 

@@ -17,11 +17,11 @@ from frontier.reporting.findings import caveats, findings
 
 
 def test_natures_stand_side_by_side(report):
-    main, sampling, _, formulas, pulp, runs = tables_of(report)
+    main, bands, _, formulas, pulp, runs = tables_of(report)
     assert main.columns == ("τ", "δ", "aware", "unaware", "observed", "aware − unaware")
-    assert len(main.rows) == len(sampling.rows) == 21
+    assert len(main.rows) == len(bands.rows) == 21
     assert main.rows[0][:3] == ("0.0000", "0.0000", "1.0000")
-    assert "τ is held fixed" in sampling.notes[0]
+    assert bands.columns[2] == "aware, 95% band" and "at each printed δ" in bands.notes[0]
     # With five actions the unaware frontier stops at h = 0.25, where the published one is 0.
     assert formulas.rows[-1][2:] == (
         "0.250000", "0.000000", "0.250000", "0.250000", "0.000000", "grid",
@@ -32,7 +32,8 @@ def test_natures_stand_side_by_side(report):
 
 
 def test_brief_is_five_levels(report):
-    (main,) = brief_tables(report)
+    main, bands = brief_tables(report)
+    assert [row[:2] for row in main.rows] == [row[:2] for row in bands.rows]
     assert [float(row[0]) for row in main.rows] == [0, 0.25, 0.5, 0.75, 1]
 
 
@@ -87,7 +88,7 @@ def test_an_audit_says_what_is_undefined_and_how_it_binned():
     forecasts = np.random.default_rng(0).random(200)
     text = repr(fr.audit(forecasts, y_true=[0, 1] * 100, sensitive_features=list("ab") * 100))
     text = " ".join(text.split())
-    assert "10 bins of equal width" in text
+    assert "10 bins of equal mass" in text
     assert "equalized-odds undefined" in text and "has no row with outcome" in text
 
 

@@ -144,3 +144,13 @@ def test_it_is_saved_printed_and_drawn_apart_from_the_bounds(Q, tmp_path):
     assert (heights.min(), heights.max()) == (low.min(), high.max())
     assert "population, 90% band" in legend(ax)
     assert any("band" in part for part in fr.verify(loaded).not_covered)
+
+
+def test_a_papers_table_sets_it_beside_the_samples_figure(Q, small):
+    results = {
+        "sample": fr.solve(Q, actions=5, tau=0.5),
+        "law": fr.solve(small, actions=5, tau=0.5),
+    }
+    columns = ["result", "aware", "aware, 95% band"]
+    table = fr.to_table(results, "markdown", digits=2, columns=columns, notes=False)
+    assert "| sample | 0.88 | 0.87 to 0.88 |" in table and "| law | 0.80 |  |" in table

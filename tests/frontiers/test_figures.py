@@ -15,7 +15,7 @@ def test_frontiers_show_the_results_own_numbers(report, audit, ax):
     assert np.allclose(
         np.interp(report["unaware"].tau, taus, formula), report["unaware"].closed_form
     )
-    assert len(drawn(ax, "95% sampling, τ fixed")) == 2
+    assert len(drawn(ax, "population, 95% band")) == 3
     run, tv = report.confirmations[0].simulation, report.distribution.tv
     assert np.allclose(
         drawn(ax, "learner's end")[0].get_xydata(), [run.delta[0] / tv, *run.epsilon]
@@ -50,12 +50,29 @@ def test_an_audit_of_other_groups_draws_a_notice(report, ax):
         report.plot(ax, audits=other)
 
 
-def test_levels_are_sorted_and_the_band_holds_the_axis_fixed(Q, ax):
-    fr.solve(Q, nature="unaware", actions=101, tau=[1, 0, 0.5, 0.5]).plot(ax, x="delta")
+def test_levels_are_sorted_with_their_band(Q, ax):
+    curve = fr.solve(Q, nature="unaware", actions=101, tau=[1, 0, 0.5, 0.5])
+    curve.plot(ax, x="delta")
     assert np.allclose(drawn(ax, "unaware")[0].get_xdata(), [0, Q.tv / 2, Q.tv])
-    (band,) = drawn(ax, "95% sampling, δ fixed")
+    (band,) = drawn(ax, "population")
     corners = band.get_paths()[0].vertices
-    assert corners[corners[:, 0] == Q.tv, 1].max() == pytest.approx(Q.tv_interval[1] - Q.tv)
+    assert corners[corners[:, 0] == Q.tv, 1].max() == curve.band.high[0]
+
+
+def test_the_fan_has_the_theorems_curves_and_marks_the_tables_own(Q, ax):
+    natures = ["aware", "unaware", fr.Nature(awareness=0.5), fr.Nature(awareness=Q.awareness)]
+    fan = fr.compare(Q, nature=natures, actions="continuous", tau=np.linspace(0, 1, 11))
+    fr.plot_fan(fan, ax=ax)
+    taus, heights = drawn(ax, "awareness 0.5")[0].get_data()
+    assert heights == pytest.approx(0.5 + (0.5 - taus) * Q.tv, abs=1e-6)
+    assert [text.get_text() for text in ax.texts] == ["aware", "0.5", "unaware"]
+    assert legend(ax) == ["awareness of these rows, 0.14", "population, 95% band"]
+    ax.clear()
+    shares, heights = fr.plot_awareness(fan, tau=0.2, ax=ax).lines[0].get_data()
+    assert shares == pytest.approx([0, Q.awareness, 0.5, 1])
+    assert heights == pytest.approx(shares + (0.8 - shares) * Q.tv, abs=1e-6)
+    with pytest.raises(fr.InputError, match="two or more values"):
+        fr.plot_fan(fan["aware"])
 
 
 def test_infinite_bounds_are_marked_and_not_drawn_as_numbers(uneven, ax):

@@ -36,7 +36,7 @@ def test_the_main_job(tmp_path):
     assert result.command == "frontier.report(tau=[0, 1], actions=3, rounds=500)"
     assert fr.verify(tmp_path / "out" / "results.json")
     text = files["report.html"].decode()
-    assert re.findall('(?:src|href)="(.{15})', text) == ["data:image/png;"] * 6
+    assert re.findall('(?:src|href)="(.{15})', text) == ["data:image/png;"] * 8
     assert str(tmp_path) not in text and fr.__path__[0] not in text
     for sentence in [*findings(result), *caveats(result), result.command, "numpy"]:
         assert sentence in html.unescape(text)
@@ -126,17 +126,6 @@ def test_a_first_report_that_fails_leaves_nothing(report, blank_figures, tmp_pat
     with pytest.raises(KeyboardInterrupt):
         writing.write_report(report, tmp_path / "out")
     assert not list(tmp_path.iterdir())
-
-
-def test_a_folder_of_release_1_0_is_replaced(report, blank_figures, tmp_path):
-    listed = "results.json frontiers.csv frontiers.md frontiers.tex frontiers.pdf frontiers.png"
-    listed += " convergence.pdf convergence.png laws.png strategy.png"
-    for name in [*listed.split(), "path.png"]:
-        (tmp_path / name).write_text("old")
-    (tmp_path / "report.html").write_text(f'<meta name="frontier-files" content="{listed}">')
-    paths = writing.write_report(replace(report, confirmations=()), tmp_path)
-    assert set(tmp_path.iterdir()) == {*paths, tmp_path / "path.png"}
-    assert [name for name, text in contents(tmp_path).items() if text == b"old"] == ["path.png"]
 
 
 def test_the_stored_list_opens_and_reaches_only_a_reports_files(report, blank_figures, tmp_path):

@@ -56,7 +56,7 @@ def test_a_failed_setting_exits_4_and_the_others_are_kept():
     [
         ("", "Give table files"),
         ("--example compas --group g", "is for a table file"),
-        ("--example compas --out s.png", "--out writes"),
+        ("--example compas --out s.png", "saved as .json"),
         ("--example compas --also 0.1", "CRITERION=LIST"),
         ("--example compas --actions 0.5,11", "one grid"),
         ("models.csv --group g --out models.csv", "overwrite the input"),

@@ -180,11 +180,11 @@ def test_an_interrupted_sweep_resumes(time_limit, solved, monkeypatch, tmp_path)
     asked = {"actions": [2, 3, 4, 5], "nature": "aware", "tau": 0.5, "time_limit": time_limit}
     solve = questions.compare_games
 
-    def interrupted(games, held_fixed, levels, goal, deadline):
+    def interrupted(games, held_fixed, levels, goal, deadline, confidence):
         if games[0].actions == 4:
             with deadline.ended_by_ctrl_c():
                 signal.raise_signal(signal.SIGINT)
-        return solve(games, held_fixed, levels, goal, deadline)
+        return solve(games, held_fixed, levels, goal, deadline, confidence)
 
     with monkeypatch.context() as patch, pytest.warns(fr.Notice, match="again to resume"):
         patch.setattr(questions, "compare_games", interrupted)

@@ -21,12 +21,9 @@ def band_text(frontier: Frontier, at: int) -> str:
     return f"{rounded_down(low)} " + ("or more" if high == math.inf else f"to {rounded_up(high)}")
 
 
-def band_cell(frontier: Frontier, at: int, *, is_alone: bool) -> dict[str, str]:
-    """The cell under its column's name, if there is a band."""
-    if frontier.band is None:
-        return {}
-    whose = "" if is_alone else f"{phrases.nature_name(frontier)}, "
-    return {whose + band_name(frontier): band_text(frontier, at)}
+def band_cell(frontier: Frontier, at: int) -> tuple[str, str]:
+    """Its column's name, and the cell."""
+    return f"{phrases.nature_name(frontier)}, {band_name(frontier)}", band_text(frontier, at)
 
 
 def single_number(laws: Iterable[Distribution]) -> str:
@@ -35,14 +32,16 @@ def single_number(laws: Iterable[Distribution]) -> str:
     return "A single number is exact, to the digits shown."
 
 
-def sampling_notes(frontiers: Sequence[Frontier]) -> list[str]:
-    notes = []
-    for one in frontiers:
-        if one.band is not None:
-            notes.append(
-                f"The {band_name(one)} is for the population that the rows were drawn from, at "
-                "each printed δ. The other figures take the sample as Q."
-            )
-        elif is_sample(one.distribution):
-            notes.append("These figures take the sample as Q, so they omit sampling error.")
+def band_notes(frontiers: Sequence[Frontier]) -> list[str]:
+    notes = (
+        f"A {band_name(one)} is for the population that the rows were drawn from, at each printed "
+        "δ. The other figures take the sample as Q."
+        for one in frontiers
+        if one.band is not None
+    )
     return list(dict.fromkeys([*notes, *filter(None, (one.band_caveat for one in frontiers))]))
+
+
+def unbanded_notes(frontiers: Sequence[Frontier]) -> list[str]:
+    lacks_one = any(one.band is None and is_sample(one.distribution) for one in frontiers)
+    return ["These figures take the sample as Q, so they omit sampling error."] * lacks_one

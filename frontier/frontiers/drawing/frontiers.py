@@ -35,7 +35,8 @@ def plot_frontiers(
 ) -> Axes:
     """Draw each Nature's frontier: a line where its bounds meet, and hatching between them.
 
-    A sample's frontier lies on its population's band. Frontiers that are already on `ax` keep their place in the legend.
+    A sample's frontier lies on its population's band. Frontiers that are already on `ax` keep
+    their place in the legend.
 
     Parameters
     ----------
