@@ -1,63 +1,72 @@
-"""The scikit-learn estimator."""
+"""The scikit-learn classifier."""
 
 from collections.abc import Iterable
-from numbers import Real
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
+from sklearn.base import ClassifierMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import accuracy_score
-from sklearn.model_selection import check_cv
-from sklearn.utils import Tags, check_random_state, get_tags, indexable
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import indexable
 
-from frontier.base.errors import InputError, number_within, option, whole_number
-from frontier.postprocessing import models, rows
-from frontier.postprocessing.chances import Scores
-from frontier.postprocessing.draws import Draws
-from frontier.postprocessing.goal import Goal
-from frontier.postprocessing.lottery import Lottery
-from frontier.postprocessing.result import Tradeoff
-from frontier.postprocessing.truth import Truth
-from frontier.postprocessing.tuning import Tuning, checked_cells
+from frontier.base.errors import InputError, option
+from frontier.base.labels import listing
+from frontier.postprocessing import migration, models, rows, thresholds
+from frontier.postprocessing.goal import OPPORTUNITY, Goal
+from frontier.postprocessing.shared import ROUTED, BasePostProcessor
 
 
-class PostProcessor(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
-    """A binary classifier's forecasts, moved as little as a limit on the groups' gap allows.
+class PostProcessor(ClassifierMixin, BasePostProcessor):
+    """A classifier's forecasts and decisions, moved as little as a limit on the groups' gap allows.
 
-    `predict_proba(X)[:, 1]` is the forecast that meets δ. `predict` meets it only with
-    `actions=2`. δ holds for the cross-validated scores of the rows given to `fit`, and on new
-    rows up to sampling error.
+    `predict_proba` and `predict` both meet δ, and agree with each other. δ holds on the rows given
+    to `fit`, and on new rows up to sampling error. An estimator that is already within δ comes back
+    as it is.
 
     Parameters
     ----------
     estimator : classifier with predict_proba
-        It alone reads X, so a Pipeline may take text, categories and missing values.
+        Of any number of classes. It alone reads X, so a Pipeline may take text, categories and
+        missing values.
     delta : float, default 0.05
-        The largest gap between two groups' mean forecasts. On a fitted model,
-        `set_params(delta=…)` takes effect at once, with no refit.
+        The largest gap between two groups' mean forecasts, and between their rates of a decision.
+        On a fitted model, `set_params(delta=…)` takes effect at once, with no refit.
     prefit : bool, default False
         Use the estimator as it is. Then give `fit` rows that it was not trained on. A
         FrozenEstimator counts as prefit, and survives `clone`.
-    minimize : {"loss", "group-calibration"}, default "loss"
-        The loss is the Brier score, which for decisions is the error rate.
-    subject_to : {"demographic-parity", "equal-opportunity", "equalized-odds"}
-        Whose means are compared: everyone's (the default), those of people whose outcome is 1, or
-        those of people with each outcome in turn.
-    actions : int, list of float or None, default 21
-        The forecasts allowed: an even grid on [0, 1], or a list. 2 gives the decisions 0 and 1.
-        None allows any forecast, and needs `minimize="loss"`.
+    minimize : {"log-loss", "loss", "group-calibration"}, optional
+        By default the log loss, or with `actions` the loss. That is the Brier score, which for
+        decisions is the error rate.
+    subject_to : {"demographic-parity", "equal-opportunity", "equalized-odds", \
+"distribution-parity"}
+        Whose means are compared: everyone's (the default), those of people in the positive class,
+        or those of people in each class in turn. The last compares the groups' whole distributions
+        of forecasts, so that δ holds at every threshold.
+    actions : int or list of float, optional
+        The forecasts allowed: an even grid on [0, 1], or a list. 2 gives the decisions 0 and 1, for
+        any number of classes. By default any forecast, or 21 for group-calibration.
+    positive : label, optional
+        The positive class. Equal opportunity and `threshold` need it, unless the labels are 0 and
+        1, −1 and 1, true and false, yes and no, or positive and negative.
+    threshold : float, optional
+        For two classes, the least forecast of the positive class for which `predict` gives it. By
+        default the estimator's own.
+    limit_decisions : bool, optional
+        False leaves `predict` free of δ, for a little less loss. By default it is limited, except
+        under group-calibration.
+    confidence : float, optional
+        Such as 0.95. δ then holds for the population with that chance, at some cost in loss.
     sees_group : bool, default False
         Whether predictions may use the group. If so, they take `sensitive_features`.
     group_estimator : classifier with predict_proba, optional
-        Learns the groups' chances from X, if the group is unseen. By default a clone of
-        `estimator`.
+        Learns the groups' chances from X, if the group is unseen. By default a fresh model like
+        `estimator`. A FrozenEstimator is used as it is.
     cells : int, optional
         For group-calibration, the most cells that the rows are cut into. By default the cube root
         of the number of rows, and at least two for each group.
     cv : int, splitter or list of (train, test), default 5
-        The folds that give each row a score from a model that did not see it.
+        The folds that give rows a score from a model that did not see them.
     n_jobs : int, optional
         The folds to fit at once.
     random_state : int, RandomState or None
@@ -66,11 +75,13 @@ class PostProcessor(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     Attributes
     ----------
     estimator_, group_estimator_ : classifier
-        The fitted models. The second is None if the group is seen.
+        The models fitted on all rows. The second is None if the group is seen.
     classes_ : ndarray
-        The two labels of y. Forecasts are chances of the second.
-    groups_ : tuple
-        The groups' labels. Several sensitive columns give their intersections.
+        The labels of y, in the order of `predict_proba`'s columns.
+    positive_, threshold_
+        For two classes, the positive one and the threshold in use. Otherwise None.
+    groups_, strata_ : tuple
+        The labels of the groups, and of any strata. Several columns give their intersections.
     n_features_in_, feature_names_in_
         As in scikit-learn.
 
@@ -87,11 +98,7 @@ class PostProcessor(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     0.05
     """
 
-    # The group is requested from the start, so routing needs no set_fit_request.
-    __metadata_request__fit: ClassVar = {"sensitive_features": True}
-    __metadata_request__predict: ClassVar = {"sensitive_features": True}
-    __metadata_request__predict_proba: ClassVar = {"sensitive_features": True}
-    __metadata_request__score: ClassVar = {"sensitive_features": True}
+    __metadata_request__predict_proba: ClassVar = ROUTED
 
     def __init__(
         self,
@@ -99,9 +106,13 @@ class PostProcessor(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         *,
         delta: float = 0.05,
         prefit: bool = False,
-        minimize: str = "loss",
+        minimize: str | None = None,
         subject_to: str = "demographic-parity",
-        actions: int | Iterable[float] | None = 21,
+        actions: int | Iterable[float] | None = None,
+        positive: Any = None,
+        threshold: float | None = None,
+        limit_decisions: bool | None = None,
+        confidence: float | None = None,
         sees_group: bool = False,
         group_estimator: Any = None,
         cells: int | None = None,
@@ -115,6 +126,10 @@ class PostProcessor(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.minimize = minimize
         self.subject_to = subject_to
         self.actions = actions
+        self.positive = positive
+        self.threshold = threshold
+        self.limit_decisions = limit_decisions
+        self.confidence = confidence
         self.sees_group = sees_group
         self.group_estimator = group_estimator
         self.cells = cells
@@ -122,158 +137,158 @@ class PostProcessor(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, *, sensitive_features: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        sensitive_features: Any = None,
+        groups: Any = None,
+        strata: Any = None,
+        **fit_params: Any,
+    ) -> Self:
         """Fit the models, and tune the forecasts to δ.
 
         Parameters
         ----------
         X : whatever the estimator takes
-        y : array of two labels
+        y : array of labels
+        sample_weight : array, optional
+            Weighs the gaps and the loss. The estimator gets them too, if it takes weights.
         sensitive_features : array, Series or DataFrame
             Each row's group. It is required.
+        groups : array, optional
+            Each row's person, as in scikit-learn's splitters. A person's rows stay in one fold.
+        strata : array, Series or DataFrame, optional
+            δ then holds within each stratum, and predictions take `strata` too.
+        **fit_params
+            For the estimator's `fit`.
         """
         self.__dict__.pop("_tuning", None)  # a fit that fails must not leave half of two models
-        goal, delta = Goal.checked(self.minimize, self.subject_to, self.actions), self._delta()
-        self._check_options()
+        models.check_classifier(self.estimator, "estimator")
+        beside = {"sensitive_features": sensitive_features, "groups": groups, "strata": strata}
+        rows.check_pairing(X, y=y, sample_weight=sample_weight, **beside)
         (X,) = indexable(X)
         labels = rows.read_outcomes(X, y)
-        validate_data(self, X, skip_check_array=True)
-        self.classes_ = rows.two_classes(labels)
-        self._groups, group = rows.KnownGroups.read(X, sensitive_features)
-        self.groups_ = self._groups.labels
-        truth = Truth(goal, group, rows.outcomes_among(labels, self.classes_), len(self.groups_))
-        rows.check_sizes(truth, self._groups, self.classes_, to_fit=True)
-        cells = checked_cells(self.cells, truth)
-
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        scores = self._fit_models(X, labels, truth, rng)
-        self._draws = Draws.suited_to(scores.table(), rng)
-        tuning = Tuning(scores, truth, cells, sees_group=self.sees_group)
-        tuning.policy(delta)
-        self._tuning = tuning
+        self.classes_ = rows.classes_in(labels)
+        goal = self._goal()
+        self._check_prefit_classes()
+        options = {"sample_weight": sample_weight, "cells": self.cells, "fit_params": fit_params}
+        self._fit(X, labels, goal, **beside, **options)
         return self
 
-    def predict_proba(self, X: Any, *, sensitive_features: Any = None) -> np.ndarray:
-        """Each row's forecast in the second column, and 1 minus it in the first.
-
-        A forecast is always one of the actions, drawn if the policy mixes two or more for the row.
-        `sensitive_features` is needed with `sees_group=True`, and otherwise ignored.
-        """
-        scores = self._scores(X, sensitive_features)
-        forecasts = self._lottery(scores).drawn(self._draws(scores.table()))
-        return np.column_stack([1 - forecasts, forecasts])
-
-    def predict(self, X: Any, *, sensitive_features: Any = None) -> np.ndarray:
-        """The second class where the forecast is above ½. It meets δ only with `actions=2`."""
-        forecasts = self.predict_proba(X, sensitive_features=sensitive_features)
-        return self.classes_[forecasts.argmax(axis=1)]
-
-    def mean_forecast(self, X: Any, *, sensitive_features: Any = None) -> np.ndarray:
-        """Each row's forecast averaged over the draw: with `actions=2`, its chance of a 1."""
-        return self._lottery(self._scores(X, sensitive_features)).mean()
-
-    def score(
-        self, X: Any, y: Any, sample_weight: Any = None, *, sensitive_features: Any = None
-    ) -> float:
-        """The accuracy of `predict`."""
-        decisions = self.predict(X, sensitive_features=sensitive_features)
-        return float(accuracy_score(y, decisions, sample_weight=sample_weight))
-
-    def tradeoff(
+    def predict_proba(
         self,
-        X: Any = None,
-        y: Any = None,
+        X: Any,
         *,
         sensitive_features: Any = None,
-        delta: float | Iterable[float] | None = None,
-    ) -> Tradeoff:
-        """The gap, loss and calibration at each δ. No model is refitted.
+        strata: Any = None,
+        random_state: Any = None,
+    ) -> np.ndarray:
+        """Each row's forecast of each class, drawn if the policy mixes two or more for the row.
 
         Parameters
         ----------
-        X, y, sensitive_features : optional
-            Held-out rows, to measure each level on as well.
-        delta : float or list of float, optional
-            By default this model's δ, and 11 levels from 0 to the gap with no limit.
-
-        Returns
-        -------
-        Tradeoff
+        X : whatever the estimator takes
+        sensitive_features : optional
+            Needed with `sees_group=True`, and otherwise ignored.
+        strata : optional
+            Needed if `fit` had them.
+        random_state : int or RandomState, optional
+            Seeds this call's draws, in place of the model's own.
         """
-        check_is_fitted(self)
-        held_out = None
-        if X is not None or y is not None or sensitive_features is not None:
-            if X is None:
-                raise InputError("Held-out rows need X, y and sensitive_features. Give all three.")
-            scores, (X,) = self._scores(X, sensitive_features), indexable(X)
-            outcome = rows.outcomes_among(rows.read_outcomes(X, y), self.classes_)
-            group = self._groups.of(X, sensitive_features)
-            truth = Truth(self._tuning.truth.goal, group, outcome, len(self.groups_))
-            rows.check_sizes(truth, self._groups, self.classes_, to_fit=False)
-            held_out = scores, truth
-        return self._tuning.tradeoff(delta, self._delta(), self.groups_, held_out)
+        answers = self._answers(X, sensitive_features, strata, "predict_proba", random_state)
+        if answers.ndim > 1:
+            return np.ascontiguousarray(answers.T)
+        columns = [1 - answers, answers]
+        return np.column_stack(columns if self.positive_ == self.classes_[1] else columns[::-1])
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_tuning")
+    def predict(
+        self,
+        X: Any,
+        *,
+        sensitive_features: Any = None,
+        strata: Any = None,
+        random_state: Any = None,
+    ) -> np.ndarray:
+        """The positive class if its forecast reaches the threshold; of several, the likeliest.
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        if isinstance(self.estimator, BaseEstimator):
-            inner = get_tags(self.estimator).input_tags
-            tags.input_tags.sparse, tags.input_tags.allow_nan = inner.sparse, inner.allow_nan
-        return tags
+        The parameters are those of `predict_proba`.
+        """
+        answers = self._answers(X, sensitive_features, strata, "predict", random_state)
+        if answers.ndim > 1:
+            return self.classes_[answers.argmax(axis=0)]
+        is_second = (answers >= self._tuning.goal.cut) == (self.positive_ == self.classes_[1])
+        return self.classes_[is_second.astype(np.intp)]
 
-    def _delta(self) -> float:
-        return number_within(self.delta, "delta", 0, 1)
+    def mean_forecast(
+        self, X: Any, *, sensitive_features: Any = None, strata: Any = None
+    ) -> np.ndarray:
+        """Each row's forecast averaged over the draw: with `actions=2`, its chance of a 1.
 
-    def _check_options(self) -> None:
-        models.check_classifier(self.estimator, "estimator")
-        for name in ("prefit", "sees_group"):
-            if not isinstance(value := getattr(self, name), bool | np.bool_):
-                raise InputError(f"{option(name)} must be True or False, not {value!r}.")
+        It is of the positive class, or with more than two classes has a column for each.
+        """
+        return self._answers(X, sensitive_features, strata, None).T
 
-    def _fit_models(
-        self, X: Any, labels: np.ndarray, truth: Truth, rng: np.random.Generator
-    ) -> Scores:
-        if isinstance(self.cv, Real):
-            count = whole_number(self.cv, "The number of folds", 2, len(labels))
-            folds = models.stratified(truth, count, rng)
-        else:
-            splitter = check_cv(self.cv, labels, classifier=True)
-            folds = models.partition(splitter.split(X, labels), len(labels))
+    def score(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        sensitive_features: Any = None,
+        strata: Any = None,
+    ) -> float:
+        """The accuracy of `predict`."""
+        rows.check_pairing(X, y=y, sample_weight=sample_weight)
+        decisions = self.predict(X, sensitive_features=sensitive_features, strata=strata)
+        return float(accuracy_score(y, decisions, sample_weight=sample_weight))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        is_old = "format" not in state
+        super().__setstate__(state)
+        if is_old:
+            migration.upgrade(self)
+
+    def _goal(self) -> Goal:
+        """Also settles the classes' order, in which the positive one of two comes second."""
+        count, labels = len(self.classes_), self.classes_.tolist()
+        if self.limit_decisions is not None:
+            self._check_flags("limit_decisions")
+        goal = Goal.of_classifier(
+            self.minimize, self.subject_to, self.actions, count, self.limit_decisions
+        )
+        threshold = thresholds.checked_threshold(self.threshold, count)
+        needed_for = None if threshold is None else option("threshold")
+        needed_for = OPPORTUNITY if goal.subject_to == OPPORTUNITY else needed_for
+        positive = thresholds.positive_among(self.classes_, self.positive, needed_for)
+        if count > 2:
+            self._labels, self.positive_, self.threshold_ = tuple(labels), None, None
+            return replace(goal, positive=positive)
+        self._labels, self.positive_ = (labels[1 - positive], labels[positive]), labels[positive]
+        return goal
+
+    def _with_threshold(self, goal: Goal, outcome: models.Candidates, X: Any) -> Goal:
+        if goal.classes > 2:
+            return goal
+        positive = self.classes_.tolist().index(self.positive_)
+        given = thresholds.checked_threshold(self.threshold, 2)
+        return self._with_cut(
+            goal, given or thresholds.own_cut(outcome, X, self.classes_, positive)
+        )
+
+    def _with_cut(self, goal: Goal, cut: float) -> Goal:
+        self.threshold_ = round(cut, 15)
+        # A threshold is on the estimator's own scale, so a correction must leave it where it is.
+        return replace(goal, cut=cut, recalibrates=goal.recalibrates and self.threshold_ == 0.5)
+
+    def _check_prefit_classes(self) -> None:
+        labels = self.classes_.tolist()
         if self.prefit or isinstance(self.estimator, FrozenEstimator):
-            self.estimator_ = self.estimator
-            outcome = models.prefit_scores(self.estimator, X, self.classes_)
-            models.warn_if_seen(outcome[:, 1], truth.outcome)
-        else:
-            self.estimator_, outcome = models.cross_fitted(
-                self.estimator, X, labels, folds, self.n_jobs
-            )
-        if self.sees_group:
-            self.group_estimator_, group = None, np.eye(truth.groups)[truth.group]
-        else:
-            self.group_estimator_, group = models.group_model(
-                self.group_estimator, self.estimator, X, truth.group, folds, self.n_jobs
-            )
-        return Scores(outcome[:, 1], group)
-
-    def _scores(self, X: Any, sensitive_features: Any) -> Scores:
-        check_is_fitted(self)
-        (X,) = indexable(X)
-        self._check_columns(X)
-        outcome = models.chances_of(self.estimator_, X)[:, 1]
-        if self.group_estimator_ is not None:
-            return Scores(outcome, models.chances_of(self.group_estimator_, X))
-        return Scores(outcome, np.eye(len(self.groups_))[self._groups.of(X, sensitive_features)])
-
-    def _check_columns(self, X: Any) -> None:
-        if hasattr(self, "n_features_in_") and len(getattr(X, "shape", "2D")) == 1:
-            raise InputError("X has one axis. Reshape your data: one row is X[[i]] or X.iloc[[i]].")
-        try:
-            validate_data(self, X, reset=False, skip_check_array=True)
-        except ValueError as error:
-            raise InputError(f"The columns of X differ from those at fit. {error}") from error
-
-    def _lottery(self, scores: Scores) -> Lottery:
-        return self._tuning.policy(self._delta())(self._tuning.calibrator(scores))
+            known = models.classes_of(self.estimator, labels)
+            if len(known) != len(labels) or any(label not in labels for label in known):
+                raise InputError(
+                    f"The estimator scores {len(known)} classes, known as {listing(known)}, but y "
+                    f"has {listing(labels)}. Give y the labels that it was fitted on."
+                )

@@ -1,9 +1,12 @@
-"""The figure of a post-processor's curve."""
+"""The figure of a post-processor's curve, and its marks on the frontiers'."""
+
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from frontier.base.errors import InputError
+from frontier.base.errors import InputError, notify, option
+from frontier.base.labels import label_text, listing
 from frontier.display.drawings import Drawing, drawings_of
 from frontier.display.style import (
     LOOKS,
@@ -15,6 +18,9 @@ from frontier.display.style import (
     legend_below,
     stroke,
 )
+from frontier.frontiers.drawing.sketch import Mark, Sketch, sketch_of
+from frontier.frontiers.result import Comparison
+from frontier.game.rules import Rules
 from frontier.postprocessing.result import Curve, Tradeoff
 from frontier.postprocessing.tables import objective_name, objective_of
 
@@ -27,7 +33,7 @@ def plot_tradeoff(result: Tradeoff, *, ax: Axes | None = None, preset: str | Non
     Parameters
     ----------
     result : Tradeoff
-        From `PostProcessor.tradeoff`.
+        From a post-processor's `tradeoff`.
     ax : matplotlib Axes, optional
     preset : str, optional
         The page: "neurips", "icml" or "slides".
@@ -72,3 +78,58 @@ TRADEOFF = Drawing("tradeoff", plot_tradeoff)
 @drawings_of.register
 def _drawings(_: Tradeoff) -> list[Drawing]:
     return [TRADEOFF]
+
+
+@sketch_of.register
+def _sketch(result: Tradeoff) -> Sketch:
+    return Sketch(
+        marks=partial(_marks, result),
+        role="model",
+        remedy="Give a frontier with it, as in plot_frontiers([frontier, tradeoff]).",
+    )
+
+
+def _marks(result: Tradeoff, on: Comparison, name: str | None) -> list[Mark]:
+    """Held-out figures if there are any, since those of the fitted rows flatter it."""
+    rules, curve = on.frontiers[0].rules, result.held_out or result.fitted
+    if mismatch := _mismatch(result, rules):
+        raise InputError(f"This trade-off cannot go on the frontier's axes: {mismatch}")
+    groups = on.distribution.groups
+    if set(map(label_text, result.groups)) != set(map(label_text, groups)):
+        notify(
+            f"The trade-off has the groups {listing(result.groups)}, and the frontier "
+            f"{listing(groups)}. Its place means little unless both are of the same data."
+        )
+    points = [curve.points[at] for at in np.argsort(result.delta)]
+    rows = "fitted rows" if result.held_out is None else "held-out rows"
+    is_loss = rules.names[0] == "loss"
+    return [
+        Mark(
+            role="tradeoff",
+            name=name or f"post-processor, {rows}",
+            nature="observed",
+            delta=np.array([point.gap for point in points]),
+            epsilon=np.array([point.loss if is_loss else point.calibration for point in points]),
+        )
+    ]
+
+
+def _mismatch(result: Tradeoff, rules: Rules) -> str | None:
+    objective, constraint = rules.names[:2]
+    if result.task != "forecasts":
+        return f"a frontier is about two classes, and its task is {result.task}. Use its plot()."
+    if result.strata:
+        return "its gap is within strata, and the frontier's is over everyone. Use its plot()."
+    if constraint != result.subject_to:
+        return (
+            f"its gap is of {result.subject_to}, and the frontier's of {constraint}. Give both the "
+            f"same {option('subject_to')}."
+        )
+    if objective not in ("loss", "group-calibration"):
+        return f"it does not measure {objective}. Solve with {option('minimize', 'loss')}."
+    if objective != "loss" and result.actions != tuple(np.sort(rules.forecasts).tolist()):
+        return (
+            f"{objective} is measured at each action, and its actions are not the frontier's. Give "
+            f"both the same {option('actions')}, or solve with {option('minimize', 'loss')}."
+        )
+    return None

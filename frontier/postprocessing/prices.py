@@ -1,141 +1,184 @@
-"""The least loss within a gap δ, by prices that extend to any new row.
+"""The prices at which the least loss meets a gap δ.
 
-Let f be a row's chance of the outcome, and φ_j its chance of counting towards mean j, divided by
-that mean's share of the rows. At prices λ the row's cheapest action is the one nearest
+Each limited feature ψ of the answer has a mean μ_j for each part and group j. Let φ_j be a row's
+chance of counting towards that mean, over the mean's share of the rows. The prices λ maximise
 
-    f − ½·Σ_j λ_j·φ_j.
+    E softmin_a [loss(a) + Σ λ_j·φ_j·ψ(a)] − (δ/2)·‖λ‖₁,   with Σ λ = 0 over each set of groups,
 
-Call that a rule. Since φ is an estimate, each rule's means v are measured with the true groups, and
-a small LP mixes the rules found so far:
-
-    min over weights w of  Σ_r w_r·loss_r   subject to  0 ≤ Σ_r w_r·v_rj − floor_part(j) ≤ δ.
-
-Its duals are the next prices to try. A constant forecast has no gap, so the LP is always feasible.
+which is concave, with gradient μ. Since φ is an estimate, each damped Newton step takes μ from the
+true groups, and only the curvature from φ.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import nnls
 
-from frontier.base.errors import SolverError, notify
 from frontier.postprocessing.chances import Chances
-from frontier.postprocessing.goal import Goal
-from frontier.postprocessing.lottery import Lottery
+from frontier.postprocessing.rules import Constant, Priced, Rule, batches
+from frontier.postprocessing.tasks import Task
 from frontier.postprocessing.truth import Truth
-from frontier.solver.highs import LinearProgram
 
-CLOSE = 1e-7  # in loss
-# The duals swing widely, so they are approached from the best prices so far. They are never
-# reached: they put tied rows exactly between two actions, where rounding error would decide.
-STRIDES = (0.1, 0.4, 0.99999)
-MOST_ROUNDS = 2_000
-IDLE_RULES = 4  # kept for each mean, beside the rules in use
-
-
-@dataclass(frozen=True, eq=False)
-class PricedPolicy:
-    """A mixture of rules and a constant.
-
-    A row draws between the two actions around the mixture's mean. That keeps every group's mean,
-    and can only lower the loss.
-    """
-
-    goal: Goal
-    shares: np.ndarray  # (parts, groups)
-    prices: np.ndarray  # (rules, parts × groups)
-    weights: np.ndarray  # (rules,)
-    constant: float  # times its weight
-
-    def __call__(self, chances: Chances) -> Lottery:
-        loads = _loads(chances, self.goal, self.shares)
-        means = np.full(len(loads), self.constant)
-        for prices, weight in zip(self.prices, self.weights, strict=True):
-            means += weight * self.goal.nearest(chances.outcome - loads @ prices)
-        return self.goal.rounded(means)
+MOST_TRIALS = 40  # for one level
+PATIENCE = 8  # steps that come no closer, after which the true groups are too unlike φ to settle
+CURVATURE_ROWS = (6_000, 40_000)  # the more prices, the fewer
+UNDECIDED = 1e-4  # a cell whose chance is nearer than this to 0 or 1 adds no curvature
+LEAST_DAMPING, FIRST_DAMPING = 1e-7, 1e-2
+STIFFNESS = 1e4  # of the penalty that keeps the sum of a set's prices at 0
 
 
-class Rule(NamedTuple):
+class Trial(NamedTuple):
+    """A rule, and what it does on the rows. Means are laid out as (features × parts, groups)."""
+
+    rule: Rule
     prices: np.ndarray
-    loss: float  # the mean of (action − f)², which is the loss less a constant
-    means: np.ndarray
+    loss: float  # expected from the scores, up to a constant
+    cost: float  # the mean of the softmin
+    means: np.ndarray  # in the true groups
+    estimates: np.ndarray  # by φ
 
-    def cost(self, prices: np.ndarray) -> float:
-        return float(self.loss + prices @ self.means)
+    @property
+    def gap(self) -> float:
+        return float(np.ptp(self.means, axis=1).max())
 
+    @property
+    def centred(self) -> np.ndarray:
+        return self.means - (self.means.min(axis=1) + self.means.max(axis=1))[:, None] / 2
 
-class Pricing:
-    """Finds the policy for any δ, on rows whose truth is known."""
-
-    def __init__(self, chances: Chances, truth: Truth) -> None:
-        self._truth, self._outcome = truth, chances.outcome
-        self._shares = truth.sizes / len(truth.group)
-        self._loads = _loads(chances, truth.goal, self._shares)
-
-    def policy(self, delta: float) -> PricedPolicy:
-        goal, free = self._truth.goal, np.zeros(self._shares.size)
-        constant = float(goal.nearest(self._outcome.mean()))
-        flat = self._measured(free, np.full(len(self._outcome), constant))
-        program, best = LinearProgram(), self._rule(free)
-        rules = [flat, best]
-        for _ in range(MOST_ROUNDS):
-            weights, duals, to_beat = self._mix(program, rules, delta)
-            used = [(rule, w) for rule, w in zip(rules[1:], weights[1:], strict=True) if w > 0]
-            prices = np.array([rule.prices for rule, _ in used]).reshape(-1, len(free))
-            shares = np.array([weight for _, weight in used])
-            trials = [best.prices + stride * (duals - best.prices) for stride in STRIDES]
-            if len(used) > 1:  # where φ is off the duals mislead, but a rule in between still helps
-                trials.insert(1, shares @ prices / shares.sum())
-            for rule in map(self._rule, trials):
-                best = max(best, rule, key=lambda rule: _dual_value(rule, delta))
-                if rule.cost(duals) < to_beat - CLOSE:
-                    rules = [*_pruned(rules, weights, duals), rule]
-                    break
-            else:
-                break
-        else:
-            notify(f"The search for prices stopped early. δ = {delta:g} is met, at extra loss.")
-        return PricedPolicy(goal, self._shares, prices, shares, weights[0] * constant)
-
-    def _rule(self, prices: np.ndarray) -> Rule:
-        targets = self._outcome - self._loads @ prices
-        return self._measured(prices, self._truth.goal.nearest(targets))
-
-    def _measured(self, prices: np.ndarray, actions: np.ndarray) -> Rule:
-        loss = float(np.mean((actions - self._outcome) ** 2))
-        return Rule(prices, loss, self._truth.averaging @ actions)
-
-    def _mix(
-        self, program: LinearProgram, rules: list[Rule], delta: float
-    ) -> tuple[np.ndarray, np.ndarray, float]:
-        """The rules' weights, the prices, and the cost that a new rule must beat at those."""
-        (parts, groups), means = self._shares.shape, self._shares.size
-        floors = np.repeat(np.eye(parts), groups, axis=0)
-        columns = np.array([rule.means for rule in rules]).T
-        program.load(
-            cost=np.r_[np.zeros(parts), [rule.loss for rule in rules]],
-            matrix=np.block([[-floors, columns], [np.zeros(parts), np.ones(len(rules))]]),
-            row_low=np.r_[np.zeros(means), 1],
-            row_high=np.r_[np.full(means, delta), 1],
-            column_low=np.r_[np.full(parts, -np.inf), np.zeros(len(rules))],
-        )
-        if (solution := program.solve()) is None:
-            raise SolverError("HiGHS found no mixture of rules, though a constant is one.")
-        return solution.columns[parts:], -solution.duals[:-1], solution.duals[-1]
+    def miss(self, delta: float) -> float:
+        """How far the gaps are over δ, or those with a price under it."""
+        total = np.abs(self.prices).sum()
+        slack = delta - 2 * (self.prices * self.centred).sum() / total if total else 0.0
+        return max(self.gap - delta, float(slack))
 
 
-def _loads(chances: Chances, goal: Goal, shares: np.ndarray) -> np.ndarray:
-    """½·φ, as (rows, parts × groups)."""
-    return (chances.joint(goal.parts) / (2 * shares)).reshape(len(chances.outcome), -1)
+class Market:
+    """Rows whose truth is known, on which prices are tried."""
 
+    def __init__(self, task: Task, chances: Chances, truth: Truth) -> None:
+        self._task, self._chances, self._slot = task, chances, truth.slot
+        self._weights = truth.weights / truth.weights.sum()
+        self._shares = truth.masses.ravel() / truth.weights.sum()
+        self._shape = (task.features * truth.shape[0], truth.groups)
+        self.constant, self.skill = self._constant()
+        # A feature's natural size: only a regression's mean is not a share.
+        self.reach = 1.0 if truth.goal.widest == 1 else self.skill**0.5
+        self._heat, self._damping = task.heat * self.skill, FIRST_DAMPING
+        loads = (chances.joint / self._shares[:, None]) ** 2
+        self._metric = np.tile(1 + loads @ self._weights, task.features) * self.reach**2
+        self._metric /= self.skill
+        self._sample, self._sample_weights = self._sampled(loads.sum(axis=0))
+        self.free = self.trial(np.zeros(self._shape))
 
-def _dual_value(rule: Rule, delta: float) -> float:
-    return rule.cost(rule.prices) - delta * float(np.abs(rule.prices).sum()) / 2
+    def trial(self, prices: np.ndarray) -> Trial:
+        task, count = self._task, len(self._shares)
+        rule = Priced(task, prices.reshape(-1, count) / self._shares, self._heat)
+        loss = cost = 0.0
+        moving, cells = np.zeros((task.moving, 2 * count)), np.zeros((1, 2 * count))
+        for rows in batches(len(self._weights), task.width):
+            chances, weights = self._chances.take(rows), self._weights[rows]
+            lottery, losses, costs = rule.played(chances)
+            is_member = np.arange(count)[:, None] == self._slot[rows]
+            counted = (np.vstack([is_member, chances.joint]) * weights).T
+            loss += np.einsum("cr,cr->r", lottery.chances, losses) @ weights
+            cost += costs @ weights
+            cells = cells + lottery.chances @ counted
+            if task.moving:
+                moving += (task.moved(lottery.answers) * lottery.chances).sum(axis=1) @ counted
+        both = np.vstack([moving, task.steps @ cells]) / np.tile(self._shares, 2)
+        means, estimates = (half.reshape(self._shape) for half in np.hsplit(both, 2))
+        return Trial(rule, prices, loss, cost, means, estimates)
 
+    def search(self, start: Trial, delta: float, tolerance: float) -> list[Trial]:
+        """Every trial, from the start on. The last is the one that came closest."""
+        trials, at, best, idle = [start], start, start, 0
+        self._damping = min(self._damping, FIRST_DAMPING)
+        curvature = None
+        while best.miss(delta) > tolerance and len(trials) < MOST_TRIALS and idle < PATIENCE:
+            if curvature is None:
+                curvature = self._curvature(at.rule)
+            trials.append(new := self.trial(self._step(at, curvature, delta)))
+            # The dual's gain, with φ's means moved by a constant to the true groups'.
+            move = new.prices - at.prices
+            fee = delta / 2 * (np.abs(new.prices).sum() - np.abs(at.prices).sum())
+            gain = new.cost - at.cost + (move * (at.centred - at.estimates)).sum() - fee
+            hope = (move * at.centred).sum() - fee - move.ravel() @ curvature @ move.ravel() / 2
+            is_closer = new.miss(delta) < best.miss(delta)
+            best = new if is_closer else best
+            if gain < 0.05 * hope and not is_closer:
+                self._damping = max(8 * self._damping, 1e-4)
+                continue
+            # Where the true groups respond more than φ says, full steps would swing for ever.
+            has_swung = (move * new.centred).sum() - fee < -0.5 * ((move * at.centred).sum() - fee)
+            factor = 4 if has_swung else 0.25 if gain > 0.6 * hope else 1
+            self._damping = max(factor * self._damping, 1e-3 if has_swung else LEAST_DAMPING)
+            at, curvature, idle = new, None, 0 if is_closer else idle + 1
+        return [*(trial for trial in trials if trial is not best), best]
 
-def _pruned(rules: list[Rule], weights: np.ndarray, duals: np.ndarray) -> list[Rule]:
-    """The constant, the rules in use, and the cheapest of the others."""
-    costs = np.array([rule.cost(duals) for rule in rules])
-    costs[0] = costs[weights > 0] = -np.inf
-    most = np.count_nonzero(weights) + IDLE_RULES * (len(duals) + 4)
-    return [rules[at] for at in np.argsort(costs, kind="stable")[:most]]
+    def _step(self, at: Trial, curvature: np.ndarray, delta: float) -> np.ndarray:
+        """The prices that minimise ½·λᵀHλ − bᵀλ + (δ/2)·‖λ‖₁.
+
+        With H = LLᵀ, the dual seeks the shortest x for which |b − Lx| ≤ δ/2, and Lawson and
+        Hanson's reduction makes that a non-negative least-squares problem.
+        """
+        sets, groups = self._shape
+        damped = curvature + np.diag(self._damping * self._metric)
+        b = at.centred.ravel() + damped @ at.prices.ravel()
+        stiffness = STIFFNESS * damped.diagonal().reshape(self._shape).mean(axis=1)
+        damped.reshape(sets, groups, sets, groups)[range(sets), :, range(sets)] += stiffness[
+            :, None, None
+        ]
+        factor = np.linalg.cholesky(damped).T * self.skill**0.5
+        needs = np.r_[b, -b] - delta / 2
+        system = np.vstack([np.hstack([factor, -factor]), needs]) / self.reach
+        found = nnls(system, np.r_[np.zeros(len(b)), 1], maxiter=100 * len(b))[0] / self.reach
+        up, down = np.split(found * self.skill / (1 - needs @ found), 2)
+        return (up - down).reshape(self._shape)
+
+    def _curvature(self, rule: Rule) -> np.ndarray:
+        """−∂μ/∂λ by φ: the features' slopes within cells, and their variance over cells."""
+        task, size = self._task, len(self._metric)
+        curvature = np.zeros((size, size))
+        for rows in batches(len(self._sample), max(task.width, size // 8)):
+            chances = self._sample.take(rows)
+            loads = chances.joint / self._shares[:, None] * np.sqrt(self._sample_weights[rows])
+            lottery = rule(chances)
+            for slopes in task.slopes(chances.target, lottery):
+                factors = (slopes[:, None] * loads).reshape(-1, len(chances))
+                curvature[: len(factors), : len(factors)] += factors @ factors.T
+            row = np.flatnonzero(lottery.chances.max(axis=0) < 1 - UNDECIDED)
+            odds = lottery.chances[:, row]
+            cell, at = np.nonzero(odds > UNDECIDED)
+            away = task.steps[:, cell] - (task.steps @ odds)[:, at]
+            if task.moving:
+                moved = task.moved(lottery.answers)[..., row]
+                away = np.vstack([moved[:, cell, at] - (moved * odds).sum(axis=1)[:, at], away])
+            scaled = loads[:, row[at]] * np.sqrt(odds[cell, at] / self._heat)
+            factors = (away[:, None] * scaled).reshape(size, -1)
+            curvature += factors @ factors.T
+        return curvature
+
+    def _sampled(self, loads: np.ndarray) -> tuple[Chances, np.ndarray]:
+        """Rows that stand for all in the curvature. Those of a small group are the likeliest."""
+        most = np.clip(4e8 / len(self._metric) ** 2, *CURVATURE_ROWS)
+        if len(loads) <= most:
+            return self._chances, self._weights
+        needs = np.sqrt(loads) * self._weights
+        shares = np.minimum(most * needs / needs.sum(), 1)
+        kept = np.flatnonzero(np.random.default_rng(0).random(len(shares)) < shares)
+        return self._chances.take(kept), self._weights[kept] / shares[kept]
+
+    def _constant(self) -> tuple[Trial, float]:
+        """The best constant answer, and the loss that the scores save over it."""
+        task, target = self._task, self._chances.target
+        mean = (target @ self._weights)[..., None]
+        answers = task.answers(mean, np.zeros((task.moving, 1)))
+        costs = task.losses(mean, answers)[:, 0]
+        cell, loss, least = costs.argmin(), 0.0, 0.0
+        for rows in batches(len(self._weights), task.width):
+            f, weights = target[..., rows], self._weights[rows]
+            loss += task.losses(f, answers)[cell] @ weights
+            free = task.answers(f, np.zeros((task.moving, len(weights))))
+            least += task.losses(f, free).min(axis=0) @ weights
+        rule, zeros = Constant(answers, np.eye(len(costs))[:, [cell]]), np.zeros(self._shape)
+        return Trial(rule, zeros, loss, loss, zeros, zeros), loss - least if loss > least else 1e-9

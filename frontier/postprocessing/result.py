@@ -1,7 +1,7 @@
 """A post-processor's curve."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Literal
 
 from frontier.base.codec import Floats
 from frontier.display.result import Result
@@ -14,6 +14,8 @@ class Measured:
     gap_error: float
     loss: float
     calibration: float | None
+    decision_gap: float | None = None
+    log_loss: float | None = None
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Curve:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Tradeoff(Result, kind="tradeoff"):
-    """What a `PostProcessor` gives up at each δ. The figures are measured, and are no bounds.
+    """What a post-processor gives up at each δ. The figures are measured, and are no bounds.
 
     `to_frame` has a row for each level.
 
@@ -39,9 +41,13 @@ class Tradeoff(Result, kind="tradeoff"):
         The figures on the rows given to `fit`, and on held-out rows or None. Each has the number
         of `rows`, a point for each level in `points`, and in `model` a point for the estimator's
         own scores, moved to the nearest action. A point has, in expectation over the draws:
-        `gap`; `gap_error`, the standard error of the noisiest difference between two groups'
-        means; `loss`; and `calibration`, which is None if any forecast is allowed.
-    minimize, subject_to, actions, sees_group, groups
+        `gap`, that of the forecasts or predictions; `gap_error`, the standard error of the noisiest
+        difference between two groups' means; `decision_gap`, that of a classifier's `predict`;
+        `loss`, the squared error; and for a classifier `calibration` on a grid, or `log_loss` with
+        none. A figure that does not apply is None.
+    task : {"forecasts", "classes", "regression"}
+        Whether there are two classes, more, or none.
+    minimize, subject_to, actions, sees_group, groups, strata, confidence
         The post-processor's settings.
     """
 
@@ -54,6 +60,9 @@ class Tradeoff(Result, kind="tradeoff"):
     delta: Floats
     fitted: Curve
     held_out: Curve | None
+    task: Literal["forecasts", "classes", "regression"] = "forecasts"
+    strata: tuple[StoredLabel, ...] = ()
+    confidence: float | None = None
 
     def __post_init__(self) -> None:
         curves = filter(None, (self.fitted, self.held_out))

@@ -16,7 +16,11 @@ def draw_people(rows, groups=2, seed=0):
     X = rng.normal(size=(rows, 3)) + np.outer(s, [0.7, 1.5, 0]) + np.outer(s == 1, [0, 0, 1])
     y = rng.random(rows) < expit(1.5 * X[:, 0] - 0.3 * X[:, 2] + 0.4 * s - 0.6 * groups + 0.5)
     table = pd.DataFrame(X, columns=["income", "height", "age"])
-    return SimpleNamespace(X=table, y=y.astype(int), s=np.array(list("abcdefgh"))[s])
+    pay = 2 * X[:, 0] + X[:, 2] + rng.normal(size=rows)
+    grade = np.array(["low", "mid", "top"])[np.digitize(pay, [0, 2])]
+    return SimpleNamespace(
+        X=table, y=y.astype(int), s=np.array(list("abcdefgh"))[s], pay=pay, grade=grade
+    )
 
 
 def gap_of(forecasts, rows, subject_to="demographic-parity"):
@@ -46,9 +50,9 @@ def rows():
 
 @pytest.fixture
 def fitted():
-    def fit(rows, estimator=None, **options):
+    def fit(rows, estimator=None, given=None, **options):
         estimator = LogisticRegression() if estimator is None else estimator
-        model = fr.PostProcessor(estimator, **{"cv": 3, "random_state": 0} | options)
-        return model.fit(rows.X, rows.y, sensitive_features=rows.s)
+        model = fr.PostProcessor(estimator, **{"cv": 2, "random_state": 0} | options)
+        return model.fit(rows.X, rows.y, sensitive_features=rows.s, **given or {})
 
     return fit

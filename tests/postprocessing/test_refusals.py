@@ -4,7 +4,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import TimeSeriesSplit
+from sklearn.model_selection import GroupKFold
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -28,11 +28,24 @@ class OwnModel:
     ("options", "message"),
     [
         ({"minimize": "regret"}, "cannot minimise regret subject to demographic-parity"),
-        ({"subject_to": "predictive-parity"}, "cannot minimise loss subject to predictive-parity"),
-        ({"subject_to": "group-calibration"}, "cannot minimise loss subject to group-calibration"),
-        ({"subject_to": None}, "cannot minimise loss subject to none"),
+        (
+            {"subject_to": "predictive-parity"},
+            "cannot minimise log-loss subject to predictive-parity",
+        ),
+        (
+            {"subject_to": "group-calibration"},
+            "cannot minimise log-loss subject to group-calibration",
+        ),
+        ({"subject_to": None}, "cannot minimise log-loss subject to none"),
         ({"minimize": BIAS}, "cannot minimise bias subject to"),
-        ({"minimize": "group-calibration", "actions": None}, "group-calibration with actions=None"),
+        ({"minimize": "log-loss", "actions": 21}, "cannot minimise log-loss on a grid"),
+        ({"positive": "yes"}, "positive='yes' is not one of y's classes"),
+        ({"threshold": 50}, "threshold must be a finite number between"),
+        ({"limit_decisions": "no"}, "limit_decisions= must be True or False"),
+        ({"confidence": 95}, "confidence must be a finite number between 0.5 and 1"),
+        ({"confidence": 1}, "must be under 1"),
+        ({"cv": [(np.arange(600), np.arange(300))]}, "trains and tests on the same row"),
+        ({"cv": GroupKFold(2)}, "cv= cannot split these rows.*groups"),
         ({"subject_to": "equalized_odds"}, "Did you mean 'equalized-odds'"),
         ({"delta": -0.1}, "delta must be a finite number between 0 and 1"),
         ({"actions": 1}, "number of actions"),
@@ -45,7 +58,6 @@ class OwnModel:
         ({"estimator": LogisticRegression}, "estimator must be a classifier with predict_proba"),
         ({"group_estimator": LinearSVC()}, "group_estimator must be a classifier"),
         ({"prefit": True}, "must be fitted already.*FrozenEstimator"),
-        ({"estimator": OwnModel(), "prefit": True}, "(?s)could not learn the groups.*group_est"),
         ({"estimator": OwnModel(3), "prefit": True}, "between 0 and 1"),
     ],
 )
@@ -70,7 +82,9 @@ def test_any_prefit_model_will_do_with_a_group_estimator(fitted, rows, gap):
         ("s", lambda s: pd.Series(s)[::-1], "indexes .* disagree"),
         ("y", lambda y: y[1:], "X has 600 rows but y has 599"),
         ("y", lambda y: [np.nan, *y[1:]], "y is missing"),
-        ("y", lambda y: [2, *y[1:]], "y has 3 classes"),
+        ("y", lambda y: pd.Series(y)[::-1], "indexes of X and y disagree"),
+        ("y", lambda y: 0 * y, "y has only 1 class"),
+        ("s", lambda s: np.where(np.arange(600) < 60, "?", s), "may be a group or a missing value"),
         ("y", lambda y: [1] + [0] * 599, "Only 1 sample has the class '1'"),
     ],
 )
@@ -132,9 +146,53 @@ def test_a_fit_that_fails_leaves_no_model(fitted, rows):
             unfitted.tradeoff()
 
 
-def test_folds_that_are_no_partition_are_refused(fitted, rows):
-    with pytest.raises(fr.InputError, match="cv= must put each row in exactly one test fold"):
-        fitted(rows, cv=TimeSeriesSplit(3))
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"minimize": "group-calibration"}, "with 3 classes"),
+        ({"subject_to": "distribution-parity"}, "with 3 classes"),
+        ({"actions": 21}, "cannot lie on a grid"),
+        ({"threshold": 0.2}, "is for two classes"),
+        ({"subject_to": "equal-opportunity"}, "Name it with positive="),
+    ],
+)
+def test_pairings_that_several_classes_cannot_honour(fitted, rows, options, message):
+    rows.y = rows.grade
+    with pytest.raises(fr.InputError, match=message):
+        fitted(rows, **options)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"sample_weight": [-1] + [1] * 599}, "sample_weight is negative at position 0"),
+        ({"sample_weight": [np.inf] * 600}, "sample_weight is not finite"),
+        ({"sample_weight": pd.Series(np.ones(600))[::-1]}, "X and sample_weight disagree"),
+        ({"groups": range(5)}, "X has 600 rows but groups has 5"),
+        ({"strata": ["x"] * 599}, "strata has 599 rows"),
+        ({"strata": [None] + ["x"] * 599}, "each row needs a stratum"),
+        ({"strata": ["few"] * 6 + ["x"] * 594}, "in the stratum 'few', too few"),
+    ],
+)
+def test_bad_columns_beside_x(fitted, rows, given, message):
+    with pytest.raises(fr.InputError, match=message):
+        fitted(rows, given=given)
+
+
+def test_strata_that_differ(fitted, rows):
+    job = np.array(["cook", "clerk"] * 300)
+    model = fitted(rows, given={"strata": job}, delta=1)
+    with pytest.raises(fr.InputError, match="Unknown stratum 'pilot'"):
+        model.predict(rows.X, strata=["pilot"] * 600)
+    with pytest.raises(fr.InputError, match="was fitted with strata="):
+        model.predict(rows.X)
+    with pytest.raises(fr.InputError, match="was not fitted with strata="):
+        fitted(rows).predict(rows.X, strata=job)
+
+
+def test_a_persons_rows_may_not_be_on_both_sides(fitted, rows):
+    with pytest.raises(fr.InputError, match="same person of groups="):
+        fitted(rows, cv=[(range(300), range(300, 600))], given={"groups": np.arange(600) % 300})
 
 
 def test_a_prefit_model_that_has_seen_the_rows_draws_a_notice(fitted, rows):
