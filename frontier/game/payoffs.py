@@ -73,9 +73,9 @@ class Payoffs:
 
     def costs(self, direction: np.ndarray) -> np.ndarray:
         """⟨direction, m⟩ for each (kind, atom, outcome, action)."""
-        costs = np.empty(self.shape)
-        _fill_all_costs(self.terms, direction, costs)
-        return costs
+        played, spread, baseline = self.factors
+        costs = (played @ np.concatenate([direction, spread @ direction])).reshape(self.shape)
+        return costs + (baseline @ direction).reshape(*self.shape[:3], 1)
 
     def total(self, masses: np.ndarray) -> np.ndarray:
         """Σ mass·m, for masses on each (kind, atom, outcome, action)."""
@@ -163,12 +163,6 @@ def fill_costs(terms: Terms, kind: int, direction: np.ndarray, costs: np.ndarray
                     if price != 0.0:
                         for a in range(actions):
                             row[a] += price * weights[a]
-
-
-@kernel
-def _fill_all_costs(terms: Terms, direction: np.ndarray, costs: np.ndarray) -> None:
-    for kind in range(len(costs)):
-        fill_costs(terms, kind, direction, costs[kind])
 
 
 @kernel

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frontier.base.compiled import kernel
+from frontier.base.compiled import plain
 from frontier.base.errors import SolverError
 
 PIVOT_TOLERANCE = 1e-9
@@ -46,7 +46,7 @@ def new_stage(cells: int, choices: int, actions: int) -> Stage:
     )
 
 
-@kernel
+@plain
 def fill_stage(
     costs: np.ndarray,
     group_weights: np.ndarray,
@@ -78,7 +78,7 @@ def fill_stage(
                         game[a] += weight * costs[s, choice, a]
 
 
-@kernel
+@plain
 def fill_games(
     costs: np.ndarray, group_weights: np.ndarray, limits: np.ndarray, games: np.ndarray
 ) -> None:
@@ -100,7 +100,7 @@ def fill_games(
                     game[a] = kept * game[a] + group_weights[s] * costs[s, choice, a]
 
 
-@kernel
+@plain
 def first_least(values: np.ndarray, count: int) -> int:
     # Two passes, because a bare minimum vectorises and an argmin does not.
     least = values[0]
@@ -112,7 +112,7 @@ def first_least(values: np.ndarray, count: int) -> int:
     return 0
 
 
-@kernel
+@plain
 def _best_pure_action(games: np.ndarray, worst: np.ndarray, totals: np.ndarray) -> int:
     cells, choices, actions = games.shape
     for a in range(actions):
@@ -129,7 +129,7 @@ def _best_pure_action(games: np.ndarray, worst: np.ndarray, totals: np.ndarray) 
     return first_least(totals, actions)
 
 
-@kernel
+@plain
 def _start(stage: Stage, start: int) -> float:
     """Write the tableau at a pure action, and return the scale of the game.
 
@@ -178,7 +178,7 @@ def _start(stage: Stage, start: int) -> float:
     return scale
 
 
-@kernel
+@plain
 def _leaving_row(stage: Stage, column: int, by_number: bool) -> int:
     """The ratio test. Ties go to the larger pivot, or to the lower number under Bland's rule."""
     tableau = stage.tableau
@@ -198,7 +198,7 @@ def _leaving_row(stage: Stage, column: int, by_number: bool) -> int:
     return leaving
 
 
-@kernel
+@plain
 def _pivot(tableau: np.ndarray, row: int, column: int) -> None:
     line = tableau[row]
     inverse = 1.0 / line[column]
@@ -214,7 +214,7 @@ def _pivot(tableau: np.ndarray, row: int, column: int) -> None:
             changed[column] = -factor * inverse
 
 
-@kernel
+@plain
 def solve_stage(stage: Stage) -> None:
     """Solve `stage.games`, and leave the Player's optimal strategy in `stage.player`."""
     tableau, basic, nonbasic = stage.tableau, stage.basic, stage.nonbasic
@@ -246,7 +246,7 @@ def solve_stage(stage: Stage) -> None:
             stage.player[basic[row]] = max(tableau[row, -1], 0.0)
 
 
-@kernel
+@plain
 def read_nature(stage: Stage) -> None:
     """Fill `stage.nature` from the duals of the game just solved."""
     cells, choices, actions = stage.games.shape

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from frontier.base.threads import one_thread
 from frontier.game.game import Game
 from frontier.game.sweeps import cheapest_actions
 from frontier.solver.block_lp import BlockLP
@@ -181,7 +182,6 @@ class ResponseLP:
     def _propose(self, levels: np.ndarray, deadline: Deadline) -> Policy | None:
         """Check the interior-point method's answers until one is optimal; give its last policy."""
         from frontier.solver.interior.method import InteriorPoints
-        from frontier.solver.interior.threads import one_thread
 
         policy, within = None, NEARLY / 5 if self._is_large else MEET
         with one_thread(), np.errstate(all="ignore"):  # an overflow only fails the check

@@ -18,7 +18,7 @@ from frontier.solver.bounds.promises import guarantee
 from frontier.solver.bracketing import Bracketing
 from frontier.solver.climbing import spread_out
 from frontier.solver.evidence import Line
-from frontier.solver.interior.threads import one_thread
+from frontier.base.threads import one_thread
 
 MOST_LEVELS = 64  # the others get chords
 MOST_LEAVES = 30_000

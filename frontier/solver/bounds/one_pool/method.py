@@ -28,7 +28,7 @@ from frontier.solver.climbing import spread_out
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Guarantee, Response
 from frontier.solver.highs import OutOfTimeError
-from frontier.solver.interior.threads import one_thread
+from frontier.base.threads import one_thread
 
 # Work is counted, never timed, so that results repeat exactly. A unit is about a microsecond.
 WORK = 16 * 10**6
