@@ -16,7 +16,7 @@ from frontier.game.stage import Stage, fill_stage, new_stage, read_nature, solve
 
 CHUNK = 16_384
 STAGE_WORK = 10**7  # cells² × actions in a chunk of stage games: about a tenth of a second
-IN_PYTHON = 1.3e-6  # the seconds that Python takes for each entry of a stage game's tableau
+IN_PYTHON = 6e-7  # about the seconds that Python takes for one pass over an entry of a tableau
 PRICED = 2**16  # contexts × actions at a time, to stay in the processor's cache
 STRAIGHT = 1e-14  # a bend of this share of the costs is rounding error
 

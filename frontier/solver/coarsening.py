@@ -38,13 +38,13 @@ def coarsenings(game: Game) -> list[Coarsening]:
         stages.append(Coarsening(blocks, actions, alike, is_lossless))
         if is_lossless:
             break
-        halved = _halve(blocks, traits[:, :-1] if kinds == 1 else traits, game.masses.sum(axis=1))
+        halved = halve(blocks, traits[:, :-1] if kinds == 1 else traits, game.masses.sum(axis=1))
         blocks = halved if 2 * (blocks.max() + 1) < distinct else alike
         kept = 2 * kept - 1
     return stages
 
 
-def _halve(blocks: np.ndarray, traits: np.ndarray, masses: np.ndarray) -> np.ndarray:
+def halve(blocks: np.ndarray, traits: np.ndarray, masses: np.ndarray) -> np.ndarray:
     """Cut each block at the mean of the trait that varies most within it."""
     weights = masses[:, None] + 1e-300
     deviations = traits - (totals(blocks, weights * traits) / totals(blocks, weights))[blocks]

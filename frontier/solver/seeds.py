@@ -1,7 +1,7 @@
 """Where the search starts: directions λ, which cost a sweep each, and strategies of Nature's."""
 
 from collections.abc import Iterator, Sequence
-from itertools import permutations, product, zip_longest
+from itertools import chain, permutations, product, zip_longest
 
 import numpy as np
 
@@ -22,10 +22,11 @@ def directions(game: Game, rng: np.random.Generator) -> Iterator[tuple[str, Dire
     """Directions with the name of their family, the families in turn."""
     effort = 10**9 // (game.masses.size * game.atoms * game.actions)
     most = min(max(effort, 16), 300)
-    families = {
+    families: dict[str, Iterator[np.ndarray | None]] = {
         "opposed": _opposed(game, rng, 3 * most),
         "thresholds": _thresholds(game, rng, most),
-        "random": _random(game, rng, most // 4),
+        # These are the dearest, and two groups are exact before the third turn.
+        "random": chain([None, None], _random(game, rng, most // 4)),
     }
     for vectors in zip_longest(*families.values()):
         for family, vector in zip(families, vectors, strict=True):

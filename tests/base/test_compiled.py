@@ -7,6 +7,7 @@ import sys
 
 import numba
 import pytest
+from numba.core import event
 
 from frontier.base import compiled
 
@@ -51,7 +52,8 @@ def run():
     try:
         outer = importlib.import_module("sample_outer").outer
         pair = sys.modules["sample_constants"].Pair(first=2, second=7)
-        return outer(pair), bool(outer.stats.cache_hits)
+        with event.install_recorder("numba:compile") as compilations:
+            return outer(pair), not compilations.buffer
     finally:
         for name in FILES:
             sys.modules.pop(name, None)
@@ -106,7 +108,14 @@ def test_with_nowhere_to_write_a_kernel_still_runs(folder):
     script = """
 from sample_constants import Pair
 from sample_outer import outer
-assert outer(Pair(2, 7)) == 30 and outer.stats.cache_path is None
+assert outer(Pair(2, 7)) == 30
 """
     environment = os.environ | nowhere | {"NUMBA_CACHE_DIR": ""}
     subprocess.run([sys.executable, "-c", script], cwd=folder, env=environment, check=True)
+
+
+def test_a_plain_function_in_another_file_is_compiled_anew(folder):
+    edit(folder / "sample_inner.py", "kernel", "plain")
+    assert run() == (30, False)
+    edit(folder / "sample_inner.py", "x + STEP", "x - STEP")
+    assert run() == (10, False)
