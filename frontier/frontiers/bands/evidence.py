@@ -18,7 +18,7 @@ from frontier.solver import climbing
 from frontier.solver.blocks import merge_pure, split, totals, violations
 from frontier.solver.bracketing import Bracketing, Goal
 from frontier.solver.brackets import bracket
-from frontier.solver.coarsening import _halve as halve
+from frontier.solver.coarsening import halve
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Line, Policy
 
