@@ -17,7 +17,9 @@ import numpy as np
 
 import frontier as fr
 
-ERROR_PARITY = "ERROR_PARITY_PYTHON"  # the interpreter of an environment that has it
+# Each names the interpreter of an environment that has the package.
+EQUIPY = "EQUIPY_PYTHON"
+ERROR_PARITY = "ERROR_PARITY_PYTHON"
 PARITY, ODDS = "demographic-parity", "equalized-odds"
 
 
@@ -61,7 +63,7 @@ def post_processor(task, rows, new, delta):
         learner(),
         delta=delta,
         subject_to=task.subject_to,
-        actions=2 if task.decides else 21,
+        actions=2 if task.decides else None,
         sees_group=task.sees_group,
         random_state=0,
     )
@@ -113,16 +115,28 @@ def error_parity(task, rows, new, delta):
         "new_scores": model.predict_proba(new.X)[:, 1],
         "new_s": new.s,
     }
-    print(json.dumps(job, default=np.ndarray.tolist), file=_worker().stdin, flush=True)
-    if not (answer := _worker().stdout.readline()):
-        raise SystemExit(f"error-parity failed. Check {ERROR_PARITY}.")
-    chances, its_seconds = json.loads(answer)
+    chances, its_seconds = _asked(ERROR_PARITY, "_error_parity.py", job)
     return np.array(chances), seconds + its_seconds
 
 
+def equipy(scores, s, new_scores, new_s):
+    """The new rows' predictions at exact parity, and the seconds to fit and to give them."""
+    job = {"scores": scores, "s": s, "new_scores": new_scores, "new_s": new_s}
+    predictions, seconds = _asked(EQUIPY, "_equipy.py", job)
+    return np.array(predictions), seconds
+
+
+def _asked(python, script, job):
+    worker = _worker(python, script)
+    print(json.dumps(job, default=np.ndarray.tolist), file=worker.stdin, flush=True)
+    if not (answer := worker.stdout.readline()):
+        raise SystemExit(f"{script} failed. Check {python}.")
+    return json.loads(answer)
+
+
 @cache
-def _worker():
-    command = [os.environ[ERROR_PARITY], "-I", Path(__file__).with_name("_error_parity.py")]
+def _worker(python, script):
+    command = [os.environ[python], "-I", Path(__file__).with_name(script)]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 

@@ -9,9 +9,11 @@ from itertools import product
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+import frontier as fr
 from benchmarks import _peers
 from benchmarks._peers import ODDS, PARITY, Rows, Task
 from benchmarks.measuring import data_folder, duration
+from frontier.postprocessing.regression import RegressionPostProcessor
 
 SPLITS = int(os.environ.get("SPLITS", 5))
 DELTA, LEVELS = 0.05, (0.02, 0.05, 0.08)
@@ -105,4 +107,87 @@ def title(task):
     return f"{kind}, {task.subject_to}, {'seen' if task.sees_group else 'unseen'}"
 
 
-BENCHMARKS = [peers]
+def postprocessor_defaults():
+    """On Adult by sex, with the group unseen and every option at its default."""
+    from sklearn.metrics import log_loss, roc_auc_score
+
+    if (folder := data_folder()) is None:
+        yield "The post-processor's benchmark needs --data."
+        return
+    (_, *columns), task, figures = next(tables(folder)), TASKS[0], {}
+    for seed in range(2 * SPLITS):
+        rows, new = halves(*columns, task, seed)
+        model = fr.PostProcessor(_peers.learner(), random_state=0)
+        model.fit(rows.X, rows.y, sensitive_features=rows.s)
+        for name, one in {"the model": model.estimator_, "post-processed": model}.items():
+            forecasts = one.predict_proba(new.X)[:, 1]
+            gaps = [task.gap(answers, new) for answers in (forecasts, one.predict(new.X))]
+            scores = [score(new.y, forecasts) for score in (log_loss, roc_auc_score)]
+            zeros = np.sum(forecasts == 0)
+            figures.setdefault(name, []).append([*gaps, task.loss(forecasts, new), *scores, zeros])
+    yield "| Adult | gap of forecasts | gap of `predict` | Brier | log loss | AUC | forecasts at 0 |"
+    yield "|---|---|---|---|---|---|---|"
+    for name, runs in figures.items():
+        *means, zeros = np.mean(runs, axis=0)
+        yield f"| {name} | {' | '.join(f'{mean:.4f}' for mean in means)} | {zeros:g} |"
+
+
+def regressions(folder):
+    """Each table's name, features, targets and groups."""
+    (_, adult, _, sex), (_, compas, _, race) = tables(folder)
+    yield "Adult, weekly hours", adult.drop(columns="hours_per_week"), adult.hours_per_week, sex
+    yield "COMPAS, prior charges", compas.drop(columns="priors_count"), compas.priors_count, race
+
+
+def one_regression(rows, new, sees_group):
+    """For each method: its distance, squared error and seconds, and its error at a distance of δ."""
+    from scipy.stats import ks_2samp
+    from sklearn.linear_model import Ridge
+
+    def point(predictions):
+        distance = ks_2samp(*(predictions[new.s == s] for s in (0, 1)), method="asymp").statistic
+        return distance, np.mean((predictions - new.y) ** 2)
+
+    model = RegressionPostProcessor(Ridge(), sees_group=sees_group, random_state=0)
+    model, seconds = _peers.fitted(model, rows, sensitive_features=rows.s)
+    own, levels = model.estimator_.predict(new.X), np.linspace(0, 0.1, 11)
+    ends = [point(np.full(len(own), rows.y.mean())), point(own)]
+    ours = [
+        point(model.set_params(delta=d).predict(new.X, sensitive_features=new.s)) for d in levels
+    ]
+    figures = {
+        "the model": (*ends[1], np.nan, loss_at(DELTA, ends)),
+        "ours, δ = 0.05": (*ours[5], seconds, loss_at(DELTA, ours + ends)),
+        "ours, δ = 0": (*ours[0], seconds, np.nan),
+    }
+    if sees_group and _peers.EQUIPY in os.environ:
+        fair, seconds = _peers.equipy(model.estimator_.predict(rows.X), rows.s, own, new.s)
+        # Its `epsilon` is this share of the model's own prediction.
+        theirs = [point((1 - share) * fair + share * own) for share in np.linspace(0, 0.5, 11)]
+        figures["EquiPy"] = (*theirs[0], seconds, loss_at(DELTA, theirs + ends))
+    return figures
+
+
+def regression_peers():
+    if (folder := data_folder()) is None:
+        yield "The post-processor's benchmark needs --data."
+        return
+    if _peers.EQUIPY not in os.environ:
+        yield f"EquiPy is left out: set {_peers.EQUIPY} to a Python that has it."
+    yield f"| task | method | distance | squared error | at distance {DELTA} | above ours | fit |"
+    yield "|---|---|---|---|---|---|---|"
+    for (table, *columns), seen in product(regressions(folder), (True, False)):
+        parts = [halves(*columns, Task(False, seen, PARITY), seed) for seed in range(SPLITS)]
+        with threadpool_limits(1):
+            splits = [one_regression(*part, seen) for part in parts]
+        figures = {name: np.array([split[name] for split in splits]) for name in splits[0]}
+        for name, runs in figures.items():
+            distance, loss, seconds, at_gap = runs.mean(axis=0)
+            excess = runs[:, -1] - figures["ours, δ = 0.05"][:, -1]
+            versus = f"{excess.mean():+.3f} ± {excess.std(ddof=1) / SPLITS**0.5:.3f}"
+            cells = [f"{distance:.3f}", f"{loss:.2f}", f"{at_gap:.2f}", versus, f"{seconds:.2f} s"]
+            shown = " | ".join("" if "nan" in cell else cell for cell in cells)
+            yield f"| {table}, {'seen' if seen else 'unseen'} | {name} | {shown} |"
+
+
+BENCHMARKS = [postprocessor_defaults, peers, regression_peers]

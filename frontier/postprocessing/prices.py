@@ -19,8 +19,8 @@ from frontier.postprocessing.rules import Constant, Priced, Rule, batches
 from frontier.postprocessing.tasks import Task
 from frontier.postprocessing.truth import Truth
 
-MOST_TRIALS = 40  # for one level
-PATIENCE = 8  # steps that come no closer, after which the true groups are too unlike φ to settle
+MOST_TRIALS = 150  # for one level; rows that tie can take many
+PATIENCE = 15  # steps that come no closer, and in which the true groups do not follow φ
 CURVATURE_ROWS = (6_000, 40_000)  # the more prices, the fewer
 UNDECIDED = 1e-4  # a cell whose chance is nearer than this to 0 or 1 adds no curvature
 LEAST_DAMPING, FIRST_DAMPING = 1e-7, 1e-2
@@ -112,7 +112,8 @@ class Market:
             has_swung = (move * new.centred).sum() - fee < -0.5 * ((move * at.centred).sum() - fee)
             factor = 4 if has_swung else 0.25 if gain > 0.6 * hope else 1
             self._damping = max(factor * self._damping, 1e-3 if has_swung else LEAST_DAMPING)
-            at, curvature, idle = new, None, 0 if is_closer else idle + 1
+            surprise = np.abs(new.means - new.estimates - at.means + at.estimates).max()
+            at, curvature, idle = new, None, 0 if is_closer else idle + (surprise > tolerance)
         return [*(trial for trial in trials if trial is not best), best]
 
     def _step(self, at: Trial, curvature: np.ndarray, delta: float) -> np.ndarray:
