@@ -11,7 +11,7 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class Population:
-    """`people` has a forecast f, an outcome y, a group g and a mass, and may have a survey weight.
+    """`people` has a forecast f, an outcome y, a group g from 0, a mass and perhaps a weight.
 
     A sample has `rows` draws. With weights, a person's chance of being drawn is mass / weight.
     """
@@ -32,9 +32,10 @@ def _counts(name: str) -> pd.DataFrame:
 
 def _compas() -> pd.DataFrame:
     table = _counts("compas")
-    forecasts = (table.decile_score - 0.5) / 10
+    forecasts, sizes = (table.decile_score - 0.5) / 10, table.groupby("race")["count"].sum()
+    races = sizes.sort_values(ascending=False).index.get_indexer(table.race)
     return pd.DataFrame(
-        {"f": forecasts, "y": table.two_year_recid, "g": table.race, "mass": table["count"]}
+        {"f": forecasts, "y": table.two_year_recid, "g": races, "mass": table["count"]}
     )
 
 
@@ -43,7 +44,9 @@ def _adult() -> pd.DataFrame:
     table = _counts("adult").assign(y=lambda table: 1 * (table.income == ">50K"))
     cells = table.assign(ones=table.y * table["count"]).groupby(["marital_status", "occupation"])
     forecasts = cells["ones"].transform("sum") / cells["count"].transform("sum")
-    return pd.DataFrame({"f": forecasts, "y": table.y, "g": table.sex, "mass": table["count"]})
+    return pd.DataFrame(
+        {"f": forecasts, "y": table.y, "g": 1 * (table.sex == "Male"), "mass": table["count"]}
+    )
 
 
 def _made_up(
@@ -64,7 +67,7 @@ def _with_weights(people: pd.DataFrame) -> pd.DataFrame:
 
 def of_forecasts() -> Iterator[Population]:
     compas, adult = _compas(), _adult()
-    two = compas[compas.g.isin(["African-American", "Caucasian"])]
+    two = compas[compas.g < 2]
     yield Population("COMPAS, two races", two, 5278)
     yield Population("COMPAS, six races, two of about 11 and 31 rows", compas, 6172)
     yield Population("COMPAS, decisions", two.assign(f=1.0 * (two.f > 0.4)), 300)

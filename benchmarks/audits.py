@@ -15,7 +15,7 @@ SHOWN = ("group-calibration", "loss", "distribution-parity", "ratio of demograph
 
 def true_calibration(people: pd.DataFrame, edges: tuple[float, ...]) -> dict[str, float]:
     """In the bins that the sample's audit chose."""
-    group, bins = pd.factorize(people.g)[0], np.searchsorted(edges[1:-1], people.f, "right")
+    group, bins = people.g.to_numpy(), np.searchsorted(edges[1:-1], people.f, "right")
     sums, totals = np.zeros((group.max() + 1, len(edges))), np.bincount(group, people.mass)
     np.add.at(sums, (group, bins), (people.mass * (people.f - people.y)).to_numpy())
     within = np.abs(sums).sum(axis=1)

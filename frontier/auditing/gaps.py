@@ -46,11 +46,13 @@ class Gap:
         present = (self.means.masses > 0).sum(axis=2)
         return present * (present - 1)
 
+    @cached_property
     def width(self) -> float:
         """The largest difference."""
         least, most = self._extremes(lambda least, most: least - most)
         return _tidy(most - least, max(abs(least), abs(most)))
 
+    @cached_property
     def ratio(self) -> float:
         """The smallest group's mean over the largest's, where that is least."""
         if self.means.span[0] < 0:
@@ -72,13 +74,13 @@ class Gap:
 
     def interval(self) -> Interval:
         low, high = self.means.span
-        width, bounds = self.width(), (_difference_apart, _difference_overlapping)
+        width, bounds = self.width, (_difference_apart, _difference_overlapping)
         lower = max(self._over_pairs(np.fmax, self._shared_tail, *bounds), 0.0)
         upper = min(-self._over_pairs(np.fmin, TAIL, *bounds), high - low)
         return min(lower, width), max(width, upper)
 
     def ratio_interval(self) -> Interval:
-        ratio, bounds = self.ratio(), (_ratio_apart, _ratio_overlapping)
+        ratio, bounds = self.ratio, (_ratio_apart, _ratio_overlapping)
         lower = self._over_pairs(np.fmin, TAIL, *bounds)
         upper = 1 / max(self._over_pairs(np.fmax, self._shared_tail, *bounds), 1.0)
         return min(lower, ratio), max(upper, ratio)

@@ -116,13 +116,13 @@ def _add_gaps(found: _Findings, compared: Compared) -> None:
 
 
 def _add_gap(found: _Findings, name: str, gap: Gap) -> None:
-    found.violations[name], found.intervals[name] = gap.width(), gap.interval()
+    found.violations[name], found.intervals[name] = gap.width, gap.interval()
     if name in found.ratios:
         with found.finding(f"ratio of {name}"):
-            found.ratios[name], found.ratio_intervals[name] = gap.ratio(), gap.ratio_interval()
+            found.ratios[name], found.ratio_intervals[name] = gap.ratio, gap.ratio_interval()
     for position, own in enumerate(found.by_stratum.values()):
         with suppress(UndefinedError):  # it has no two groups to compare
-            own[name] = gap.in_stratum(position).width()
+            own[name] = gap.in_stratum(position).width
 
 
 def _add_groups(found: _Findings, whole: Compared) -> None:

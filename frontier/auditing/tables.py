@@ -11,6 +11,7 @@ from frontier.display.phrases import bounds, counted, interval, joined, number
 from frontier.display.stacking import attributed, stacked
 from frontier.display.tables import tables_of, tables_together
 from frontier.frontiers import phrases
+from frontier.frontiers.bands.phrases import band_cell
 
 LISTED_EDGES = 12
 _BY_STRATUM = ("demographic-parity", "distribution-parity", "equalized-odds")
@@ -254,14 +255,17 @@ def _placement(audit: Audit) -> list[Table]:
             f"With a bin for each action, the model is at δ = {number(place['delta'])} and "
             f"ε = {number(place['epsilon'])}. The frontier is read at that δ."
         )
-    return [
-        Table(
-            "The model against the observed frontier",
-            [f"{frontier.subject_to} (δ)", f"{frontier.minimize} (ε)", "frontier at δ"],
-            [[number(delta), number(epsilon), least]],
-            notes,
-        )
-    ]
+    cells = {
+        f"{frontier.subject_to} (δ)": number(delta),
+        f"{frontier.minimize} (ε)": number(epsilon),
+        "frontier at δ": least,
+    }
+    if frontier.band is not None:
+        cells |= band_cell(frontier, frontier.points.index(point), is_alone=True)
+        notes.append("The band holds the population's frontier at that δ.")
+        notes += filter(None, [frontier.band_caveat])
+    title = "The model against the observed frontier"
+    return [Table(title, list(cells), [list(cells.values())], notes)]
 
 
 @tables_of.register

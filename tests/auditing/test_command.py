@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 import frontier as fr
 from frontier.cli.app import app
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 AUDIT = "audit models.csv --group g --outcome y --drop-missing"
 
 
@@ -101,6 +102,18 @@ def test_the_other_tasks_and_strata_are_as_in_python():
         run("plot a.json --out a.svg")
 
 
+def test_several_labels_are_positive_and_cells_are_read_as_meant():
+    Path("t.csv").write_text("g,y,p,q\nF,yes,90%,1\nF,Y,70%,1\nM,no,20%,0\nM.,yes,40%,?\n")
+    line = "audit t.csv --group g --outcome y --forecast p --forecast q --json"
+    meant = "--positive yes --positive Y --read-as M.=M --read-as ?=0"
+    audits = json.loads(run(f"{line} {meant}").stdout)["audits"]
+    rows = {"sensitive_features": ["F", "F", "M", "M."], "y_true": ["yes", "Y", "no", "yes"]}
+    audit = fr.audit([0.9, 0.7, 0.2, 0.4], positive=["yes", "Y"], read_as={"M.": "M"}, **rows)
+    assert [own["outcome_rate"] for own in audit.by_group.values()] == [1, 0.5]
+    assert audits[0]["violations"] == pytest.approx(audit.violations)
+    assert audits[1]["violations"]["loss"] == 0.25
+
+
 def test_a_file_is_audited_without_the_heavy_libraries():
     script = (
         "import sys; from frontier.cli.app import app\n"
@@ -113,13 +126,22 @@ def test_a_file_is_audited_without_the_heavy_libraries():
 
 @pytest.mark.parametrize("name", ["format-1/audit.json", "release-1.1/audit-overlapping.json"])
 def test_an_earlier_audit_keeps_its_own_bins(name):
-    path = Path(__file__).parents[1] / "fixtures" / name
+    path = FIXTURES / name
     audit = fr.load(path)
     assert audit.violations == json.loads(path.read_text())["violations"]
     assert "10 bins of equal width" in " ".join(repr(audit).split())
 
 
+def test_an_audit_that_was_placed_in_other_bins_shows_both_figures():
+    stored = json.loads((FIXTURES / "release-1.1/audit.json").read_text())
+    stored["placement"]["epsilon"] = stored["calibration_on_actions"]["group-calibration"] = 0.51
+    Path("old.json").write_text(json.dumps(stored))
+    audit = fr.load("old.json")
+    assert audit.placement["epsilon"] == 0.51 and "ε = 0.5100" in " ".join(repr(audit).split())
+    assert audit.place_on(audit.frontier)[0] == stored["violations"]["group-calibration"]
+
+
 def test_the_stored_audits_open():
-    stored = fr.load(Path(__file__).parents[1] / "fixtures/release-1.1/audits.json")
+    stored = fr.load(FIXTURES / "release-1.1/audits.json")
     assert list(stored) == ["p", "q"] and stored["q"].ratios["demographic-parity"] == 1 / 3
     assert stored["p"].reliability["a"][0].share == 0.75 and "2 models" in repr(stored)
