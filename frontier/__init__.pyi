@@ -52,6 +52,7 @@ from .population.examples import example as example
 from .population.figures import plot_laws as plot_laws
 from .postprocessing.estimator import PostProcessor as PostProcessor
 from .postprocessing.figures import plot_tradeoff as plot_tradeoff
+from .postprocessing.regression import RegressionPostProcessor as RegressionPostProcessor
 from .postprocessing.result import Tradeoff as Tradeoff
 from .reporting.figures import plot_accuracy as plot_accuracy
 from .reporting.report import report as report

@@ -88,7 +88,7 @@ def test_an_audit_says_what_is_undefined_and_how_it_binned():
     forecasts = np.random.default_rng(0).random(200)
     text = repr(fr.audit(forecasts, y_true=[0, 1] * 100, sensitive_features=list("ab") * 100))
     text = " ".join(text.split())
-    assert "10 bins of equal mass" in text
+    assert "10 bins of about equal mass" in text
     assert "equalized-odds undefined" in text and "has no row with outcome" in text
 
 

@@ -17,12 +17,13 @@ from frontier.population.atoms import mean_outcomes
 from frontier.solver import climbing
 from frontier.solver.blocks import merge_pure, split, totals, violations
 from frontier.solver.bracketing import Bracketing, Goal
-from frontier.solver.brackets import bracket
 from frontier.solver.coarsening import halve
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Line, Policy
+from frontier.solver.search import Search
 
-LARGE_PAYOFF = 450  # coordinates; past this, an LP takes more than a few hundredths of a second
+QUICK_LP = 25_000  # blocks × the payoff's coordinates, which take a few hundredths of a second
+QUICK_PASS = 50_000  # contexts × atoms
 NEAR_ENOUGH = 0.005  # a line this close to a proved upper bound is not worth climbing from
 
 
@@ -34,9 +35,10 @@ class Budget:
 
     @classmethod
     def of(cls, game: Game) -> "Budget":
-        if game.payoffs.size > LARGE_PAYOFF:
-            return cls(halvings=6, rungs=3, ways=1)
-        return cls(halvings=8, rungs=7, ways=2 if game.masses.size <= 50_000 else 1)
+        size = min(game.contexts, 2**8) * game.payoffs.size
+        if size <= QUICK_LP:
+            return cls(halvings=8, rungs=7, ways=2 if game.masses.size <= QUICK_PASS else 1)
+        return cls(halvings=6, rungs=5 if game.payoffs.size < 500 else 3, ways=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,21 +118,30 @@ def _best_replies(
     game: Game, rungs: np.ndarray, deadline: Deadline
 ) -> tuple[list[Line], list[Policy | None]]:
     """The ladder ends where the main constraint stops binding."""
-    loose = 4 * game.groups * float(abs(game.table).sum(axis=1).max()) + 1
-    found = bracket([game], [game.rules.levels(loose)], Goal(), deadline)[0]
+    search = Search(game, deadline)
+    free = _reply(search, 4 * game.groups * float(abs(game.table).sum(axis=1).max()) + 1)
+    policies, top = [free], 0.0
     if game.rules.subject_to is not None:
-        free, top = found[0], 0.0
-        if free.policy is not None:
-            top = violations(game, free.policy, game.outcome_masses(free.line.strategy))[1]
-        found = bracket([game], _ladder(game, rungs[:-1], top), Goal(), deadline)[0] + found
-    return [one.line for one in found], [one.policy for one in found]
+        if free is not None:
+            top = violations(game, free, game.outcome_masses(search.floor.strategy))[1]
+        policies += [_reply(search, top * rung) for rung in rungs[-2::-1]]
+    return search.lines, policies
+
+
+def _reply(search: Search, delta: float) -> Policy | None:
+    index = search.add_level(search.game.rules.levels(delta))
+    if index == 0:
+        search.draw_lines_at_floor()
+    reply = search.reply(index, search.lines[index])
+    if reply.line:
+        search.offer(reply.line)
+    return reply.policy
 
 
 def _constant(game: Game, half: Rows, deadline: Deadline) -> Policy | None:
     """The best policy that ignores the context, unless payoffs do not. Its parity gap is 0."""
     blocks = game.kinds.astype(np.int64)
-    small = _merged(game, half, blocks)
-    policy = bracket([small], [small.rules.levels(0.0)], Goal(), deadline)[0][0].policy
+    policy = _reply(Search(_merged(game, half, blocks), deadline), 0.0)
     return policy and _on_contexts(policy, blocks)
 
 
