@@ -6,6 +6,7 @@ from itertools import chain, permutations, product, zip_longest
 import numpy as np
 
 from frontier.game.criteria import (
+    GROUP_CALIBRATION,
     GROUP_CALIBRATIONS,
     PARITIES,
     PARITY,
@@ -25,6 +26,7 @@ def directions(game: Game, rng: np.random.Generator) -> Iterator[tuple[str, Dire
     families: dict[str, Iterator[np.ndarray | None]] = {
         "opposed": _opposed(game, rng, 3 * most),
         "thresholds": _thresholds(game, rng, most),
+        "ramps": _ramps(game, rng, 2 * most),
         # These are the dearest, and two groups are exact before the third turn.
         "random": chain([None, None], _random(game, rng, most // 4)),
     }
@@ -143,6 +145,27 @@ def _thresholds(game: Game, rng: np.random.Generator, most: int) -> Iterator[np.
                 vector = np.zeros(game.payoffs.size)
                 vector[part] = np.sign(forecasts - np.array(pattern)[:, None]).ravel()
                 yield vector
+
+
+def _ramps(game: Game, rng: np.random.Generator, most: int) -> Iterator[np.ndarray]:
+    """Along the forecasts, the middle groups' u turn from −1 to 1, one group after another.
+
+    A Nature that can only set the groups a little apart then moves each context's rates to where
+    its groups balance, so that no other forecast is cheaper.
+    """
+    groups, p, forecasts = game.groups, game.nature.awareness, game.rules.forecasts
+    if groups < 3 or not 0 < p < 1 or game.rules.built_in_names[0] != GROUP_CALIBRATION:
+        return
+    for _ in range(most):
+        fixed = rng.integers(1, (groups + 1) // 2)  # at each end
+        margin, turning = p / 2 * rng.uniform(0.3, 1), groups - 2 * fixed
+        turns = (forecasts - margin) / (1 - 2 * margin) * turning - np.arange(turning)[:, None]
+        ends = np.ones((fixed, game.actions))
+        u = rng.permutation(np.vstack([ends, np.clip(2 * turns - 1, -1, 1), -ends]))
+        leans = u.mean(axis=1) if rng.random() < 0.5 else np.trunc(u.mean(axis=1))
+        vector = parity_prices(game, -leans * rng.choice([0, 0.25, 0.5, 0.75, 1]))
+        vector[game.payoffs.slices[0]] = u.ravel()
+        yield vector
 
 
 def _random(game: Game, rng: np.random.Generator, count: int) -> Iterator[np.ndarray]:

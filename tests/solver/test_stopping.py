@@ -91,12 +91,17 @@ def test_a_sweep_with_no_time_left_still_gives_a_true_line(small):
 SCIP_GAME = {"actions": 3, "minimize": "regret", "subject_to": "equalized-payoffs", "delta": 0.1}
 
 
-def test_a_call_does_not_wait_for_another_threads_scip():
-    release, Q = threading.Event(), fr.Distribution.from_conditionals([[0.8, 0.2], [0.2, 0.8]])
-    holding = bilinear._scip_thread(os.getpid()).submit(release.wait, 60)
+@pytest.mark.parametrize("busy", [1, pytest.param(bilinear.SCIP_THREADS, marks=pytest.mark.slow)])
+def test_a_call_has_its_whole_limit_whatever_other_threads_solve(small, busy):
+    """With every thread taken for longer than the limit, the wait does not count."""
+    options, release = {"actions": 3, "tau": 0.9, "gap": 1e-3}, threading.Event()
+    options["nature"] = fr.Nature(signal=[[0.9, 0.1], [0.5, 0.5]])
+    pool, limit = bilinear._scip_threads(os.getpid()), 5
+    holding = [pool.submit(release.wait, limit + 0.5 if busy > 1 else 60) for _ in range(busy)]
     try:
-        curve = fr.solve(Q, gap=1e-6, time_limit=0.5, **SCIP_GAME)
-        assert not holding.done() and curve.points[0].timed_out and fr.verify(curve)
+        (point,) = fr.solve(small, time_limit=limit, **options).points
+        assert "scip" in point.responses and not point.timed_out
+        assert busy > 1 or not holding[0].done()
     finally:
         release.set()
 
