@@ -1,14 +1,19 @@
-"""How wide the intervals are with three or more groups, for either Nature."""
+"""How wide the intervals are with three or more groups, for any Nature."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 import frontier as fr
 from benchmarks.measuring import duration, random_q, require, timed
 
 SIZES = [(contexts, groups) for groups in (3, 4, 5, 6) for contexts in (10, 100, 1000)]
+AWARENESS = (0.15, 0.5, 0.85)
 GAPS = {"aware": 0.027, "unaware": 0.042}  # asked for with eight groups
 
 
@@ -37,4 +42,45 @@ def many_groups() -> Iterator[str]:
     yield f"| 1,000 × 8, one level, with `gap` | {' | '.join(cells)} |"
 
 
-BENCHMARKS = [many_groups]
+def _widest(Q: fr.Distribution, **options: Any) -> str:
+    curve = fr.solve(Q, tau=np.linspace(0, 1, 11), confidence=None, **options)
+    verification = fr.verify(curve)
+    require(verification.sound and not verification.not_rechecked, "the certificates")
+    return f"{(curve.upper - curve.lower).max():.4f}"
+
+
+def partly_aware() -> Iterator[str]:
+    yield f"| contexts × groups | {' | '.join(f'p = {p}' for p in AWARENESS)} |"
+    yield "|---" * (len(AWARENESS) + 1) + "|"
+    games = {"`compas-all`": fr.example("compas-all")}
+    games |= {f"100 × {groups}": random_q(100, groups) for groups in (3, 4, 5, 6)}
+    for name, Q in games.items():
+        widths = (_widest(Q, nature=fr.Nature(awareness=p)) for p in AWARENESS)
+        yield f"| {name} | {' | '.join(widths)} |"
+
+
+def continuous() -> Iterator[str]:
+    yield "| contexts × groups | unaware, every forecast |\n|---|---|"
+    for contexts, groups in SIZES:
+        width = _widest(random_q(contexts, groups), nature="unaware", actions="continuous")
+        yield f"| {contexts:,} × {groups} | {width} |"
+
+
+def awareness_time() -> Iterator[str]:
+    """CPU time, so that other work on the machine does not count."""
+
+    def seconds(Q: fr.Distribution, awareness: float) -> float:
+        start = time.process_time()
+        fr.solve(Q, nature=fr.Nature(awareness=awareness))
+        return time.process_time() - start
+
+    yield "| awareness | 10⁶ contexts, two groups | against aware |\n|---|---|---|"
+    seconds(random_q(20_000), 0.5)  # compile before timing
+    Q = random_q(10**6)
+    aware = seconds(Q, 1)
+    for p in (0.01, 0.137, 0.5, 0.9):
+        taken = seconds(Q, p)
+        yield f"| {p} | {duration(taken)} | {taken / aware:.2f}× its {duration(aware)} |"
+
+
+BENCHMARKS = [many_groups, partly_aware, continuous, awareness_time]

@@ -11,6 +11,7 @@ from frontier.base.printing import rounded_down, rounded_up
 from frontier.base.tolerances import EXACT, NOISE
 from frontier.display.result import Result
 from frontier.frontiers.account import upper_reason
+from frontier.frontiers.bands.rows import is_sample
 from frontier.frontiers.points import Point
 from frontier.frontiers.result import Frontier
 from frontier.frontiers.solving import effort, solve_games
@@ -52,11 +53,12 @@ class Check(Result, kind="check"):
     @property
     def reason(self) -> str:
         point, target = self.point, f"{self.frontier.minimize} ≤ {self.epsilon:.10g}"
+        scope = " for this sample" * is_sample(point.distribution)
         if self.verdict == "yes":
             proof = upper_reason(point.upper, point.responses)
-            return f"The target {target} is approachable. {proof}"
+            return f"The target {target} is approachable{scope}. {proof}"
         if self.verdict == "no":
-            return f"The target {target} cannot be guaranteed. {point.explain()}"
+            return f"The target {target} cannot be guaranteed{scope}. {point.explain()}"
         advice = f"Try a longer {option('time_limit')}, or fewer actions or contexts."
         if point.upper - point.lower < 100 * EXACT:
             advice = "The target lies on the frontier, to the solvers' tolerances: move ε a little."
