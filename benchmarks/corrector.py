@@ -236,8 +236,19 @@ SETTINGS: dict[str, dict[str, Any]] = {
 }
 
 
+def live_round(people: People, options: dict[str, Any]) -> float:
+    """Seconds of CPU for a round of a new corrector, in a caller's own loop."""
+    corrector = fr.Corrector(range(people.chances.shape[1]), delta=0.05, **options)
+    rows = list(zip(*(column.tolist() for column in people), strict=True))
+    start = time.process_time()
+    for score, chances, group, outcome in rows:
+        corrector.predict(score, chances)
+        corrector.update(outcome, group)
+    return (time.process_time() - start) / len(rows)
+
+
 def corrector_rounds() -> Iterator[Row]:
-    """CPU time: the least of three runs, on the slower of two streams."""
+    """CPU time: the least of a few runs, on the slower of two streams."""
     for groups, setting in [*((2, setting) for setting in SETTINGS), (16, "")]:
         inside, outside, options = [], [], SETTINGS[setting]
         for is_hostile in (False, True):
@@ -247,12 +258,9 @@ def corrector_rounds() -> Iterator[Row]:
                 (compiled(many, 0.05, **options) for _ in range(3)), key=lambda run: run[1]
             )
             inside.append(seconds / len(quick))
-            times = []
-            for _ in range(3):
-                start, live = time.process_time(), corrected(few, 0.05, **options)
-                times.append((time.process_time() - start) / len(live))
-            outside.append(min(times))
-            require(np.allclose(live[:2000], quick[:2000], 0, 1e-9), "compiled and live forecasts")
+            outside.append(min(live_round(few, options) for _ in range(5)))
+            live = corrected(People(*(column[:2000] for column in few)), 0.05, **options)
+            require(np.allclose(live, quick[:2000], 0, 1e-9), "compiled and live forecasts")
         yield Row(f"A compiled round, {groups} groups{setting}", duration(max(inside)))
         yield Row(f"`predict` and `update`, {groups} groups{setting}", duration(max(outside)))
 

@@ -161,7 +161,8 @@ def _check_options(table: Table, options: TableOptions, sees_group: bool) -> Non
 
 def _suggestions(rows: Observations, column: Column) -> np.ndarray:
     assert rows.forecast is not None
-    suggestions = snapped(rows.forecast)
+    # A float32 keeps its own value, and not the one that it prints, so that it comes back equal.
+    suggestions = snapped(rows.forecast).astype(column.precision).astype(float)
     if (outside := (suggestions < 0) | (suggestions > 1)).any():
         raise InputError(
             f"{column.first(outside)}, but a forecast must be a chance between 0 and 1. Rescale "

@@ -44,8 +44,10 @@ def corrected(rows, **options):
     return fr.correct(rows.score, **given | options)
 
 
-def read(path, **options):
-    return pd.read_csv(path, float_precision="round_trip", **options)
+def read(path, decimal=".", **options):
+    """pandas' own parser may miss a number's last bit."""
+    exact = {"score_corrected": lambda cell: float(cell.replace(decimal, ".") or "nan")}
+    return pd.read_csv(path, converters=exact, decimal=decimal, **options)
 
 
 def as_text(path, **options):

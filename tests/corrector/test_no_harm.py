@@ -40,6 +40,11 @@ def test_a_fair_models_forecasts_come_back_bit_for_bit(model, half_life, sees_gr
     assert result.forecasts.tobytes() == scores.tobytes() and result.changed == 0
 
 
+def test_single_precision_comes_back_equal_too(people):
+    scores = people.score.astype(np.float32)
+    assert np.array_equal(correct(scores, people.group, delta=0.5).forecasts, scores)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_the_first_change_comes_only_where_the_model_would_break_the_bound(seed):
     rng = np.random.default_rng(seed)
