@@ -120,9 +120,16 @@ class Cells:
     def __call__(self, features: list[Feature]) -> np.ndarray:
         return self.of_frame(_frame(self.inputs, features))
 
-    def refuse_mismatches(self, features: list[Feature], records: np.ndarray) -> None:
+    def refuse_mismatches(self, features: list[Feature], records: np.ndarray) -> list[str]:
+        notices, total = [], records.sum()
         for feature, given in zip(features, self.inputs, strict=True):
-            refuse_mismatch(feature.column, given.found(feature), given.usage, records)
+            new = refuse_mismatch(feature.column, given.found(feature), given.usage, records)
+            if new > 1.5 * given.usage.novelty * total:
+                notices.append(
+                    f"The feature {feature.name!r} has a label that Q's rows lack in {new:,} of "
+                    f"{total:,} new rows. It counts as missing there."
+                )
+        return notices
 
     def of_frame(self, frame: pd.DataFrame) -> np.ndarray:
         cells = np.empty(len(frame), dtype=np.int32)

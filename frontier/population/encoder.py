@@ -81,8 +81,11 @@ class Encoder:
 
     def refuse_mismatches(
         self, features: list[Feature], records: np.ndarray, masses: np.ndarray, rows: float
-    ) -> None:
-        """Refuse new rows that write a feature otherwise. Q's `masses` come from `rows`."""
+    ) -> list[str]:
+        """Refuse new rows that write a feature otherwise, or else return notices about them.
+
+        Q's contexts have these `masses`, from so many `rows`.
+        """
         for at, (feature, labels) in enumerate(zip(features, self._columns, strict=True)):
             shares: dict[Label, float] = {}
             for label, mass in zip(labels, masses.tolist(), strict=True):
@@ -93,6 +96,7 @@ class Encoder:
             if self.features and self.edges[at] is not None:  # any number has a bin
                 shares = dict.fromkeys(filter(None, found.labels), 0.0) | shares
             refuse_mismatch(feature.column, found, Usage(shares, novelty), records)
+        return []  # new raw contexts are counted when the rows are placed
 
     def _labels(self, position: int, feature: Feature) -> Labelled:
         if not self.features:
@@ -142,7 +146,7 @@ class Encoder:
 class CellFinder(Protocol):
     def __call__(self, features: list[Feature]) -> np.ndarray: ...
 
-    def refuse_mismatches(self, features: list[Feature], records: np.ndarray) -> None: ...
+    def refuse_mismatches(self, features: list[Feature], records: np.ndarray) -> list[str]: ...
 
 
 @dataclass(frozen=True)
@@ -170,8 +174,8 @@ class LearnedEncoder(Encoder):
 
     def refuse_mismatches(
         self, features: list[Feature], records: np.ndarray, masses: np.ndarray, rows: float
-    ) -> None:
-        self._cells().refuse_mismatches(features, records)
+    ) -> list[str]:
+        return self._cells().refuse_mismatches(features, records)
 
     def _cells(self) -> CellFinder:
         if self.cells is None:

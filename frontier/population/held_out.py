@@ -89,7 +89,8 @@ def new_rows(
     if rows.features:
         own = _in_groups_of(Q, rows, [])
         masses = Q.atoms.masses.sum(axis=1)
-        Q.encoder.refuse_mismatches(own.features, own.records, masses, _effective_rows(Q))
+        told = Q.encoder.refuse_mismatches(own.features, own.records, masses, _effective_rows(Q))
+        rows = replace(rows, notices=(*rows.notices, *told))
     return rows
 
 

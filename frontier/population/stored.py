@@ -1,12 +1,12 @@
 """Q and its labels as a file holds them: annotations for the codec."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 
 import numpy as np
 
 from frontier.base.codec import Floats, Integers, StoredAs
+from frontier.base.label_lists import labels_from_json, labels_to_json
 from frontier.base.labels import Label, label_from_json, label_to_json
 from frontier.base.limits import MAX_ATOMS
 from frontier.population.atoms import Atoms
@@ -21,7 +21,7 @@ StoredLabel = Annotated[Label, StoredAs(Any, label_to_json, label_from_json)]
 
 @dataclass(frozen=True, kw_only=True)
 class _StoredEncoder:
-    contexts: Any  # their labels, or their number if they are labelled 0, 1, 2, …
+    contexts: Any  # as `labels_to_json` writes them
     features: tuple[str, ...]
     bin_edges: tuple[tuple[float, ...] | None, ...]
     keep_case: bool
@@ -30,11 +30,8 @@ class _StoredEncoder:
 
 
 def _write_encoder(encoder: Encoder) -> _StoredEncoder:
-    contexts = encoder.contexts
     return _StoredEncoder(
-        contexts=len(contexts)
-        if isinstance(contexts, range)
-        else list(map(label_to_json, contexts)),
+        contexts=labels_to_json(encoder.contexts),
         features=encoder.features,
         bin_edges=encoder.edges,
         keep_case=encoder.keep_case,
@@ -44,15 +41,13 @@ def _write_encoder(encoder: Encoder) -> _StoredEncoder:
 
 
 def _read_encoder(stored: _StoredEncoder) -> Encoder:
-    if type(stored.contexts) is int:
-        contexts: Sequence[Label] = range(stored.contexts)
-    else:
-        labels = map(label_from_json, stored.contexts)
-        contexts = checks.distinct_labels(labels, len(stored.contexts), "contexts")
+    contexts = labels_from_json(stored.contexts)
+    if not isinstance(contexts, range):
+        checks.check_distinct(contexts, "contexts")
     edges = tuple(None if e is None else checks.bin_edges(e) for e in stored.bin_edges)
     width = len(stored.features)
-    are_tuples = all(isinstance(x, tuple) and len(x) == width for x in contexts)
-    if len(edges) != width or not (width <= 1 or stored.learned or are_tuples):
+    are_tuples = (isinstance(x, tuple) and len(x) == width for x in contexts)
+    if len(edges) != width or not (width <= 1 or stored.learned or all(are_tuples)):
         raise ValueError("its features, contexts and bin edges disagree")
     parts = contexts, stored.features, edges, stored.keep_case, stored.reading
     return LearnedEncoder(*parts, learning=stored.learned) if stored.learned else Encoder(*parts)

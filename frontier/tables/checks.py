@@ -165,10 +165,14 @@ def distinct_labels(labels: Iterable[Any] | None, size: int, what: str) -> Seque
     plain = tuple(map(plain_label, labels))
     if len(plain) != size:
         raise InputError(f"There are {size:,} {what}, but {len(plain):,} labels for them.")
-    if len(set(plain)) < size:
-        repeated = label_text(Counter(plain).most_common(1)[0][0])
-        raise InputError(f"The labels of {what} must differ, but {repeated!r} is repeated.")
+    check_distinct(plain, what)
     return plain
+
+
+def check_distinct(labels: Sequence[Label], what: str) -> None:
+    if len(set(labels)) < len(labels):
+        repeated = label_text(Counter(labels).most_common(1)[0][0])
+        raise InputError(f"The labels of {what} must differ, but {repeated!r} is repeated.")
 
 
 def check_groups_have_mass(masses: np.ndarray, groups: Sequence[Label]) -> None:

@@ -201,7 +201,9 @@ def _decimal_mark(column: Column, text: np.ndarray, whole: bool, is_money: bool)
         is_usual = mark == column.usual_decimal
         if not may_part_thousands(mark) or (is_usual and not whole and may_be_decimal(mark)):
             return mark
-        if not may_be_decimal(mark) or (is_money and not is_usual):  # no price has three decimals
+        # No price has three decimals, and no count has any.
+        is_whole = whole and any(not x.strip().endswith("000") for x in numbers(mark))
+        if not may_be_decimal(mark) or ((is_money or is_whole) and not is_usual):
             return "," if mark == "." else "."
         cause = f"where {mark!r} may mark decimals or thousands"
     remedy = f"Name the decimal mark with {option('decimal')}."

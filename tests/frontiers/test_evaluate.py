@@ -171,7 +171,8 @@ def test_only_the_observed_nature_is_scored():
 
 def held_rows(**options):
     """With each row as its own context, Q's contexts tell which rows were held out."""
-    Q = fr.Distribution.from_data(**given(OLD, **options) | {"X": OLD.index}, holdout=0.25, seed=2)
+    rows = given(OLD, **options) | {"X": OLD.index}
+    Q = fr.Distribution.from_data(**rows, learn_contexts=False, holdout=0.25, seed=2)
     return ~OLD.index.isin(Q.contexts)
 
 
@@ -190,7 +191,7 @@ def test_holdout_is_a_fit_on_the_other_rows_and_then_evaluate(contexts):
 
 def test_held_out_rows_do_not_move_the_bins_of_a_sensitive_column():
     rows = given(OLD, "x") | {"X": {"id": OLD.index}}
-    Q = fr.Distribution.from_data(**rows, bins={"x": 2}, holdout=0.5)
+    Q = fr.Distribution.from_data(**rows, bins={"x": 2}, holdout=0.5, learn_contexts=False)
     kept = OLD.x[list(Q.contexts)]
     assert (
         Q.groups == fr.Distribution.from_data(None, sensitive_features=kept, bins={"x": 2}).groups
@@ -276,10 +277,15 @@ def test_a_learned_feature_that_is_recoded_or_empty_is_caught():
     rows = {"sensitive_features": rng.integers(2, size=600), "y_true": rng.integers(2, size=600)}
     Q = fr.Distribution.from_data(X, learn_contexts=3, **rows)
     curve = fr.solve(Q, nature="observed", actions=3, delta=0)
-    for name, other in [("job", pd.factorize(X.job)[0]), ("job", None), ("age", np.nan)]:
-        with pytest.raises(fr.InputError, match=f"'{name}' is missing, or has a label"):
+    for name, other in [
+        ("job", pd.factorize(X.job)[0]),
+        ("job", None),
+        ("age", np.nan),
+        ("job", X.job.replace("cook", "chef")),
+    ]:
+        with pytest.raises(fr.InputError, match=f"the feature '{name}' is"):
             fr.evaluate(curve, X.assign(**{name: other}), **rows)
-    respelt = fr.evaluate(curve, X.replace("cook", "chef"), **rows)
+    respelt = fr.evaluate(curve, X.replace("cook", "chef"), **rows, read_as={"chef": "chef"})
     assert f"{(X.job == 'cook').sum()} of 600 new rows" in respelt.notices[0]
     same = fr.evaluate(curve, X, **rows)
     assert same.notices == ()

@@ -197,8 +197,9 @@ def scored(request):
         lambda band: band.replace("hi", "high"),
         lambda band: band.mask(band.notna()),
         lambda band: band.fillna("unknown"),
+        lambda band: band.mask(band.index < 500, band.str[0]),
     ],
-    ids=["recoded", "one label recoded", "empty", "filled"],
+    ids=["recoded", "one label recoded", "empty", "filled", "partly recoded"],
 )
 def test_new_rows_that_do_not_match_are_refused(scored, change):
     with pytest.raises(fr.InputError, match=r"feature 'band'.*read_as="):
@@ -241,3 +242,12 @@ def test_second_moments_follow_q_into_a_file(overlap):
     atoms = decode(StoredDistribution, encode(Q, StoredDistribution)).atoms
     assert (atoms.squared_weights * 64).tolist() == [[[4, 2], [8, 8]]]
     assert atoms.outcome_shortfalls.tolist() == [0, 0.25]
+
+
+def test_many_combinations_are_saved_as_codes_and_verified(tmp_path):
+    at = np.arange(24_000) // 2
+    X = {"a": at // 100, "b": [f"b{x}" if x else None for x in at % 100]}
+    Q = from_data(X, sensitive_features=[0, 1] * 12_000, counts=1 + np.arange(24_000) % 7)
+    assert encode(Q, StoredDistribution)["contexts"]["codes"].shape == (12_000, 2)
+    fr.solve(Q, nature="aware", actions=2, tau=1).save(path := tmp_path / "c.json")
+    assert fr.load(path).distribution.contexts == Q.contexts and fr.verify(path)

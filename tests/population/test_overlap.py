@@ -83,7 +83,7 @@ def test_notices_are_about_groups_and_count_each_row_once():
         Q = Distribution.from_data(
             range(200), sensitive_features=groups, overlap=True, learn_contexts=False, **mass
         )
-        assert "200 contexts and 200 rows" in Q.notices[0]
+        assert "200 contexts and 200 rows" in Q.notices[-1]
 
 
 def test_atoms_may_outnumber_the_limit_on_groups_but_have_their_own():

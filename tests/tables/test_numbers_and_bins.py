@@ -40,6 +40,11 @@ def test_a_column_that_seldom_repeats_is_read_whole(write):
     assert records.weight.tolist() == weights.tolist()
 
 
+@pytest.mark.parametrize("text", ['g,n\na,"3,587"\nb,"2,000"\n', "g;n\na;3.587\nb;2.000\n"])
+def test_a_count_has_no_decimals_so_its_mark_parts_thousands(write, text):
+    assert Distribution.from_file(write(text), group="g", features=[], count="n").rows == 5587
+
+
 def test_two_numbers_in_a_cell_are_not_one(write):
     with pytest.raises(InputError, match="holds '1 15'"):
         Distribution.from_file(write("g,w\na,1 15\n"), group="g", features=[], weight="w")
