@@ -1,8 +1,8 @@
 from .auditing.audit import audit as audit
-from .auditing.plots import plot_distributions as plot_distributions
+from .auditing.curves import plot_distributions as plot_distributions
+from .auditing.curves import plot_reliability as plot_reliability
 from .auditing.plots import plot_gaps as plot_gaps
 from .auditing.plots import plot_groups as plot_groups
-from .auditing.plots import plot_reliability as plot_reliability
 from .auditing.result import Audit as Audit
 from .auditing.result import Audits as Audits
 from .base.errors import FrontierError as FrontierError

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from frontier.auditing.plots import plot_distributions, plot_gaps, plot_groups, plot_reliability
+from frontier.auditing.curves import plot_distributions, plot_reliability
+from frontier.auditing.plots import plot_gaps, plot_groups
 from frontier.auditing.result import Audit
 from frontier.auditing.tables import binning_of
 from frontier.base.errors import notify, option

@@ -11,7 +11,7 @@ from frontier.display.phrases import bounds, counted, interval, joined, number
 from frontier.display.stacking import attributed, stacked
 from frontier.display.tables import tables_of, tables_together
 from frontier.frontiers import phrases
-from frontier.frontiers.bands.phrases import band_cell
+from frontier.frontiers.bands.phrases import band_name, band_text
 
 LISTED_EDGES = 12
 _BY_STRATUM = ("demographic-parity", "distribution-parity", "equalized-odds")
@@ -261,7 +261,7 @@ def _placement(audit: Audit) -> list[Table]:
         "frontier at δ": least,
     }
     if frontier.band is not None:
-        cells |= band_cell(frontier, frontier.points.index(point), is_alone=True)
+        cells[band_name(frontier)] = band_text(frontier, frontier.points.index(point))
         notes.append("The band holds the population's frontier at that δ.")
         notes += filter(None, [frontier.band_caveat])
     title = "The model against the observed frontier"
