@@ -91,7 +91,9 @@ class Corrector(Live):
         self._history = History()
         self._groupless: Pending[Forecast] = Pending("group")
         self._unanswered: Pending[Forecast] = Pending("outcome")
-        self._uncounted: Forecast | None = None  # the latest forecast, until its group arrives
+        # The latest forecast, until its group arrives. Mostly that is at once, so it joins the
+        # groupless only when they are looked through.
+        self._uncounted: Forecast | None = None
         self._rounds = self._pending = 0
 
     def predict(
@@ -124,7 +126,7 @@ class Corrector(Live):
         chances = self._members(group) if is_known else self._chances(group_chances)
         with self._lock:
             if key is not None:
-                key = self._groupless.free_key(self._unanswered.free_key(key))
+                key = self._all_groupless().free_key(self._unanswered.free_key(key))
             if self._uncounted:
                 self._count_by_chances(self._uncounted)
             if self._rounds == self._history.due:
@@ -134,7 +136,6 @@ class Corrector(Live):
                 forecast = Forecast(key, self._rounds, steps, chances, True, chances)
             else:
                 forecast = self._uncounted = Forecast(key, self._rounds, steps, chances)
-                self._groupless.add(forecast)
             self._unanswered.add(forecast)
             self._rounds += 1
             self._pending += 1
@@ -159,7 +160,7 @@ class Corrector(Live):
             outcome = chance(outcome, "The outcome")
         members = None if group is None else self._members(group)
         with self._lock:
-            forecast = (self._groupless if outcome is None else self._unanswered).find(key)
+            forecast = (self._all_groupless() if outcome is None else self._unanswered).find(key)
             is_group_new = members is not None and forecast.members is None
             if is_group_new:
                 forecast.members, forecast.is_counted = members, True
@@ -192,7 +193,8 @@ class Corrector(Live):
             The forecast's key. With none, it is the oldest pending forecast without a key.
         """
         with self._lock:
-            found = [one for one in (self._groupless.get(key), self._unanswered.get(key)) if one]
+            waiting = self._all_groupless().get(key), self._unanswered.get(key)
+            found = [one for one in waiting if one]
             forecast = min(found or [self._unanswered.find(key)], key=lambda one: one.round)
             if forecast is self._uncounted:
                 self._count_by_chances(forecast)
@@ -275,7 +277,7 @@ class Corrector(Live):
         return State(*self._arrays)
 
     def _document(self) -> Document:
-        pending = sorted({*self._groupless, *self._unanswered}, key=lambda one: one.round)
+        pending = sorted({*self._all_groupless(), *self._unanswered}, key=lambda one: one.round)
         saved = Saved(self.groups, self._settings, changing(self._state), self._history, pending)
         return new_document("corrector", encode(saved))
 
@@ -290,12 +292,18 @@ class Corrector(Live):
         if not forecast.is_counted:
             self._uncounted = forecast
 
+    def _all_groupless(self) -> Pending[Forecast]:
+        if self._uncounted:
+            self._groupless.add(self._uncounted)
+        return self._groupless
+
     def _count_by_chances(self, forecast: Forecast) -> None:
         """Prices that waited for late groups would overshoot."""
         late_groups = self._state.totals["late_groups"]
         if not late_groups[0]:
             notify(_LATE)
         late_groups[0] += 1
+        self._groupless.add(forecast)
         count_by_chances(self._arrays, forecast.steps, forecast.chances)
         forecast.is_counted, self._uncounted = True, None
 
