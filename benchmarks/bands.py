@@ -16,7 +16,7 @@ import frontier as fr
 from benchmarks import families
 from benchmarks.measuring import Row, data_folder, duration, timed
 
-SAMPLES = 200
+SAMPLES = 400
 DELTAS = [0, 0.03, 0.06, 0.12]
 LOSS = {"nature": "observed", "minimize": "loss"}
 OBSERVED = {"nature": "observed"}
@@ -29,6 +29,7 @@ class Case:
     rows: int
     game: dict[str, Any] = field(default_factory=dict)
     is_weighted: bool = False
+    samples: int = SAMPLES
 
 
 def joint(masses: np.ndarray, rates: np.ndarray) -> np.ndarray:
@@ -62,26 +63,30 @@ def sample(case: Case, rng: np.random.Generator) -> fr.Distribution:
     )
 
 
-def fine_compas() -> np.ndarray | None:
-    """By score decile and prior counts, from ProPublica's rows if --data has them."""
+def from_rows() -> Iterator[Case]:
+    """Populations of all ProPublica's rows, if --data has them."""
     if (folder := data_folder()) is None or not (folder / "compas-rows.csv").exists():
-        return None
+        return
     rows = pd.read_csv(folder / "compas-rows.csv")
-    rows = rows[rows.race.isin(["African-American", "Caucasian"])]
-    context = rows.groupby(["decile_score", "age_cat", "priors_count"]).ngroup()
-    table = pd.crosstab(context, [rows.race, rows.two_year_recid]).to_numpy()
-    return table.reshape(-1, 2, 2) / table.sum()
+
+    def population(groups: int, most_priors: int = 0) -> np.ndarray:
+        kept = rows[rows.race.isin(rows.race.value_counts().index[:groups])]
+        context = [kept.decile_score, kept.priors_count.clip(upper=most_priors)]
+        table = pd.crosstab(context, [kept.race, kept.two_year_recid]).to_numpy()
+        return table.reshape(-1, groups, 2) / table.sum()
+
+    yield Case("COMPAS, loss", population(2), 5_278, LOSS)
+    yield Case("COMPAS", population(2), 5_278, OBSERVED)
+    yield Case("COMPAS", population(2), 52_780, OBSERVED)
+    yield Case("COMPAS, 3 groups", population(3), 5_787, OBSERVED)
+    fine = population(2, most_priors=20)
+    yield Case(f"COMPAS, {len(fine)} contexts, loss", fine, 5_278, LOSS)
 
 
 def cases() -> Iterator[Case]:
     two, three, six = example("compas"), example("compas-all", 3), example("compas-all")
     adult, rng = example("adult"), np.random.default_rng(0)
-    yield Case("COMPAS, loss", two, 5_278, LOSS)
-    yield Case("COMPAS", two, 5_278, OBSERVED)
-    yield Case("COMPAS, ten times the rows", two, 52_780, OBSERVED)
-    yield Case("COMPAS, 3 groups", three, 5_787, OBSERVED)
-    if (fine := fine_compas()) is not None:
-        yield Case(f"COMPAS, {len(fine)} contexts, loss", fine, 5_278, LOSS)
+    yield from from_rows()
     yield Case("COMPAS, equalized odds", two, 2_000, LOSS | {"subject_to": "equalized-odds"})
     parity = LOSS | {"subject_to": "distribution-parity"}
     yield Case("COMPAS, distribution-parity", two, 2_000, parity)
@@ -90,7 +95,7 @@ def cases() -> Iterator[Case]:
     yield Case("COMPAS, aware", two, 1_000)
     yield Case("COMPAS, awareness 0.3", two, 1_000, {"nature": fr.Nature(awareness=0.3)})
     yield Case("COMPAS, 3 groups, aware", three, 5_787)
-    yield Case("COMPAS, 3 groups, unaware", three, 5_787, {"nature": "unaware"})
+    yield Case("COMPAS, 3 groups, unaware", three, 5_787, {"nature": "unaware"}, samples=100)
     yield Case("COMPAS, 6 groups, one of 11 rows", six, 6_172, OBSERVED)
     yield Case("COMPAS, 6 groups, loss", six, 6_172, LOSS)
     yield Case(f"Adult, {len(adult)} contexts, loss", adult, 2_000, LOSS)
@@ -104,23 +109,25 @@ def cases() -> Iterator[Case]:
     yield Case("Made up, rare outcome, 20 rows in a group, loss", rare, 1_000, LOSS)
 
 
-def covered(case: Case, samples: int = SAMPLES) -> Row:
+def covered(case: Case) -> Row:
     solve = partial(fr.solve, actions=21, delta=DELTAS, **case.game)
     truth = solve(law(case.chances, fr.Distribution.from_joint))
     rng = np.random.default_rng(0)
-    low, high = np.transpose([solve(sample(case, rng)).band for _ in range(samples)], (1, 0, 2))
+    low, high = np.transpose(
+        [solve(sample(case, rng)).band for _ in range(case.samples)], (1, 0, 2)
+    )
     holds = (low <= truth.lower + 1e-7) & (truth.upper <= high + 1e-7)
     return Row(
         f"{case.name}, {case.rows:,} rows",
         f"{low[:, 1].mean():.3f} to {high[:, 1].mean():.3f}",
         f"truth {truth.lower[1]:.3f}"
         + f" to {truth.upper[1]:.3f}" * (truth.points[1].status != "exact"),
-        f"covers {holds.mean(axis=0).min():.1%}",
+        f"covers {holds.mean(axis=0).min():.1%} of {case.samples}",
     )
 
 
 def coverage() -> Iterator[Row | str]:
-    yield f"{SAMPLES} samples each: the mean band at δ = 0.03, and the least coverage at {DELTAS}."
+    yield f"The mean band at δ = 0.03, and the least coverage at any δ of {DELTAS}."
     yield from map(covered, cases())
 
 

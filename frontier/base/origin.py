@@ -112,6 +112,8 @@ def _table(path: Path) -> dict[str, Any]:
 
 def _described(value: Any, tables: list[dict[str, Any]]) -> Any:
     """An option as JSON. Each table that it names, or that it came from, is added to `tables`."""
+    if isinstance(value, type):
+        return value.__name__
     if isinstance(value, Enum):
         return value.value
     if value is None or isinstance(value, int):
@@ -138,9 +140,9 @@ def _described(value: Any, tables: list[dict[str, Any]]) -> Any:
     if isinstance(value, list | tuple | range) or hasattr(value, "tolist"):
         return [_described(item, tables) for item in value]
     name = getattr(value, "__name__", type(value).__name__)
-    if hasattr(value, "get_params") and not isinstance(value, type):
+    if hasattr(value, "get_params"):
         return {name: _described(value.get_params(deep=False), tables)}
-    if is_dataclass(value) and not isinstance(value, type):
+    if is_dataclass(value):
         return {name: {f.name: _described(getattr(value, f.name), tables) for f in fields(value)}}
     return name
 

@@ -50,8 +50,15 @@ def names_of(results: list[Any]) -> list[str]:
     """Each trait that tells some more of the results apart is added to their names."""
     names: list[tuple[str, ...]] = [() for _ in results]
     traits = list(map(traits_of, results)) or [{}]
-    for key in (key for key in traits[0] if all(key in own for own in traits)):
-        longer = [(*name, own[key]) for name, own in zip(names, traits, strict=True)]
+    kinds = list(map(traits_of.chosen_for, results))
+    if len(set(kinds)) > 1:  # each kind of result has traits of its own
+        alike = {
+            kind: [r for r, k in zip(results, kinds, strict=True) if k is kind] for kind in kinds
+        }
+        own = {kind: iter(names_of(members)) for kind, members in alike.items()}
+        return [next(own[kind]) for kind in kinds]
+    for key in (key for key in traits[0] if all(key in one for one in traits)):
+        longer = [(*name, one[key]) for name, one in zip(names, traits, strict=True)]
         if len(set(longer)) > len(set(names)) or (len(results) == 1 and not any(names[0])):
             names = longer
     return [", ".join(filter(None, name)) or "result" for name in names]

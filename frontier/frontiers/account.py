@@ -6,7 +6,6 @@ import numpy as np
 
 from frontier.base.labels import label_text
 from frontier.base.printing import rounded_down, rounded_up
-from frontier.frontiers.bands.rows import is_sample
 from frontier.game.rules import Rules
 from frontier.population.distribution import Distribution
 from frontier.solver.evidence import RESPONSES, Policy
@@ -26,7 +25,7 @@ def headline(
     if status == "exact":
         value = f"{upper:.6g}"
     given = f", with {given}" if given else ""
-    claim = "in this sample" if is_sample(Q) else "that can be guaranteed"
+    claim = "in this sample" if Q.is_sample else "that can be guaranteed"
     return f"{against}{given}, the least {rules.names[0]} {claim} is {value}."
 
 

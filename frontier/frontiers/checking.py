@@ -11,7 +11,6 @@ from frontier.base.printing import rounded_down, rounded_up
 from frontier.base.tolerances import EXACT, NOISE
 from frontier.display.result import Result
 from frontier.frontiers.account import upper_reason
-from frontier.frontiers.bands.rows import is_sample
 from frontier.frontiers.points import Point
 from frontier.frontiers.result import Frontier
 from frontier.frontiers.solving import effort, solve_games
@@ -53,7 +52,7 @@ class Check(Result, kind="check"):
     @property
     def reason(self) -> str:
         point, target = self.point, f"{self.frontier.minimize} ≤ {self.epsilon:.10g}"
-        scope = " for this sample" * is_sample(point.distribution)
+        scope = " for this sample" * point.distribution.is_sample
         if self.verdict == "yes":
             proof = upper_reason(point.upper, point.responses)
             return f"The target {target} is approachable{scope}. {proof}"

@@ -95,7 +95,7 @@ class Point:
 
     @property
     def outcome_chances(self) -> np.ndarray:
-        """What `strategy` gives each group, as (contexts, groups, outcomes), or each of `Q.atoms`."""
+        """What `strategy` gives each group or atom, as (contexts, groups, outcomes)."""
         return self.rules.nature.matrix(self.distribution.atoms.labels) @ self.strategy
 
     @property

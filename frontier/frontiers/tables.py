@@ -11,7 +11,6 @@ from frontier.display.subjects import by_subject
 from frontier.display.tables import tables_of, tables_together
 from frontier.frontiers import phrases
 from frontier.frontiers.bands.phrases import band_cell, band_notes, single_number, unbanded_notes
-from frontier.frontiers.bands.rows import is_sample
 from frontier.frontiers.checking import Check
 from frontier.frontiers.evaluating import Evaluation
 from frontier.frontiers.held_out_tables import evaluation_tables, held_out_tables
@@ -100,7 +99,7 @@ def check_tables(check: Check) -> list[Table]:
             ["Nature", *levels, "ε", "frontier", "verdict"],
             [[*row, bounds(point.lower, point.upper, digits), check.verdict]],
             [line for line in check.reason.split("\n") if line]
-            + [_SAMPLE_AS_Q] * is_sample(comparison.distribution)
+            + [_SAMPLE_AS_Q] * comparison.distribution.is_sample
             + phrases.scope(comparison),
         )
     ]
@@ -149,12 +148,10 @@ def _main(comparison: Comparison, positions: Sequence[int]) -> Table:
         "* Time ran out; the bounds still hold.": any(p.timed_out for p in shown),
     }
     claim = (
-        "in the worst case, in-sample"
-        if is_sample(first.distribution)
-        else "that can be guaranteed"
+        "in the worst case, in-sample" if first.distribution.is_sample else "that can be guaranteed"
     )
     if list(comparison) == ["observed"]:
-        claim = "at the observed outcomes" + ", in-sample" * is_sample(first.distribution)
+        claim = "at the observed outcomes" + ", in-sample" * first.distribution.is_sample
     return Table(
         f"Least {first.minimize} {claim}{_given(first)}",
         list(rows[0]),

@@ -108,6 +108,11 @@ class Law:
         """The number of records behind Q, if it comes from an unweighted sample."""
         return None if self.counts is None else int(self.counts.sum()) // len(self.atoms.groups)
 
+    @property
+    def is_sample(self) -> bool:
+        """Whether Q comes from rows, with or without weights, and so has sampling error."""
+        return self.counts is not None or self.atoms.squared_weights is not None
+
     @cached_property
     def tv_interval(self) -> tuple[float, float] | None:
         """A 95% confidence interval for the population's TV, if Q knows its `rows`."""

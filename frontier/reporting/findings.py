@@ -7,7 +7,6 @@ from frontier.base.printing import printable
 from frontier.display.phrases import between, counted, joined, level_name
 from frontier.frontiers import phrases
 from frontier.frontiers.bands.phrases import band_name, band_notes, band_text, unbanded_notes
-from frontier.frontiers.bands.rows import is_sample
 from frontier.frontiers.held_out_tables import held_out_findings
 from frontier.frontiers.result import Comparison, Frontier, cross_check
 from frontier.learning.confirmations import REACHED, Confirmation
@@ -60,7 +59,7 @@ def _frontier(frontier: Frontier) -> str:
     given = f" (always with {joined(also)})" if also else ""
     kind = "that can be fitted in-sample"
     if frontier.rules.nature.is_free:
-        kind = "in this sample" if is_sample(frontier.distribution) else "that can be guaranteed"
+        kind = "in this sample" if frontier.distribution.is_sample else "that can be guaranteed"
     sentence = f"{opening}, the least {frontier.minimize} {kind} is {', and '.join(values)}{given}."
     if frontier.band is not None:
         ends = dict.fromkeys(frontier.points.index(p) for p in (feasible[0], feasible[-1]))

@@ -7,10 +7,13 @@ import stat
 from pathlib import Path
 
 import numpy as np
+import pyarrow
 import pytest
+from sklearn.preprocessing import OneHotEncoder
 from typer.testing import CliRunner
 
 import frontier as fr
+from frontier.base.origin import origin_of
 from frontier.cli.app import app
 
 TABLE = "g,x,y\n" + "a,0,0\na,1,1\nb,1,0\nb,1,1\nb,0,1\n" * 30
@@ -153,3 +156,11 @@ def test_plot_shapes_a_table():
     assert all(part in table for part in ("worst", "0.50 &", "tab:t}", "Mine"))
     assert "unaware" not in table and "contexts" not in table
     assert "is for a table" in run("plot r.json --out f.png --digits 2", 2).stderr
+
+
+def test_an_origin_holds_no_row_and_survives_any_option():
+    groups = pyarrow.array(["ann", "bob"] * 3)
+    Q = fr.Distribution.from_data([0, 1] * 3, sensitive_features=groups)
+    assert "ann" not in json.dumps(Q.origin) and len(Q.origin["tables"]) == 2
+    options = origin_of("call", {"estimator": OneHotEncoder(dtype=np.float64)})["options"]
+    assert options["estimator"]["OneHotEncoder"]["dtype"] == "float64"

@@ -11,7 +11,7 @@ from frontier.base.labels import label_text
 from frontier.frontiers.bands import responses
 from frontier.frontiers.bands.evidence import Budget, Evidence, evidence_from
 from frontier.frontiers.bands.pricing import least_intercept, policy_limits
-from frontier.frontiers.bands.rows import FEWEST_ROWS, Rows, conditions_on_outcomes, is_sample
+from frontier.frontiers.bands.rows import FEWEST_ROWS, Rows, conditions_on_outcomes
 from frontier.frontiers.formulas import has_closed_form
 from frontier.frontiers.result import Band, Frontier
 from frontier.game.game import Game
@@ -24,7 +24,7 @@ Ways = list[tuple[Rows, Rows]]  # the half that chooses, and the half that price
 
 def banded(frontier: Frontier, game: Game, confidence: float, deadline: Deadline) -> Frontier:
     """The frontier with its band, if its Q is a sample."""
-    if not is_sample(game.distribution):
+    if not game.distribution.is_sample:
         return frontier
     rows, budget = Rows.of(game), Budget.of(game)
     z = NormalDist().inv_cdf((1 + confidence) / 2)

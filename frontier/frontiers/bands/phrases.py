@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from frontier.base.printing import rounded_down, rounded_up
 from frontier.frontiers import phrases
-from frontier.frontiers.bands.rows import is_sample
 from frontier.frontiers.result import Frontier
 from frontier.population.distribution import Distribution
 
@@ -27,7 +26,7 @@ def band_cell(frontier: Frontier, at: int) -> tuple[str, str]:
 
 
 def single_number(laws: Iterable[Distribution]) -> str:
-    if any(map(is_sample, laws)):
+    if any(Q.is_sample for Q in laws):
         return "A single number: the sample's bounds meet, to the digits shown."
     return "A single number is exact, to the digits shown."
 
@@ -43,5 +42,5 @@ def band_notes(frontiers: Sequence[Frontier]) -> list[str]:
 
 
 def unbanded_notes(frontiers: Sequence[Frontier]) -> list[str]:
-    lacks_one = any(one.band is None and is_sample(one.distribution) for one in frontiers)
+    lacks_one = any(one.band is None and one.distribution.is_sample for one in frontiers)
     return ["These figures take the sample as Q, so they omit sampling error."] * lacks_one

@@ -78,10 +78,6 @@ class Rows:
         return Rows(masses / total, self.squares * share / total**2, self.atom_groups)
 
 
-def is_sample(Q: Distribution) -> bool:
-    return Q.counts is not None or Q.atoms.squared_weights is not None
-
-
 def conditions_on_outcomes(game: Game) -> bool:
     return bool((game.payoffs.given_outcome >= 0).any())
 
