@@ -10,7 +10,6 @@ import numpy as np
 import frontier as fr
 from benchmarks.measuring import data_folder
 from benchmarks.postprocessing import TASKS, halves, tables
-from frontier.postprocessing.regression import RegressionPostProcessor
 
 RUNS = int(os.environ.get("RUNS", 100))
 POPULATION = 100_000
@@ -50,7 +49,7 @@ def one_large_fit(task, family):
     if task == "forecasts":
         model = fr.PostProcessor(timed(LogisticRegression), delta=0.02, **options)
     else:
-        model, y = RegressionPostProcessor(timed(LinearRegression), **options), amounts
+        model, y = fr.RegressionPostProcessor(timed(LinearRegression), **options), amounts
     start = time.process_time()
     model.fit(X, y, sensitive_features=s)
     seconds = time.process_time() - start - sum(fits)
@@ -78,7 +77,9 @@ def settings():
     X, y, amounts, s = people(POPULATION, 0)
     weights = np.exp(0.5 * X[:, 2].clip(-2, 2))
     yield "made up, weighted", (X, y, s, weights), 20_000, classifier()
-    regressor = RegressionPostProcessor(LinearRegression(), delta=0.1, sees_group=True, actions=12)
+    regressor = fr.RegressionPostProcessor(
+        LinearRegression(), delta=0.1, sees_group=True, actions=12
+    )
     yield "made up, regression, seen", (X, amounts, s, None), 6_000, regressor
     X, y, _, s = people(POPULATION, 0, (0.6, 0.37, 0.03))
     yield "made up, a group of 3%", (X, y, s, None), 20_000, classifier(delta=0.15, actions=2)

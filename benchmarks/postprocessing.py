@@ -13,7 +13,6 @@ import frontier as fr
 from benchmarks import _peers
 from benchmarks._peers import ODDS, PARITY, Rows, Task
 from benchmarks.measuring import data_folder, duration
-from frontier.postprocessing.regression import RegressionPostProcessor
 
 SPLITS = int(os.environ.get("SPLITS", 5))
 DELTA, LEVELS = 0.05, (0.02, 0.05, 0.08)
@@ -148,7 +147,7 @@ def one_regression(rows, new, sees_group):
         distance = ks_2samp(*(predictions[new.s == s] for s in (0, 1)), method="asymp").statistic
         return distance, np.mean((predictions - new.y) ** 2)
 
-    model = RegressionPostProcessor(Ridge(), sees_group=sees_group, random_state=0)
+    model = fr.RegressionPostProcessor(Ridge(), sees_group=sees_group, random_state=0)
     model, seconds = _peers.fitted(model, rows, sensitive_features=rows.s)
     own, levels = model.estimator_.predict(new.X), np.linspace(0, 0.1, 11)
     ends = [point(np.full(len(own), rows.y.mean())), point(own)]

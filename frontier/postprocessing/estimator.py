@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
-from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import accuracy_score
 from sklearn.utils import indexable
 
@@ -285,7 +284,7 @@ class PostProcessor(ClassifierMixin, BasePostProcessor):
 
     def _check_prefit_classes(self) -> None:
         labels = self.classes_.tolist()
-        if self.prefit or isinstance(self.estimator, FrozenEstimator):
+        if self._is_prefit:
             known = models.classes_of(self.estimator, labels)
             if len(known) != len(labels) or any(label not in labels for label in known):
                 raise InputError(

@@ -7,9 +7,11 @@ import numpy as np
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, get_tags
+from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 THRESHOLDED = (FixedThresholdClassifier, TunedThresholdClassifierCV)
@@ -25,6 +27,14 @@ def parts_of(estimator: Any) -> Iterator[tuple[str, Any]]:
 
 def is_pairwise(estimator: Any) -> bool:
     return hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.pairwise
+
+
+def splits_by_person(estimator: Any) -> bool:
+    """Whether it is a search or the like, whose own splitter asks for `groups`."""
+    splitter = getattr(estimator, "cv", None)
+    return hasattr(splitter, "split") and bool(
+        get_routing_for_object(splitter).consumes("split", ["groups"])
+    )
 
 
 def taken(X: Any, rows: np.ndarray | None, columns: np.ndarray | None = None) -> Any:
@@ -82,6 +92,11 @@ def _request_weights(model: Any) -> bool:
     ]
     for part in takers:
         part.set_fit_request(sample_weight=True)
+    for _, part in parts_of(model):
+        if isinstance(scoring := getattr(part, "scoring", None), str):
+            part.scoring = get_scorer(scoring).set_score_request(sample_weight=True)
+        if hasattr(part, "set_score_request") and not isinstance(part, Pipeline):
+            part.set_score_request(sample_weight=True)
     return bool(takers)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import clone, is_regressor
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
+from sklearn.ensemble import StackingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -66,6 +67,8 @@ def for_groups(estimator: Any) -> Any:
         return for_groups(estimator.estimator)
     if hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator):
         estimator = _classifier_beside(estimator)
+    if isinstance(estimator, StackingClassifier) and estimator.final_estimator is None:
+        estimator = clone(estimator).set_params(final_estimator=LogisticRegression())
     if hasattr(estimator, "predict_proba") and hasattr(estimator, "get_params"):
         copy = _thawed(clone(estimator))
         modules = [type(part).__module__ for _, part in parts_of(copy) if hasattr(part, "predict")]

@@ -184,7 +184,8 @@ def classes_of(estimator: Any, labels: Sequence[Any]) -> list[Any]:
 
 
 def check_classifier(estimator: Any, name: str) -> None:
-    if isinstance(estimator, type) or not hasattr(estimator, "predict_proba"):
+    will_have_it = getattr(estimator, "final_estimator", ...) is None  # a stack, once it is fitted
+    if isinstance(estimator, type) or not (hasattr(estimator, "predict_proba") or will_have_it):
         raise InputError(
             f"The {name} must be a classifier with predict_proba, such as LogisticRegression(), "
             f"not {estimator!r}. CalibratedClassifierCV gives any classifier one."

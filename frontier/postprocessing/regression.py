@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import RegressorMixin
+from sklearn.base import RegressorMixin, is_classifier
 from sklearn.metrics import r2_score
 from sklearn.utils import indexable
 
@@ -118,6 +118,8 @@ class RegressionPostProcessor(RegressorMixin, BasePostProcessor):
         self.__dict__.pop("_tuning", None)  # a fit that fails must not leave half of two models
         estimator = self.estimator
         is_regressor = hasattr(estimator, "predict") and not hasattr(estimator, "predict_proba")
+        if hasattr(estimator, "__sklearn_tags__") and not isinstance(estimator, type):
+            is_regressor = is_regressor and not is_classifier(estimator)
         if isinstance(estimator, type) or not is_regressor:
             raise InputError(
                 f"The estimator must be a regressor, such as LinearRegression(), not "

@@ -18,7 +18,7 @@ from frontier.postprocessing.cells import checked_cells
 from frontier.postprocessing.chances import Scores
 from frontier.postprocessing.confidence import checked_confidence
 from frontier.postprocessing.draws import Draws
-from frontier.postprocessing.fitting import is_pairwise
+from frontier.postprocessing.fitting import is_pairwise, splits_by_person
 from frontier.postprocessing.folds import dealt, folds_of
 from frontier.postprocessing.goal import Goal
 from frontier.postprocessing.group_model import group_candidates
@@ -118,6 +118,10 @@ class BasePostProcessor(MetaEstimatorMixin, BaseEstimator):
             )
         super().__setstate__(state)
 
+    @property
+    def _is_prefit(self) -> bool:
+        return self.prefit or isinstance(self.estimator, FrozenEstimator)
+
     def _outcomes(self, y: np.ndarray) -> np.ndarray:
         """Each row's class as a number, or its target."""
         if self._labels is None:
@@ -155,6 +159,8 @@ class BasePostProcessor(MetaEstimatorMixin, BaseEstimator):
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         folds = folds_of(self.cv, X, y, groups, truth, rng)
         fit = models.CrossFitting(X, folds, weights, is_pairwise(self.estimator), self.n_jobs)
+        if groups is not None and not self._is_prefit and splits_by_person(self.estimator):
+            fit_params = {**fit_params, "groups": truth.person}
         outcome, of_group = self._outcome_candidates(fit, y, truth, fit_params), None
         if not self.sees_group:
             of_group = group_candidates(
@@ -202,7 +208,7 @@ class BasePostProcessor(MetaEstimatorMixin, BaseEstimator):
     def _outcome_candidates(
         self, fit: models.CrossFitting, y: np.ndarray, truth: Truth, params: Mapping[str, Any]
     ) -> models.Candidates:
-        if not self.prefit and not isinstance(self.estimator, FrozenEstimator):
+        if not self._is_prefit:
             return fit(self.estimator, y, self._labels, params)
         if params:
             raise InputError(f"A prefit estimator is not fitted, so it takes no {min(params)}=.")

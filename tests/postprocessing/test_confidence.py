@@ -11,6 +11,7 @@ from frontier.postprocessing.confidence import Limits, upper_limit
 from frontier.postprocessing.truth import Means
 
 
+@pytest.mark.slow
 def test_the_population_is_within_delta_where_the_plain_fit_is_not(fitted, people, gap):
     earlier, population = people(2_000, seed=100), people(60_000, seed=101)
     frozen = FrozenEstimator(LogisticRegression().fit(earlier.X, earlier.y))

@@ -131,6 +131,10 @@ def test_the_estimators_own_threshold_is_kept(fitted, rows, gap, estimator):
     [
         (make_pipeline(LogisticRegression()), lambda model: model[-1]),
         (FixedThresholdClassifier(LogisticRegression()), lambda model: model.estimator_),
+        (
+            TunedThresholdClassifierCV(LogisticRegression(), cv=2, thresholds=2, random_state=0),
+            lambda model: model.estimator_,
+        ),
         (GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2), lambda model: model.best_estimator_),
     ],
 )
@@ -147,6 +151,11 @@ def test_other_arguments_reach_the_estimator(fitted, rows):
     model = fitted(rows, make_pipeline(LogisticRegression()), given=given)
     alone = LogisticRegression().fit(rows.X, rows.y, 1.0 + 3 * rows.y)
     assert model.estimator_[-1].intercept_ == pytest.approx(alone.intercept_)
+
+
+def test_a_search_that_splits_by_person_is_told_the_people(fitted, rows):
+    search = GridSearchCV(LogisticRegression(), {"C": [1]}, cv=GroupKFold(2))
+    assert fitted(rows, search, given={"groups": np.arange(600) // 2}).estimator_.n_splits_ == 2
 
 
 def test_pairwise_input(rows):

@@ -23,7 +23,6 @@ from sklearn.utils.estimator_checks import (
 )
 
 import frontier as fr
-from frontier.postprocessing.regression import RegressionPostProcessor
 
 
 class WithGroups:
@@ -38,7 +37,7 @@ class Classifier(WithGroups, fr.PostProcessor):
     pass
 
 
-class Regressor(WithGroups, RegressionPostProcessor):
+class Regressor(WithGroups, fr.RegressionPostProcessor):
     pass
 
 

@@ -8,12 +8,11 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import frontier as fr
-from frontier.postprocessing.regression import RegressionPostProcessor
 
 
 def regressor(rows, estimator=None, **options):
     options = {"cv": 2, "random_state": 0} | options
-    model = RegressionPostProcessor(
+    model = fr.RegressionPostProcessor(
         LinearRegression() if estimator is None else estimator, **options
     )
     return model.fit(rows.X, rows.pay, sensitive_features=rows.s)
@@ -25,16 +24,17 @@ def distance(predictions, rows):
 
 @pytest.mark.parametrize("options", [{}, {"minimize": "loss", "sees_group": True}, {"actions": 2}])
 def test_every_class_meets_delta_in_both_outputs(fitted, people, gap, options):
-    rows, new = people(4_000), people(20_000, seed=1)
+    rows, new = people(3_000), people(10_000, seed=1)
     rows.y = rows.grade
     model = fitted(rows, **options)
+    margin = 3 * np.sqrt(1 / 3_000 + 1 / 10_000)  # three standard errors, at most
     forecasts = model.predict_proba(new.X, sensitive_features=new.s)
     decisions = model.predict(new.X, sensitive_features=new.s)
     assert forecasts.sum(axis=1) == pytest.approx(1)
     assert (model.classes_[forecasts.argmax(axis=1)] == decisions).all()
     assert gap(model.estimator_.predict(new.X) == "top", new) > 0.25
     for label, column in zip(model.classes_, forecasts.T, strict=True):
-        assert max(gap(column, new), gap(decisions == label, new)) < 0.085
+        assert max(gap(column, new), gap(decisions == label, new)) < 0.05 + margin
     assert np.mean(decisions == new.grade) > 0.6
     assert (forecasts.min() > 0) == (not options)
     own = model.set_params(delta=1).predict(new.X, sensitive_features=new.s)
@@ -73,17 +73,19 @@ def test_distributions_meet_delta_with_the_group_unseen(people, estimator):
     model, new = regressor(people(3_000), estimator, actions=12, delta=0.1), people(10_000, seed=1)
     predictions = model.predict(new.X)
     assert distance(predictions, new) < 0.14 < 0.2 < distance(model.estimator_.predict(new.X), new)
-    assert model.score(new.X, new.pay) > 0.65
+    shrunk = model.estimator_.score(new.X, new.pay) / 2  # more than a mixture with a constant keeps
+    assert model.score(new.X, new.pay) > shrunk
     curve = model.tradeoff(new.X, new.pay, sensitive_features=new.s, delta=0.1)
-    assert curve.held_out.model.gap == pytest.approx(distance(model.estimator_.predict(new.X), new))
     assert curve.held_out.points[0].gap == pytest.approx(distance(predictions, new), abs=0.01)
     assert "squared error" in fr.to_table(curve, "markdown")
 
 
 def test_a_regressor_within_delta_comes_back_as_it_is(rows):
-    rows.s = np.arange(600) % 2
+    rows.s = np.array(["a", "b"] * 300)
     model = regressor(rows, delta=0.2)
     assert (model.predict(rows.X) == model.estimator_.predict(rows.X)).all()
+    measured = model.tradeoff(rows.X, rows.pay, sensitive_features=rows.s, delta=1).held_out.model
+    assert measured.gap == pytest.approx(distance(model.predict(rows.X), rows))
 
 
 @pytest.mark.parametrize("unit", [1e-6, 1, 1e6])

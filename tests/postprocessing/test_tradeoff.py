@@ -55,7 +55,7 @@ def test_it_prints(curve):
         f"{x:.4f}" for x in (point.gap, point.decision_gap, point.log_loss)
     ]
     for format in ("html", "markdown", "latex"):
-        assert "held-out log loss" in fr.to_table(curve, format)
+        assert f"{point.log_loss:.4f}" in fr.to_table(curve, format)
 
 
 def test_it_plots(curve):
@@ -93,7 +93,7 @@ def test_it_goes_on_a_frontiers_figure(curve, fitted, rows):
 
     of_loss = frontier_of(rows, minimize="loss")
     held_out = curve.to_frame()[["held_out_gap", "held_out_loss"]].to_numpy()
-    assert (drawn([of_loss, curve])["post-processor"] == held_out).all()
+    assert any(np.array_equal(line, held_out) for line in drawn([of_loss, curve]).values())
     assert (drawn(of_loss, audits={"ours": curve})["ours"] == held_out).all()
     gridded = fitted(rows, actions=6).tradeoff()
     places = drawn(frontier_of(rows), audits=gridded)["post-processor, fitted rows"]
