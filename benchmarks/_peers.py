@@ -58,16 +58,17 @@ def fitted(model, rows, **groups):
     return model, time.process_time() - start
 
 
+_last_fit = {}
+
+
 def post_processor(task, rows, new, delta):
-    model = fr.PostProcessor(
-        learner(),
-        delta=delta,
-        subject_to=task.subject_to,
-        actions=2 if task.decides else None,
-        sees_group=task.sees_group,
-        random_state=0,
-    )
-    model, seconds = fitted(model, rows, sensitive_features=rows.s)
+    """One fit serves every δ."""
+    if _last_fit.get("rows") is not rows:
+        options = {"subject_to": task.subject_to, "sees_group": task.sees_group, "random_state": 0}
+        model = fr.PostProcessor(learner(), actions=2 if task.decides else None, **options)
+        _last_fit.update(rows=rows, fit=fitted(model, rows, sensitive_features=rows.s))
+    model, seconds = _last_fit["fit"]
+    model.set_params(delta=delta)
     if task.decides:
         return model.mean_forecast(new.X, sensitive_features=new.s), seconds
     return model.predict_proba(new.X, sensitive_features=new.s)[:, 1], seconds

@@ -121,7 +121,8 @@ def postprocessor_confidence():
             ).T
             counts = f"{np.isnan(gaps).sum()} | {np.sum(gaps > model.delta)} of {runs}"
             means = f"{np.nanmean(gaps):.3f} | {np.nanmean(losses):.4f}"
-            yield f"| {name} | {count:,} | {model.delta} | {confidence or ''} | {counts} | {means} |"
+            asked = f"{count:,} | {model.delta} | {confidence or ''}"
+            yield f"| {name} | {asked} | {counts} | {means} |"
 
 
 BENCHMARKS = [postprocessor_scale, postprocessor_confidence]

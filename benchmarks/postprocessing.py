@@ -124,7 +124,7 @@ def postprocessor_defaults():
             scores = [score(new.y, forecasts) for score in (log_loss, roc_auc_score)]
             zeros = np.sum(forecasts == 0)
             figures.setdefault(name, []).append([*gaps, task.loss(forecasts, new), *scores, zeros])
-    yield "| Adult | gap of forecasts | gap of `predict` | Brier | log loss | AUC | forecasts at 0 |"
+    yield "| Adult | gap of forecasts | gap of `predict` | Brier | log loss | AUC | zeros |"
     yield "|---|---|---|---|---|---|---|"
     for name, runs in figures.items():
         *means, zeros = np.mean(runs, axis=0)
@@ -139,7 +139,7 @@ def regressions(folder):
 
 
 def one_regression(rows, new, sees_group):
-    """For each method: its distance, squared error and seconds, and its error at a distance of δ."""
+    """For each method: its distance, error and seconds, and its error at a distance of δ."""
     from scipy.stats import ks_2samp
     from sklearn.linear_model import Ridge
 

@@ -10,6 +10,7 @@ from frontier.base.errors import InputError, one_of, option, whole_number
 from frontier.game.criteria import BUILT_IN, GROUP_CALIBRATION, PARITY, Criterion
 from frontier.game.rules import Rules
 from frontier.postprocessing import tasks
+from frontier.postprocessing.simplex import Simplex
 
 LOSS, LOG_LOSS = "loss", "log-loss"
 OPPORTUNITY, ODDS, DISTRIBUTIONS = "equal-opportunity", "equalized-odds", "distribution-parity"
@@ -109,7 +110,7 @@ class Goal:
         if self.classes > 2 and self.actions is not None:
             return tasks.Classes(self.classes, self.compared)
         if self.classes > 2:
-            return tasks.Simplex(
+            return Simplex(
                 self.classes, self.compared, is_log=is_log, decides=self.limits_decisions
             )
         if self.minimize == GROUP_CALIBRATION:

@@ -20,8 +20,9 @@ from frontier.postprocessing.folds import Folds
 from frontier.postprocessing.truth import Truth
 
 # A model memorises if it scores better on its own rows than on others, by this share of what it
-# gains on a constant. The gap that a rule removes is overstated by about half of that share.
-MEMORISED = 0.03
+# gains on a constant. If its target decides who is compared, the gap that a rule removes is
+# overstated by about half of that share. If not, the gap hardly notices.
+MEMORISED, MEMORISED_IF_NOT_COMPARED = 0.03, 0.1
 PROBED_ROWS = 20_000
 
 
@@ -112,7 +113,13 @@ class CrossFitting:
     jobs: int | None
 
     def __call__(
-        self, estimator: Any, y: np.ndarray, labels: tuple | None, params: Mapping[str, Any]
+        self,
+        estimator: Any,
+        y: np.ndarray,
+        labels: tuple | None,
+        params: Mapping[str, Any],
+        *,
+        is_compared: bool = True,
     ) -> Candidates:
         trained = [None, *(train for train, _ in self.folds)]
         fits = Parallel(n_jobs=self.jobs)(
@@ -127,10 +134,11 @@ class CrossFitting:
             model(self.X, test) for model, (_, test) in zip(of_folds, self.folds, strict=True)
         ]
         actual = y[:, None] if labels is None else y[:, None] == np.array(labels, dtype=y.dtype)
-        memorises = self._memorises(of_folds, tested, actual.astype(float))
+        allowed = MEMORISED if is_compared else MEMORISED_IF_NOT_COMPARED
+        memorises = self._optimism(of_folds, tested, actual.astype(float)) > allowed
         return Candidates(whole, whole(self.X), of_folds, np.vstack(tested), memorises)
 
-    def _memorises(self, models: list[Model], tested: list[np.ndarray], actual: np.ndarray) -> bool:
+    def _optimism(self, models: list[Model], tested: list[np.ndarray], actual: np.ndarray) -> float:
         """Compares each row's error in the folds that trained on it with that in the others."""
         count = len(actual)
         weights = np.ones(count) if self.weights is None else self.weights
@@ -144,11 +152,11 @@ class CrossFitting:
                 errors[side, rows] += ((given - actual[rows]) ** 2).sum(axis=1)
                 turns[side, rows] += 1
         if not (both := np.flatnonzero(turns.all(axis=0) & (weights > 0))).size:
-            return True
+            return np.inf
         new, seen = np.average(errors[:, both] / turns[:, both], axis=1, weights=weights[both])
         deviations = actual[both] - np.average(actual[both], axis=0, weights=weights[both])
         constant = np.average((deviations**2).sum(axis=1), weights=weights[both])
-        return bool(new - seen > MEMORISED * max(constant - new, 0))
+        return float((new - seen) / (constant - new)) if constant > new else np.inf
 
 
 def prefitted(estimator: Any, X: Any, labels: tuple | None, name: str = "estimator") -> Candidates:

@@ -209,7 +209,7 @@ class BasePostProcessor(MetaEstimatorMixin, BaseEstimator):
         self, fit: models.CrossFitting, y: np.ndarray, truth: Truth, params: Mapping[str, Any]
     ) -> models.Candidates:
         if not self._is_prefit:
-            return fit(self.estimator, y, self._labels, params)
+            return fit(self.estimator, y, self._labels, params, is_compared=bool(truth.goal.parts))
         if params:
             raise InputError(f"A prefit estimator is not fitted, so it takes no {min(params)}=.")
         outcome = models.prefitted(self.estimator, fit.X, self._labels)

@@ -8,7 +8,6 @@ a row's price on each moving feature, and rows lie along the last axis.
 from abc import ABC, abstractmethod
 
 import numpy as np
-from scipy.special import softmax
 
 from frontier.postprocessing.lottery import Lottery, Tickets
 
@@ -179,7 +178,7 @@ class Points(Task):
 
     def own(self, f: np.ndarray) -> Lottery:
         if not self.keeps_own:
-            return Lottery(self.values, _one_hot(self.losses(f, self.values).argmin(axis=0), self))
+            return Lottery(self.values, one_hot(self.losses(f, self.values).argmin(axis=0), self))
         answers = np.vstack([self.values.repeat(len(f), axis=1), f])
         return Lottery(answers, np.vstack([np.zeros((self.width, len(f))), np.ones(len(f))]))
 
@@ -201,7 +200,7 @@ class Decisions(Task):
         return 2 * answers * (self.cut - f)
 
     def own(self, f: np.ndarray) -> Lottery:
-        return Lottery(self.values, _one_hot((f >= self.cut).astype(np.intp), self))
+        return Lottery(self.values, one_hot((f >= self.cut).astype(np.intp), self))
 
 
 class Classes(Task):
@@ -222,56 +221,7 @@ class Classes(Task):
         return -f
 
     def own(self, f: np.ndarray) -> Lottery:
-        return Lottery(self.values, _one_hot(f.argmax(axis=0), self))
-
-
-class Simplex(Task):
-    """A forecast for each of several classes. Its cell is the class that it puts first.
-
-    The loss is the squared error or, with `is_log`, the relative entropy Σ a·log(a / f). That
-    agrees with the excess log loss to second order, and has a closed form in each cell.
-    """
-
-    heat = 4e-3
-
-    def __init__(self, classes: int, limited: np.ndarray, *, is_log: bool, decides: bool) -> None:
-        self.limited, self.moving, self.is_log = limited, len(limited), is_log
-        self.steps = np.eye(classes)[limited if decides else limited[:0]]
-
-    @property
-    def width(self) -> int:
-        return self.steps.shape[1] ** 2
-
-    def answers(self, f: np.ndarray, c: np.ndarray) -> np.ndarray:
-        free = np.log(f.clip(SUREST)) if self.is_log else f.copy()
-        free[self.limited] -= c
-        # To put a class first, pool it with those ahead of it until the pool leads.
-        ahead = np.sort(free, axis=0)[::-1].cumsum(axis=0)[:-1, None]
-        sizes = np.arange(2, len(f) + 1)[:, None, None]
-        first = np.maximum(free, ((ahead + free) / sizes).max(axis=0))
-        pooled = np.minimum(free[:, None], first - CLEAR)
-        pooled[np.diag_indices(len(f))] = first
-        if self.is_log:
-            return softmax(pooled, axis=0).clip(SUREST**2)
-        sums = np.sort(pooled, axis=0)[::-1].cumsum(axis=0) - 1
-        return (pooled - (sums / np.arange(1, len(f) + 1)[:, None, None]).max(axis=0)).clip(0)
-
-    def moved(self, answers: np.ndarray) -> np.ndarray:
-        return answers[self.limited]
-
-    def losses(self, f: np.ndarray, answers: np.ndarray) -> np.ndarray:
-        if self.is_log:
-            return (answers * np.log(answers / f.clip(SUREST)[:, None])).sum(axis=0)
-        return ((answers - f[:, None]) ** 2).sum(axis=0) / 2
-
-    def own(self, f: np.ndarray) -> Lottery:
-        return Lottery(f[:, None].repeat(len(f), axis=1), _one_hot(f.argmax(axis=0), self))
-
-    def slopes(self, f: np.ndarray, lottery: Lottery) -> np.ndarray:
-        mean = (lottery.answers * lottery.chances).sum(axis=1)
-        gives = mean if self.is_log else (mean > 0).astype(float)
-        away = np.eye(len(f))[..., None] - gives / gives.sum(axis=0)
-        return np.sqrt(gives)[:, None] * away[:, self.limited]
+        return Lottery(self.values, one_hot(f.argmax(axis=0), self))
 
 
 def typical_values(scores: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
@@ -291,5 +241,5 @@ def _log_losses(f: np.ndarray, answers: np.ndarray) -> np.ndarray:
     return -f * np.log(answers) - (1 - f) * np.log(1 - answers)
 
 
-def _one_hot(cell: np.ndarray, task: Task) -> np.ndarray:
+def one_hot(cell: np.ndarray, task: Task) -> np.ndarray:
     return (np.arange(task.steps.shape[1])[:, None] == cell).astype(float)

@@ -1,6 +1,7 @@
 """The policies against an LP written plainly, with a variable for each context and action."""
 
 from dataclasses import replace
+from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,6 +16,7 @@ from frontier.postprocessing.chances import Chances
 from frontier.postprocessing.goal import Goal
 from frontier.postprocessing.ladder import Pricer
 from frontier.postprocessing.lottery import mixed
+from frontier.postprocessing.simplex import Simplex
 from frontier.postprocessing.truth import Truth, measured
 
 OUTCOMES = {
@@ -104,10 +106,10 @@ def test_a_priced_forecast_is_stationary_and_never_certain(c):
 def test_a_forecast_of_several_classes_is_the_best_that_puts_its_class_first(is_log):
     rng = np.random.default_rng(0)
     f, c = rng.dirichlet(np.ones(4)), rng.normal(size=4) / 3
-    task = tasks.Simplex(4, np.arange(4), is_log=is_log, decides=True)
+    task = Simplex(4, np.arange(4), is_log=is_log, decides=True)
 
     def cost(a):
-        return c @ a + (a @ np.log(a / f) if is_log else (a - f) @ (a - f) / 2)
+        return c @ a + (-f @ np.log(a) if is_log else (a - f) @ (a - f) / 2)
 
     for first, answer in enumerate(task.answers(f[:, None], c[:, None])[..., 0].T):
         rules = [
@@ -118,6 +120,19 @@ def test_a_forecast_of_several_classes_is_the_best_that_puts_its_class_first(is_
             cost, np.full(4, 0.25), bounds=[(1e-9, 1)] * 4, constraints=rules, tol=1e-12
         )
         assert answer.argmax() == first and answer == pytest.approx(best.x, abs=1e-4)
+
+
+def test_no_corner_of_its_cell_improves_a_forecast_under_log_loss():
+    """The loss is convex, and a cell's corners are uniform on the sets that hold its class."""
+    rng = np.random.default_rng(0)
+    f, c = rng.dirichlet(np.full(5, 0.5), 500).T, 2 * rng.normal(size=(5, 500))
+    answers = Simplex(5, np.arange(5), is_log=True, decides=True).answers(f, c)
+    sets = np.array(list(product([0, 1], repeat=5)))
+    for first in range(5):
+        corners, a = sets[sets[:, first] == 1], answers[:, first]
+        slopes = c - f / a
+        best = (corners @ slopes / corners.sum(axis=1)[:, None]).min(axis=0)
+        assert ((slopes * a).sum(axis=0) - best).max() < 1e-4
 
 
 @pytest.mark.parametrize(
