@@ -30,7 +30,7 @@ def at_most(one, other):
 
 @pytest.mark.parametrize(
     "case",
-    [pytest.param(c, marks=[pytest.mark.slow] if i % 4 else []) for i, c in enumerate(REFERENCE)],
+    REFERENCE,
 )
 def test_reference_games_close_around_their_values(case):
     Q = fr.Distribution.from_counts(case["counts"])

@@ -167,3 +167,21 @@ def test_check_and_export_take_any_nature(small, tmp_path):
     verdicts = [fr.check(small, epsilon=epsilon, **options).verdict for epsilon in (0.59, 0.61)]
     assert verdicts == ["no", "yes"]
     assert fr.export(small, out=tmp_path / "reply.lp", **options).lower == pytest.approx(0.6)
+
+
+def test_cells_bound_what_the_pool_saves():
+    rng, p, C = np.random.default_rng(0), 0.3, 4
+    Q = law(rng, 15, C)
+    curve = fr.solve(Q, nature=fr.Nature(awareness=p), actions="continuous", tau=0.3)
+    cells = [g for _, g in curve.points[0].mixture if g.response.kind == "pool-by-cells"][0]
+    z, delta = cells.response.place, cells.response.delta
+    sigma = rng.uniform(-2, 2, (100_000, C)).round(1).clip(-1, 1)
+    sigma *= np.where(sigma.sum(axis=1, keepdims=True) < 0, -1, 1)
+    mu = sigma * rng.random((len(sigma), C)).round() * rng.uniform(0, 1.5, (len(sigma), 1))
+    mu -= mu.mean(axis=1, keepdims=True)
+    m, s = mu @ Q.conditionals.T, sigma @ Q.conditionals.T
+    either = ((1 - z) * np.minimum(m, s).clip(0) + z * np.minimum(-m, -s).clip(0)).sum(axis=1)
+    pooled = ((1 - z) * s.clip(0) + z * (-s).clip(0)).sum(axis=1)
+    pooled -= p / 2 / (1 - p) * (C - np.abs(sigma).sum(axis=1))
+    highest = (np.minimum(either, pooled) - delta * np.abs(mu).sum(axis=1) / 2).max()
+    assert (1 - p) * highest + C * p / 2 <= cells.bounds[0] + 1e-9 and is_rechecked(curve)

@@ -29,7 +29,7 @@ class _Points(NamedTuple):
 
     is_ray: np.ndarray
     forms: np.ndarray  # (forms, points)
-    terms: np.ndarray  # (points, terms): P(μ), P(σ), P(−σ), |μ|₁/2 and μ − σ
+    terms: np.ndarray  # (points, terms): P(μ), P(σ), P(−σ), |μ|₁/2, μ − σ and the saving
 
 
 def pool_by_cells(setting: Setting, parameters: Document) -> Promise:
@@ -82,7 +82,10 @@ def _majorant(laws: np.ndarray, stored: Document, place: float, delta: float) ->
         directions = numbers(stored["directions"], (count, groups), "a majorant's directions")
         y = np.sign(laws @ (directions - TILT).T) @ lambdas @ laws / 2
     betas = ([1 - place, place] - alphas - total).clip(0)
-    return np.concatenate([[total + alphas.sum()], total / 2 + betas, [-delta], -y])
+    pooled = min(
+        beta / cover for beta, cover in zip(betas, (1 - place, place), strict=True) if cover
+    )
+    return np.concatenate([[total + alphas.sum()], total / 2 + betas, [-delta], -y, [-pooled]])
 
 
 def _points(setting: Setting, weights: tuple[float, ...]) -> _Points:
@@ -100,7 +103,10 @@ def _points(setting: Setting, weights: tuple[float, ...]) -> _Points:
         _, first, which = np.unique(codes, return_index=True, return_inverse=True)
         return positive_parts(laws, vectors[first])[which]
 
-    terms = [parts(mu), parts(sigma), parts(-sigma), np.abs(mu).sum(axis=1) / 2, mu - sigma]
+    p = setting.nature.awareness
+    kappa = max(p / 2 - 2 * setting.rho, 0.0) / (1 - p) if p < 1 else 0.0
+    saving = kappa * (sum(weights) - np.abs(sigma).sum(axis=1)) * ~is_ray
+    terms = [parts(mu), parts(sigma), parts(-sigma), np.abs(mu).sum(axis=1) / 2, mu - sigma, saving]
     return _Points(is_ray, forms, np.column_stack(terms))
 
 

@@ -3,6 +3,8 @@
 Each gives the lower bound P(σ) − δ·|σ|₁/2, and together they bound the frontier at δ = 0.
 """
 
+from copy import copy
+
 import numpy as np
 
 from frontier.solver.deadline import Deadline
@@ -45,6 +47,13 @@ class Balanced:
         self.patterns = patterns
         self._heights = positive_parts(laws, patterns, deadline)
         self._slopes = np.abs(patterns).sum(axis=1) / 2
+
+    def less(self, saving: float, weights: np.ndarray) -> "Balanced":
+        """With what pooling saves on each pattern's unused weight. No line falls below 0."""
+        lowered = copy(self)
+        unused = (weights.sum() - 2 * self._slopes) * (self._slopes > 0)
+        lowered._heights = self._heights - saving * unused
+        return lowered
 
     def lines(self, delta: float) -> np.ndarray:
         return self._heights - delta * self._slopes

@@ -27,10 +27,13 @@ def is_in_reach(contexts: int, weights: np.ndarray) -> bool:
 class Corners:
     """A majorant's value is features·coefficients − δ·fees. The rays come first.
 
-    The features are P(μ), P(σ), P(−σ) and σ − μ. The forms are μ − σ, μ, σ and then Σσ − k.
+    The features are P(μ), P(σ), P(−σ), σ − μ, and −κ·(C − |σ|₁), where κ is the `saving`. The forms
+    are μ − σ, μ, σ and then Σσ − k.
     """
 
-    def __init__(self, laws: np.ndarray, weights: np.ndarray, deadline: Deadline) -> None:
+    def __init__(
+        self, laws: np.ndarray, weights: np.ndarray, saving: float, deadline: Deadline
+    ) -> None:
         self.laws, self.groups = laws, len(weights)
         unit, eye = int(weights.max()), np.eye(self.groups, dtype=np.int16)
         rays = unit * (eye[:, :, None] - eye[:, None, :])[:, eye == 0]
@@ -48,11 +51,13 @@ class Corners:
                 raise OutOfTimeError
             self._signs += np.where(form > 0, _bit(number, 1), (form < 0) * _bit(number, -1))
 
-        self.features = np.empty((len(totals), 3 + self.groups))
+        self.features = np.empty((len(totals), 4 + self.groups))
         self.features[:, 0] = _tabulated(laws, mu, deadline)
         self.features[:, 1] = _tabulated(laws, sigma, deadline)
         self.features[:, 2] = self.features[:, 1] - totals
-        self.features[:, 3:] = (sigma - mu).T
+        self.features[:, 3:-1] = (sigma - mu).T
+        self.features[:, -1] = saving * (np.abs(sigma).sum(axis=0) - weights.sum())
+        self.features[: self.rays, -1] = 0
         self.features /= unit
         self.fees = np.abs(mu).sum(axis=0) / (2 * unit)
 

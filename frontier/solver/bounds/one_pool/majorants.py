@@ -1,9 +1,10 @@
 """The best convex majorant in one cell, by an LP that grows by corners and by directions.
 
     min t  subject to  B ≤ t at the corners,  B ≤ 0 at the rays,
-                       λ + α₁ + β₁ = 1 − a,   λ + α₂ + β₂ = a,
+                       λ + α₁ + β₁ + (1 − a)·ω = 1 − a,   λ + α₂ + β₂ + a·ω = a,
 
-where B is linear in the variables. Its columns are t, α₁, α₂, β₁, β₂ and then the λ_j.
+where B is linear in the variables. Its columns are t, α₁, α₂, β₁, β₂, ω and then the λ_j. The weight ω
+is that of pooling everyone, which saves on the narrowing.
 """
 
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ DIGITS = 7  # of a stored weight
 MARGIN = 5e-6  # rays are kept this far below 0, which rounding to those digits cannot undo
 LONGEST = 500  # a direction's largest entry
 TILT = 1e-7  # taken from each entry of a direction, so that no sign hangs on a rounding error
+FIXED = 5  # variables before the λ_j, without t
 NEW_ROWS, SHORTLIST, MOST_ROUNDS = 12, 2_000, 100
 
 PLAIN = Majorant([0.0, 0.0], [], [])  # everyone is pooled; it holds at every ray
@@ -57,12 +59,12 @@ class _Fit:
         self._work = 300 + len(corners.fees) // 500 + len(members) // 20
 
         self._directions: list[list[int]] = []
-        self._columns = np.eye(3 + corners.groups)[[0, 0, 1, 2]]  # each variable's coefficients
+        self._columns = np.eye(4 + corners.groups)[[0, 0, 1, 2, -1]]  # each variable's coefficients
+        self._columns[-1, 1:3] = covers = np.array([1 - aim.place, aim.place])
         self._rows = np.empty(0, dtype=int)
         self._program = LinearProgram()
-        covers = np.array([1 - aim.place, aim.place])
-        matrix = np.array([[0.0, 1, 0, 1, 0], [0, 0, 1, 0, 1]])
-        self._program.load(np.eye(5)[0], matrix, covers, covers, np.zeros(5))
+        matrix = np.column_stack([[0, 0], np.eye(2), np.eye(2), covers])
+        self._program.load(np.eye(6)[0], matrix, covers, covers, np.zeros(6))
 
     def run(self, hint: Cell | None) -> Cell:
         aim, members = self._aim, self._members
@@ -88,7 +90,7 @@ class _Fit:
             enough = aim.target if is_richer else max(aim.target, level + aim.precision)
             values = features @ (variables @ self._columns[: len(variables)]) - fees
             if values.max() <= enough or not rounds_left:
-                used = np.flatnonzero(variables[4:].round(DIGITS) > 0)
+                used = np.flatnonzero(variables[FIXED:].round(DIGITS) > 0)
                 majorant = self._rounded(variables, used)
                 top, values = self._judge(majorant, used)
                 if top < bound:
@@ -114,7 +116,13 @@ class _Fit:
         laws = self._corners.laws
         self._work += 20 + len(directions) * laws.size // 500
         signs = np.where((np.array(directions) - TILT) @ laws.T > 0, 0.5, -0.5)
-        return np.hstack([np.tile([1, 0.5, 0.5], (len(directions), 1)), signs @ laws])
+        return np.hstack(
+            [
+                np.tile([1, 0.5, 0.5], (len(directions), 1)),
+                signs @ laws,
+                np.zeros((len(directions), 1)),
+            ]
+        )
 
     def _add_directions(
         self, directions: list[list[int]], columns: np.ndarray | None = None
@@ -136,7 +144,7 @@ class _Fit:
     def _price(self, duals: np.ndarray) -> bool:
         """Add the direction that lowers the LP fastest, if it is worth adding."""
         mean = -duals[2:] @ self._features[self._rows]
-        directions = [_whole(-mean[3:])]
+        directions = [_whole(-mean[3:-1])]
         columns = self._coefficients(directions)
         if is_useful := bool(columns[0] @ mean - duals[:2].sum() < -self._aim.precision):
             self._add_directions(directions, columns)
@@ -145,14 +153,15 @@ class _Fit:
     def _rounded(self, variables: np.ndarray, used: np.ndarray) -> Majorant:
         weights = np.maximum(variables, 0).round(DIGITS) + 0.0
         directions = [self._directions[j] for j in used]
-        return Majorant(weights[:2].tolist(), weights[4 + used].tolist(), directions)
+        return Majorant(weights[:2].tolist(), weights[FIXED + used].tolist(), directions)
 
     def _judge(self, majorant: Majorant, used: np.ndarray) -> tuple[float, np.ndarray]:
         """The bound that a majorant proves, and its value at each corner and ray."""
         place, alphas = self._aim.place, np.array(majorant.alphas)
         betas = np.maximum(np.array([1 - place, place]) - alphas - sum(majorant.lambdas), 0)
         coefficients = np.concatenate([alphas, betas]) @ self._columns[:4]
-        coefficients += np.array(majorant.lambdas) @ self._columns[4 + used]
+        coefficients[-1] = min(betas[1] / place, betas[0] / (1 - place) if place < 1 else 1.0)
+        coefficients += np.array(majorant.lambdas) @ self._columns[FIXED + used]
         values = self._features @ coefficients - self._fees
         self._work += 60 + len(values) // 60
         is_bounded = (values[: self._rays] < -MARGIN / 100).all()

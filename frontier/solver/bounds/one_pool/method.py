@@ -10,6 +10,7 @@ import numpy as np
 
 from frontier.base import progress
 from frontier.base.errors import SolverError
+from frontier.base.threads import one_thread
 from frontier.base.tolerances import EXACT
 from frontier.game.criteria import GROUP_CALIBRATION, PARITIES, PARITY, WEIGHTED_CALIBRATION
 from frontier.solver.bounds.one_pool import corners, labels, lower
@@ -28,7 +29,6 @@ from frontier.solver.climbing import spread_out
 from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Guarantee, Response
 from frontier.solver.highs import OutOfTimeError
-from frontier.base.threads import one_thread
 
 # Work is counted, never timed, so that results repeat exactly. A unit is about a microsecond.
 WORK = 16 * 10**6
@@ -88,6 +88,7 @@ class OnePool:
         # A bound U of theirs becomes `_unseen`·U + `_offset`.
         self._unseen = 1 - game.nature.awareness
         self._offset, _ = narrowed(game, 0.0, float(self.weights.sum()), 0.0)
+        self._saving = max(game.nature.awareness / 2 - 2 * self._rho, 0.0) / (self._unseen or 1.0)
         self._labels = labels.Labels(
             self._laws, self.weights, 0.0 if game.nature.awareness else self._rho
         )
@@ -117,11 +118,11 @@ class OnePool:
         slack = max(slack_share * term, LEAST_SLACK * self.weights.max())
         if deadline.passed or not self._unseen or self._state.game.rules.names[1] != PARITY:
             return
-        if labels.is_in_reach(self._laws):
-            method = self._by_labels
-        elif corners.is_in_reach(len(self._laws), self._whole):
-            method = self._by_cells
-        else:
+        # Labels are the sharper, but only cells count what the pool saves on the narrowing.
+        methods = [self._by_labels] if labels.is_in_reach(self._laws) else []
+        if (self._saving or not methods) and corners.is_in_reach(len(self._laws), self._whole):
+            methods.insert(0, self._by_cells)
+        if not methods:
             return
         with (
             one_thread(),
@@ -130,8 +131,9 @@ class OnePool:
             suppress(OutOfTimeError),
         ):
             try:
-                for work in method(budget, slack, pool, deadline):
-                    advance(work / budget)
+                for method in methods:
+                    for work in method(budget / len(methods), slack, pool, deadline):
+                        advance(work / budget)
             except SolverError as failure:  # the bounds so far stand, and the caller is told
                 self._state.search.failures.append(failure)
 
@@ -190,10 +192,11 @@ class OnePool:
         state, whole = self._state, self._whole
         weights, scale = whole / whole.max(), float(self.weights.max())  # a tree's units
         offset, trees = narrowed(state.game, 0.0, float(weights.sum()), 0.0)[0], self._trees
+        balanced = self.balanced and self.balanced.less(self._saving, self.weights)
 
         def target(delta: float) -> float:
             """No cells can prove less than the patterns' lines."""
-            return ((self.balanced.lines(delta).max() if self.balanced else 0.0) + slack) / scale
+            return ((balanced.lines(delta).max() if balanced else 0.0) + slack) / scale
 
         def can_narrow(index: int) -> bool:
             delta = self._delta(index)
@@ -202,10 +205,10 @@ class OnePool:
 
         if not any(map(can_narrow, self._open_levels())):
             return
-        self._corners = self._corners or corners.Corners(self._laws, whole, deadline)
+        self._corners = self._corners or corners.Corners(self._laws, whole, self._saving, deadline)
         fitter = Fitter(self._corners, pool, deadline)
         # The frontier is convex and often follows the patterns' lines, so their kinks serve many.
-        kinks = self.balanced.kinks() if self.balanced else []
+        kinks = balanced.kinks() if balanced else []
         kinks = kinks if len(kinks) <= min(len(whole), len(self._open_levels()) // 2) else []
         while fitter.work < budget and (loose := list(filter(can_narrow, self._open_levels()))):
             delta, before = self._delta(max(loose, key=state.width)), fitter.work
