@@ -70,7 +70,7 @@ def most_blocks(game: Game, frame: Frame, budget: Budget) -> float:
     if not suits_interior_points(game, frame):
         return math.inf
     actions, own = frame.own_rows.shape
-    most = budget.simplex / own**2 * max(actions / 21, 1) ** (2 if own == 2 else 0)
+    most = budget.simplex / own**2 * max(actions / 70, 1) ** (2 if own == 2 else 0)
     return most if game.nature.is_fixed else max(most, ENOUGH_FOR_EXTREMES)
 
 

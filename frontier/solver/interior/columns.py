@@ -1,8 +1,6 @@
 """The columns likely to matter. The key of a column is context·actions + action."""
 
 import numpy as np
-from scipy import sparse
-from scipy.special import softmax
 
 from frontier.solver.interior.program import GOLDEN, Choices, Program
 
@@ -30,18 +28,22 @@ class Kept:
         self.starts, self.owners = np.flatnonzero(is_first), np.cumsum(is_first) - 1
         self.free, self.masses = self.contexts[self.starts], program.masses[self.contexts]
         self.columns = program.columns(self.contexts, self.actions)
-        self.errors = accuracy * _costs_of(program, program.errors, self.contexts, self.actions)
+        self.errors = accuracy * program.costs_of(program.errors, self.contexts, self.actions)
 
-        ends = np.arange(self.count + 1, dtype=np.int32) * self.columns.shape[1]
-        entries = self.columns.ravel(), program.rows(self.actions).ravel(), ends
-        played = sparse.csr_array(entries, shape=(self.count, program.size))
-        self.transposed = sparse.vstack([played, program.frame_transposed], format="csr")
-        self.matrix = self.transposed.T
         masses = program.masses.copy()
         masses[self.free] = 0
-        shape = program.actions, len(masses)
-        pure = sparse.csc_array((masses, usual, np.arange(len(masses) + 1)), shape=shape)
-        self.fixed_mean = program.mean((pure @ program.features).T)
+        self.fixed_mean = program.mean_of(masses, np.arange(len(masses)), usual)
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        """The LP's matrix times these values."""
+        played = self.program.mean_of(values[: self.count], self.contexts, self.actions)
+        return played + self.program.frame @ values[self.count :]
+
+    def priced(self, prices: np.ndarray) -> np.ndarray:
+        """Its transpose times these prices."""
+        program = self.program
+        played = program.costs_of(program.feature_costs(prices, 0), self.contexts, self.actions)
+        return np.concatenate([played, program.frame_transposed @ prices])
 
     def curvature(self, weights: np.ndarray) -> np.ndarray:
         bounds = np.r_[self.starts, self.count]
@@ -55,7 +57,7 @@ class Kept:
         return np.minimum.reduceat(values, self.starts)
 
     def costs(self, prices: np.ndarray) -> np.ndarray:
-        return (self.transposed @ prices)[: self.count] + self.errors
+        return self.priced(prices)[: self.count] + self.errors
 
     def missed(self, prices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each context's cheapest action, and what it loses by having only its kept columns."""
@@ -68,8 +70,8 @@ class Kept:
         if len(others):
             best = np.full(len(cheapest), np.inf)
             best[self.free] = self.least(self.costs(prices))
-            own = np.minimum(best[others], _costs_of(program, costs, others, self.usual[others]))
-            missed[others] = own - _costs_of(program, costs, others, cheapest[others])
+            own = np.minimum(best[others], program.costs_of(costs, others, self.usual[others]))
+            missed[others] = own - program.costs_of(costs, others, cheapest[others])
         return cheapest, missed * program.masses
 
     def widened(self, prices: np.ndarray, cheapest: np.ndarray, missed: np.ndarray) -> "Kept":
@@ -77,7 +79,7 @@ class Kept:
         program, worst = self.program, np.flatnonzero(missed > 0)
         worst = worst[_lowest(-missed[worst], max(2 * program.size, self.count // 3))]
         costs = program.feature_costs(prices, self.accuracy)
-        keys, extras = _closest(program, costs, cheapest, np.unique(cheapest[worst]), 2 * KEPT)
+        keys, extras = _closest(program, costs, cheapest, np.flatnonzero(np.bincount(cheapest[worst])), 2 * KEPT)
         extras[np.isin(keys, self.keys)] = np.inf
         following = np.take_along_axis(keys, _lowest(extras, 2 * program.own), axis=1)
         rivals = np.r_[self.keys, worst * program.actions + cheapest[worst], following.ravel()]
@@ -97,17 +99,13 @@ def drawn(program: Program, costs: np.ndarray, temperature: float, accuracy: flo
     """Even quantiles of each context's soft policy, and the contexts nearest to each action."""
     usual = _cheapest(program, costs)
     keys, _ = _closest(program, costs, usual, program.allowed, KEPT_BY_ACTION)
-    below = softmax(program.features @ costs / -temperature, axis=1).cumsum(axis=1)[:, :-1]
+    scores = program.features @ costs / -temperature
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True)).cumsum(axis=1)
+    below = odds[:, :-1] / odds[:, -1:]
     contexts = np.arange(len(usual))
     quantiles = (np.arange(QUANTILES)[:, None] + contexts * GOLDEN % 1) / QUANTILES
     draws = contexts * program.actions + (below < quantiles[..., None]).sum(axis=2)
     return Kept(program, usual, np.r_[keys.ravel(), draws.ravel()], accuracy)
-
-
-def _costs_of(
-    program: Program, costs: np.ndarray, contexts: np.ndarray | slice, actions: np.ndarray
-) -> np.ndarray:
-    return np.einsum("ij,ij->i", program.features[contexts], costs.T[actions])
 
 
 def _lowest(costs: np.ndarray, count: int) -> np.ndarray:
@@ -124,10 +122,10 @@ def _closest(
     program: Program, costs: np.ndarray, cheapest: np.ndarray, rivals: np.ndarray, depth: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each rival action, the keys and extra costs of some contexts that it nearly wins."""
-    keys, extras = [], []
+    keys, extras, least = [], [], program.costs_of(costs, np.arange(len(cheapest)), cheapest)
     for chunk in program.chunks():
         extra = costs.T[rivals] @ program.features[chunk].T
-        extra -= _costs_of(program, costs, chunk, cheapest[chunk])
+        extra -= least[chunk]
         extra[cheapest[chunk] == rivals[:, None]] = np.inf
         contexts = _lowest(extra, depth * program.own)
         keys.append((chunk.start + contexts) * program.actions + rivals[:, None])

@@ -3,20 +3,25 @@
 Every step prices all the columns, and takes in those that it should have had.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from frontier.solver.interior.annealing import Point
-from frontier.solver.interior.columns import Kept
+from frontier.solver.interior.columns import Kept, likely
 from frontier.solver.interior.program import longest_step
 
 PARTS = (1, 0.5, 0.2)  # of a step, tried in turn
 NEAR, SPENT = 1e-8, 1e-14  # the duality gaps between which answers are worth checking
 WIDER = 3  # the first barrier over annealing's, so that rare actions have room to move
 KEEPS = 1e-10  # the excess over a level that is taken for rounding error
+# A few columns would cut every step short. These shares of the values and slacks may overshoot,
+SPARED_VALUES, SPARED_SLACKS = 0.002, 0.004
+HELD = 0.2  # and are then held at this share of what they were.
+EXACTING = 1e-5  # below this gap no value is spared, since holding one breaks the equations
+PLAYED = 0.03  # the chance at which a column is worth taking to the next level
 
 
 class Candidate(NamedTuple):
@@ -29,6 +34,19 @@ class Candidate(NamedTuple):
 
     def keeps(self, levels: np.ndarray) -> bool:
         return bool((self.violations[1:] <= levels + KEEPS).all())
+
+
+class Iterate(NamedTuple):
+    """Its slacks are those of its prices whatever the levels, so it can start any level."""
+
+    kept: Kept
+    values: np.ndarray
+    slacks: np.ndarray
+    prices: np.ndarray
+
+    @property
+    def gap(self) -> float:
+        return float(self.values @ self.slacks)
 
 
 class Step(NamedTuple):
@@ -46,8 +64,8 @@ class Newton:
         self, kept: Kept, target: np.ndarray, values: np.ndarray, slacks: np.ndarray
     ) -> None:
         self._kept, self._values, self._slacks = kept, values, slacks
-        self._target = target - kept.fixed_mean
-        self._residual = kept.matrix @ values - self._target
+        self._target, self.gap = target - kept.fixed_mean, values @ slacks
+        self._residual = kept.mean(values) - self._target
         self._weights = values / slacks
         weights = self._weights[: kept.count]
         self._totals = kept.total(weights)
@@ -60,13 +78,35 @@ class Newton:
         wanted = change / self._slacks
         surplus, balanced = kept.total(wanted[:count]), wanted.copy()
         balanced[:count] -= self._shares * surplus
-        prices = self._solve(self._residual + kept.matrix @ balanced)
-        slacks = kept.transposed @ prices
+        prices = self._solve(self._residual + kept.mean(balanced))
+        slacks = kept.priced(prices)
         slacks[:count] -= kept.total(self._shares * slacks[:count])
         values = balanced - self._weights * slacks
         slacks[:count] += surplus / self._totals
-        lengths = longest_step(self._values, values), longest_step(self._slacks, slacks)
-        return Step(values, slacks, prices, *lengths)
+        primal = self._length(self._values, values, SPARED_VALUES * (self.gap > EXACTING))
+        return Step(values, slacks, prices, primal, self._length(self._slacks, slacks, SPARED_SLACKS))
+
+    def _length(self, positives: np.ndarray, changes: np.ndarray, spared: float) -> float:
+        """The longest step for all the frame's columns, and all but a share of the contexts'."""
+        count = self._kept.count
+        return min(
+            longest_step(positives[:count], changes[:count], int(spared * count)),
+            longest_step(positives[count:], changes[count:]),
+        )
+
+    def moved(self, step: Step, part: float) -> tuple[np.ndarray, np.ndarray]:
+        """The values and slacks after a part of the step.
+
+        A context's slacks can all rise together, as its simplex's own price falls.
+        """
+        kept, count = self._kept, self._kept.count
+        values = self._values + part * step.primal * step.values
+        values = np.where(values > 1e-3 * self._values, values, HELD * self._values)
+        values[:count] *= kept.masses / kept.total(values[:count])
+        slacks = self._slacks + part * step.dual * step.slacks
+        lacking = np.where(slacks > 1e-3 * self._slacks, 0, slacks - HELD * self._slacks)
+        slacks[:count] -= kept.least(lacking[:count])[kept.owners]
+        return values, slacks
 
     def corrected(self, direct: Step) -> Step:
         """Mehrotra's correction of the direct step, then Gondzio's."""
@@ -101,7 +141,7 @@ class Newton:
         for _ in range(3):
             values = np.maximum(values, 0) * is_played
             values[:count] *= kept.masses / kept.total(values[:count])
-            costs = kept.transposed @ self._solve(kept.matrix @ values - self._target)
+            costs = kept.priced(self._solve(kept.mean(values) - self._target))
             costs[:count] -= kept.total(self._shares * costs[:count])
             values -= self._weights * costs
         return np.maximum(values, 0) * is_played
@@ -110,20 +150,43 @@ class Newton:
         """How the prices change if squared error stops counting."""
         kept, pull = self._kept, np.zeros(len(self._values))
         pull[: kept.count] = kept.errors - kept.total(self._shares * kept.errors)
-        return self._solve(kept.matrix @ (self._weights * pull))
+        return self._solve(kept.mean(self._weights * pull))
 
 
-def candidates(
-    kept: Kept, target: np.ndarray, start: Point, tolerance: float, steps: int
-) -> Iterator[Candidate]:
-    """Ever better answers. Columns that would gain less than `tolerance` in all stay out."""
+def first_iterate(kept: Kept, start: Point) -> Iterate:
+    """A point near the central path, at annealing's prices."""
     program, prices = kept.program, start.prices
     barrier = WIDER * start.temperature / len(program.masses)
     values, slacks = _entering(kept, prices, barrier, *np.zeros((2, kept.count)))
     frame_slacks = np.maximum(program.slacks(prices), 1e-16)
     values = np.r_[values, np.maximum(start.frame_values, barrier / frame_slacks)]
-    slacks = np.r_[slacks, frame_slacks]
+    return Iterate(kept, values, np.r_[slacks, frame_slacks], prices)
+
+
+def thinned(iterate: Iterate) -> Iterate:
+    """On only the columns that it plays or nearly plays, or they would pile up level by level."""
+    kept, values, slacks, prices = iterate
+    program, count = kept.program, kept.count
+    near = likely(program, program.feature_costs(prices, kept.accuracy), kept.accuracy)
+    is_played = values[:count] > PLAYED * kept.masses
+    fewer = Kept(program, near.usual, np.r_[near.keys, kept.keys[is_played]], kept.accuracy)
+    places = np.minimum(kept.keys.searchsorted(fewer.keys), count - 1)
+    known = np.stack([values[places], slacks[places]]) * (kept.keys[places] == fewer.keys)
+    new_values, new_slacks = _entering(fewer, prices, iterate.gap / len(values), *known)
+    return Iterate(fewer, np.r_[new_values, values[count:]], np.r_[new_slacks, slacks[count:]], prices)
+
+
+def candidates(
+    start: Iterate,
+    target: np.ndarray,
+    tolerance: float,
+    steps: int,
+    visit: Callable[[Iterate], None] = lambda iterate: None,
+) -> Iterator[Candidate]:
+    """Ever better answers. Columns that would gain less than `tolerance` in all stay out."""
+    kept, values, slacks, prices = start
     for _ in range(steps):
+        visit(Iterate(kept, values, slacks, prices))
         newton, gap = Newton(kept, target, values, slacks), values @ slacks
         direct = newton.towards(-values * slacks)
         if gap < NEAR:
@@ -137,9 +200,8 @@ def candidates(
         wider = kept
         # A column that enters at a negative reduced cost jams the method, so the step stops short.
         for part in PARTS:
-            primal, dual = part * step.primal, part * step.dual
-            cheapest, missed = kept.missed(moved := prices + dual * step.prices)
-            after = values + primal * step.values, slacks + dual * step.slacks
+            cheapest, missed = kept.missed(moved := prices + part * step.dual * step.prices)
+            after = newton.moved(step, part)
             is_minor = missed.sum() <= 0.3 * (after[0] @ after[1]) and missed.max() <= 10 * barrier
             if is_minor or missed.sum() <= tolerance:
                 (values, slacks), prices = after, moved
@@ -170,7 +232,7 @@ def _entering(
 def _candidate(kept: Kept, target: np.ndarray, played: np.ndarray, prices: np.ndarray) -> Candidate:
     program, chances = kept.program, played / kept.total(played)
     values = np.r_[chances * kept.masses, np.zeros(len(program.cost))]
-    violations = program.violations(kept.fixed_mean + kept.matrix @ values)
+    violations = program.violations(kept.fixed_mean + kept.mean(values))
     actions, is_pure = kept.usual.copy(), chances == 1
     actions[kept.contexts[is_pure]] = kept.actions[is_pure]
     used = np.flatnonzero((chances > 0) & (kept.total(is_pure) == 0))

@@ -14,7 +14,7 @@ from frontier.solver.evidence import Policy
 from frontier.solver.frame import Frame
 from frontier.solver.interior import columns
 from frontier.solver.interior.annealing import LEANING, Annealing, Point, hot_start
-from frontier.solver.interior.finishing import Candidate, candidates
+from frontier.solver.interior.finishing import Candidate, Iterate, candidates, first_iterate, thinned
 from frontier.solver.interior.floor import Floor
 from frontier.solver.interior.program import BreakdownError, Program
 
@@ -30,6 +30,9 @@ ACCURACY = 1e-6  # the weight of squared error, which breaks ties
 # The tries at the floor: blocks for each row, that weight, and the gain that columns may forgo.
 AT_THE_FLOOR = ((3, 1e-4, 1e-6), (10, 1e-5, CLOSE))
 FEW_ACTIONS = 26  # a grid with more is thinned to about this many for the first tries there
+# Where most contexts stay undecided the finish is long, and the next level resumes it midway.
+MIDWAY = 2e-3  # at this duality gap
+RESUMED, JAMMED = 45, 1.6  # it is given up after this many steps, or once its gap grows so much
 
 Answer = tuple[Policy | None, np.ndarray]  # and a direction λ
 
@@ -42,6 +45,7 @@ class InteriorPoints:
         self._program = program = Program(game, frame, outcome_masses)
         self._annealing, self._floor = Annealing(program), Floor(program)
         self._start = hot_start(program)
+        self._midway: Iterate | None = None
         self._last: Answer | None = None  # it is still the answer at levels that do not bind
 
     @property
@@ -58,6 +62,7 @@ class InteriorPoints:
         with suppress(BreakdownError, SolverError):
             floor, prices = self._floor.at(target, deadline.remaining)
             yield None, program.direction(prices)
+            yield from self._resumed(target)
             may_be_tied, next_try = True, TIED
             for point in self._cooled(target):
                 points.append(point)
@@ -71,7 +76,16 @@ class InteriorPoints:
             points.pop()  # Newton stalled by going astray
         for point in points[::-1][:FINISHES]:
             with suppress(BreakdownError):
-                yield from self._finished(levels, point)
+                costs = program.feature_costs(point.prices, LEANING * point.temperature)
+                start = first_iterate(columns.likely(program, costs, ACCURACY), point)
+                yield from self._finished(target, start, self._steps)
+
+    def _resumed(self, target: np.ndarray) -> Iterator[Answer]:
+        if self._midway:
+            with suppress(BreakdownError):
+                start, steps = thinned(self._midway), min(RESUMED, self._steps)
+                yield from self._finished(target, start, steps, JAMMED * start.gap)
+            self._midway = None  # the caller took none of its answers
 
     def _can_finish(self, point: Point) -> bool:
         """Cooling is for settling contexts. Where it cannot, it only leaves the central path."""
@@ -88,14 +102,14 @@ class InteriorPoints:
     def _at_the_floor(self, levels: np.ndarray, point: Point, floor: float) -> Iterator[Answer]:
         """Every action ties there, so that blocks of like contexts are enough to reach it."""
         program, target = self._program, self._program.target(levels)
-        thinned = -(-program.actions // FEW_ACTIONS)
-        strides = [thinned, 1] if thinned > 1 else [1]
+        widest = -(-program.actions // FEW_ACTIONS)
+        strides = [widest, 1] if widest > 1 else [1]
         for stride, (per_row, accuracy, tolerance) in product(strides, AT_THE_FLOOR):
             count = min(per_row * program.size // stride, len(program.masses))
             merged = program.merged(blocks := self._annealing.blocks(point, count), stride)
             costs = merged.feature_costs(point.prices, LEANING * point.temperature)
             kept = columns.drawn(merged, costs, point.temperature, accuracy)
-            for found in candidates(kept, target, point, tolerance, self._steps):
+            for found in candidates(first_iterate(kept, point), target, tolerance, self._steps):
                 if found.keeps(levels) and found.violations[0] < floor + 10 * CLOSE:
                     yield self._answer(found, blocks)
                 elif found.bound > floor + accuracy:  # too far for squared error to explain
@@ -103,11 +117,17 @@ class InteriorPoints:
                         return
                     break
 
-    def _finished(self, levels: np.ndarray, point: Point) -> Iterator[Answer]:
-        program, found = self._program, None
-        costs = program.feature_costs(point.prices, LEANING * point.temperature)
-        kept = columns.likely(program, costs, ACCURACY)
-        for found in candidates(kept, program.target(levels), point, CLOSE / 10, self._steps):
+    def _finished(
+        self, target: np.ndarray, start: Iterate, steps: int, widest_gap: float = np.inf
+    ) -> Iterator[Answer]:
+        def visit(iterate: Iterate) -> None:
+            if iterate.gap > widest_gap:
+                raise BreakdownError
+            if iterate.gap > MIDWAY and 2 * len(iterate.kept.free) > len(self._program.masses):
+                self._midway = iterate
+
+        found = None
+        for found in candidates(start, target, CLOSE / 10, steps, visit):
             if found.violations[0] < found.bound + 10 * CLOSE:
                 yield self._answer(found)
         if found:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from frontier.base.compiled import kernel
 from frontier.game.game import Game
@@ -161,17 +161,23 @@ class Program:
         """Σ m·p·g, from the amount of each feature that plays each action."""
         return self._played_transposed @ plays.ravel()
 
+    def mean_of(self, amounts: np.ndarray, contexts: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """Σ amount·g(x, a) over some columns."""
+        plays = np.zeros((self.actions, self.features.shape[1]))
+        _add_plays(self.features, contexts, actions, amounts, plays)
+        return self.mean(plays.T)
+
+    def costs_of(self, costs: np.ndarray, contexts: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """The costs of some columns, from those of the features."""
+        totals = np.empty(len(actions))
+        _fill_costs(self.features, contexts, actions, np.ascontiguousarray(costs.T), totals)
+        return totals
+
     def columns(self, contexts: np.ndarray, actions: np.ndarray) -> np.ndarray:
         """g(x, a), in the action's slots."""
         columns = np.zeros((len(actions), self.coordinates - (self.actions - 1) * self.own))
         _fill_columns(self._loadings, self.features, contexts, actions, columns)
         return columns
-
-    def rows(self, actions: np.ndarray) -> np.ndarray:
-        """The row of each of these actions' slots."""
-        own = np.arange(self.actions * self.own).reshape(self.actions, -1)
-        shared = np.tile(np.arange(own.size, self.coordinates), (self.actions, 1))
-        return np.hstack([own, shared]).astype(np.int32)[actions]
 
     def curvature(self, choices: Choices) -> np.ndarray:
         """Only the upper triangle is right."""
@@ -198,15 +204,46 @@ class Program:
 
 
 def _solved(factor: np.ndarray, residual: np.ndarray) -> np.ndarray:
-    solution = lapack.dpotrs(factor, residual, lower=True)[0]
+    solution = blas.dtrsv(factor, blas.dtrsv(factor, residual, lower=True), lower=True, trans=True)
     if not np.isfinite(solution).all():
         raise BreakdownError
     return solution
 
 
-def longest_step(values: np.ndarray, changes: np.ndarray) -> float:
-    """The step, at most 1, that keeps positive values a little above 0."""
-    return 1 / max(1.0, -float((changes / values).min()) / 0.99)
+def longest_step(values: np.ndarray, changes: np.ndarray, spared: int = 0) -> float:
+    """The step, at most 1, that keeps all but `spared` positive values a little above 0."""
+    rates = changes / values
+    steepest = np.partition(rates, spared)[spared] if spared else rates.min()
+    return 1 / max(1.0, -float(steepest) / 0.99)
+
+
+@kernel
+def _add_plays(
+    features: np.ndarray,
+    contexts: np.ndarray,
+    actions: np.ndarray,
+    amounts: np.ndarray,
+    plays: np.ndarray,
+) -> None:
+    for j in range(len(actions)):
+        x, a, amount = contexts[j], actions[j], amounts[j]
+        for i in range(features.shape[1]):
+            plays[a, i] += amount * features[x, i]
+
+
+@kernel
+def _fill_costs(
+    features: np.ndarray,
+    contexts: np.ndarray,
+    actions: np.ndarray,
+    costs: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    for j in range(len(actions)):
+        x, a, total = contexts[j], actions[j], 0.0
+        for i in range(features.shape[1]):
+            total += features[x, i] * costs[a, i]
+        totals[j] = total
 
 
 @kernel
@@ -271,9 +308,9 @@ def _add_outer(
     scale: float, down: np.ndarray, across: np.ndarray, matrix: np.ndarray, top: int, left: int
 ) -> None:
     for i in range(len(down)):
-        row, factor = matrix[top + i, left:], scale * down[i]
-        for j in range(len(across)):
-            row[j] += factor * across[j]
+        factor = scale * down[i]
+        for j in range(len(across)):  # an unsigned index spares the test for a negative one
+            matrix[np.uint64(top + i), np.uint64(left + j)] += factor * across[j]
 
 
 @kernel
