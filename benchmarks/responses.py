@@ -1,8 +1,13 @@
 """The observed frontier on every family of games. Each row gives the worst of them."""
 
+import os
+import subprocess
+import sys
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
+from statistics import median
+from tempfile import TemporaryDirectory
 
 from joblib import Parallel, delayed
 
@@ -10,7 +15,7 @@ import frontier as fr
 from benchmarks import families
 from benchmarks.baselines import METHODS, whole_lp
 from benchmarks.families import FAMILIES, LEVELS
-from benchmarks.measuring import Row, duration, in_new_process, require, timed, times
+from benchmarks.measuring import Row, duration, in_new_process, require, slower, timed, times
 
 ENOUGH = {2: 200, 4: 100, 8: 100, 16: 100}  # by groups: the ratio at which a baseline is stopped
 
@@ -85,4 +90,69 @@ def million_contexts() -> Iterator[Row]:
     yield Row("The slowest one's peak memory", f"{megabytes:,.0f} MB")
 
 
-BENCHMARKS = [against_linprog, every_level, million_contexts]
+def latent_levels() -> Iterator[Row]:
+    """The slowest row of `every_level`, alone."""
+    compile_kernels()
+    seconds, _ = timed(partial(solved, families.game("latent", 10**4, 8), None, 101), 1)
+    yield Row("21 levels, 10⁴ contexts × 8 groups × 101 actions: latent", duration(seconds))
+
+
+def ten_times() -> Iterator[Row]:
+    compile_kernels()
+    games = [families.game("correlated", contexts, 2) for contexts in (10**5, 10**6)]
+    for level in LEVELS:
+        small, large = (timed(partial(solved, Q, families.delta(Q, level)))[0] for Q in games)
+        yield slower(f"One {level} δ, 10⁶ contexts × 2 groups, correlated", large, "10⁵", small)
+
+
+def _first_call(Q: str, options: str, **environment: str) -> float:
+    """The seconds of a new process's first solve, with the imports that it causes."""
+    script = f"""
+import time, frontier as fr
+from benchmarks import families
+Q = {Q}
+start = time.perf_counter()
+fr.solve(Q, {options})
+print(time.perf_counter() - start)
+"""
+    command = [sys.executable, "-W", "ignore", "-c", script]
+    return float(subprocess.check_output(command, env=os.environ | environment))
+
+
+def first_observed() -> Iterator[Row]:
+    compile_kernels()
+    for family, level in product(["independent", "correlated", "latent"], LEVELS):
+        Q = f"families.game({family!r}, 10**4, 2)"
+        options = f"nature='observed', actions=21, delta=families.delta(Q, {level!r})"
+        seconds = median(_first_call(Q, options) for _ in range(3))
+        yield Row(f"A process's first solve, 10⁴ contexts: {family}, {level}", duration(seconds))
+
+
+def compilation() -> Iterator[Row]:
+    calls = {
+        "COMPAS": ("fr.example('compas')", ""),
+        "aware, 10⁴ contexts × 2 groups": ("families.game('latent', 10**4, 2)", ""),
+        "observed, 10⁴ contexts × 8 groups": (
+            "families.game('latent', 10**4, 8)",
+            "nature='observed', actions=21, tau=0.5",
+        ),
+    }
+    for name, call in calls.items():
+        with TemporaryDirectory() as folder:
+            cold, warm = (_first_call(*call, NUMBA_CACHE_DIR=folder) for _ in range(2))
+        yield Row(
+            f"The first `solve` after installing: {name}",
+            duration(cold),
+            f"later: {duration(warm)}",
+        )
+
+
+BENCHMARKS = [
+    against_linprog,
+    every_level,
+    million_contexts,
+    latent_levels,
+    ten_times,
+    first_observed,
+    compilation,
+]

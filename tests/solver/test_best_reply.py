@@ -6,6 +6,7 @@ from frontier.game.game import Game
 from frontier.game.rules import Rules
 from frontier.solver import paper_lp
 from frontier.solver.best_reply import Frame, ResponseLP
+from frontier.solver.budget import Budget
 from frontier.solver.deadline import Deadline
 from tests import oracle
 
@@ -23,7 +24,7 @@ def test_partition_refinement_agrees_with_pulp_and_with_linprog(seed):
     Q, forecasts = fr.Distribution.from_joint(masses), np.linspace(0, 1, rng.choice([2, 5, 11]))
     game = Game(Q, Rules.checked(actions=forecasts, minimize=objective, subject_to=constraint))
     strategy = np.stack([1 - rates, rates], axis=-1)
-    program = ResponseLP(game, Frame(game), strategy, whole=0)
+    program = ResponseLP(game, Frame(game), strategy, Budget(whole=0))
     for level in (0.0, 0.03, 0.3):
         levels = np.array([level])
         reply = program.solve(levels, Deadline())

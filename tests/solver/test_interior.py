@@ -13,12 +13,14 @@ from frontier.game.rules import Rules
 from frontier.solver import best_reply
 from frontier.solver.best_reply import ResponseLP
 from frontier.solver.block_lp import BlockLP
+from frontier.solver.budget import Budget
 from frontier.solver.deadline import Deadline
 from frontier.solver.frame import Frame
 from frontier.solver.interior import finishing, method
 from tests import oracle
 
 PARITY = "demographic-parity"
+INTERIOR, HIGHS = Budget(whole=0, simplex=0), Budget(whole=math.inf, simplex=math.inf)
 
 
 def random_q(seed, contexts=120, groups=3):
@@ -32,15 +34,25 @@ def random_q(seed, contexts=120, groups=3):
     return fr.Distribution.from_joint(masses, outcome_rates=rates)
 
 
-def observed(Q, **options):
-    return fr.solve(Q, nature="observed", **{"actions": 6, "delta": [0, 0.02, 0.5]} | options)
+def observed(Q, budget, delta=(0, 0.02, 0.5), actions=6, **options):
+    """At each level in turn, the two bounds and the policy that users would get."""
+    game = Game(Q, Rules.checked(nature="observed", actions=actions, **options))
+    rates = Q.atoms.outcome_rates
+    program = ResponseLP(game, Frame(game), np.stack([1 - rates, rates], axis=-1), budget)
+    bounds, policies = [], []
+    for levels in map(game.rules.levels, delta):
+        reply = program.solve(levels, Deadline())
+        policy = program.most_accurate(reply, Deadline())
+        bounds.append([max(reply.line.bound(levels), 0), reply.value])
+        policies.append(policy and policy.probabilities[policy.blocks].toarray())
+    return np.array(bounds), policies
 
 
-def squared_error(Q, point):
-    forecasts, positives = np.array(point.rules.forecasts), Q.masses * Q.outcome_rates
+def squared_error(Q, policy):
+    forecasts, positives = np.linspace(0, 1, policy.shape[1]), Q.masses * Q.outcome_rates
     errors = np.outer(positives.sum(axis=1), 1 - 2 * forecasts)
     errors += np.outer(Q.masses.sum(axis=1), forecasts**2)
-    return (point.policy * errors).sum() + positives.sum()
+    return (policy * errors).sum() + positives.sum()
 
 
 @pytest.fixture
@@ -53,23 +65,26 @@ def unaided(monkeypatch):
         return solve(self, *arguments)
 
     monkeypatch.setattr(BlockLP, "solve", solve_one)
-    monkeypatch.setattr(best_reply, "HARD", 0)
-    monkeypatch.setattr(ResponseLP.__init__, "__defaults__", (0,))
     return monkeypatch
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_it_agrees_with_the_whole_lp(seed, unaided):
-    Q = random_q(seed, groups=2 + seed % 4)
-    curve = observed(Q)
-    game = Q.masses, Q.outcome_rates, np.array(curve.actions)
-    for point in curve.points:
-        value = oracle.best_reply(*game, "group-calibration", {PARITY: point.delta})
-        assert [point.lower, point.upper] == pytest.approx([value] * 2, abs=1e-8)
-        played = oracle.violation_of("group-calibration", *game, point.policy)
+    Q, deltas = random_q(seed, groups=2 + seed % 4), [0, 0.02, 0.03, 0.5]
+    game = Q.masses, Q.outcome_rates, np.linspace(0, 1, 6)
+    for delta, bounds, policy in zip(deltas, *observed(Q, INTERIOR, deltas), strict=True):
+        value = oracle.best_reply(*game, "group-calibration", {PARITY: delta})
+        assert bounds == pytest.approx([value] * 2, abs=1e-8)
+        played = oracle.violation_of("group-calibration", *game, policy)
         assert played == pytest.approx(value, abs=1e-8)
-        assert oracle.violation_of(PARITY, *game, point.policy) < point.delta + 1e-9
-    assert fr.verify(curve)
+        assert oracle.violation_of(PARITY, *game, policy) < delta + 1e-9
+
+
+@pytest.mark.parametrize(("contexts", "groups", "actions"), [(200, 8, 6), (400, 2, 101)])
+def test_a_whole_frontier_is_exact_and_verifies(contexts, groups, actions):
+    Q = random_q(2, contexts, groups)
+    curve = fr.solve(Q, nature="observed", actions=actions, tau=[0.1, 0.2, 0.3, 0.4, 1])
+    assert (curve.upper - curve.lower).max() < 1e-7 and fr.verify(curve)
 
 
 def overlapping():
@@ -100,22 +115,18 @@ WORST_BIAS = fr.Criterion("bias", lambda a, y, x, s: [a - y, a * (a - y)], "linf
     ],
 )
 def test_it_agrees_with_highs_on_other_criteria(Q, options, unaided):
-    curve = observed(Q, **options)
+    bounds, _ = observed(Q, INTERIOR, **options)
     unaided.undo()
-    unaided.setattr(best_reply, "HARD", math.inf)
-    expected = observed(Q, **options)
-    assert curve.lower == pytest.approx(expected.lower, abs=1e-8)
-    assert curve.upper == pytest.approx(expected.upper, abs=1e-8)
+    assert bounds == pytest.approx(observed(Q, HIGHS, **options)[0], abs=1e-8)
 
 
 @pytest.mark.parametrize("seed", [2, 3, 4])
 def test_ties_go_to_the_accurate_reply(seed, unaided):
     Q = random_q(seed, contexts=300)
-    curve = observed(Q)
+    _, policies = observed(Q, INTERIOR)
     unaided.undo()
-    unaided.setattr(ResponseLP.__init__, "__defaults__", (math.inf,))  # the whole LP, in HiGHS
-    for point, best in zip(curve.points, observed(Q).points, strict=True):
-        assert squared_error(Q, point) < squared_error(Q, best) + 0.01
+    for policy, best in zip(policies, observed(Q, HIGHS)[1], strict=True):
+        assert squared_error(Q, policy) < squared_error(Q, best) + 0.01
 
 
 def break_down(*arguments):
@@ -129,32 +140,30 @@ def mislead(self, levels, deadline, answers=method.InteriorPoints.answers):
 
 @pytest.mark.parametrize(
     "sabotage",
-    [
-        (finishing, "MOST_STEPS", 3),
-        (finishing.Newton, "corrected", break_down),
-        (method.InteriorPoints, "answers", mislead),
-    ],
+    [(finishing.Newton, "corrected", break_down), (method.InteriorPoints, "answers", mislead)],
 )
-def test_highs_finishes_what_is_left_open(sabotage, monkeypatch):
+def test_highs_finishes_what_goes_wrong(sabotage, monkeypatch):
     Q = random_q(2, contexts=400)
-    expected = observed(Q).lower
-    monkeypatch.setattr(best_reply, "HARD", 0)
     monkeypatch.setattr(*sabotage)
-    curve = observed(Q)
-    assert np.r_[curve.lower, curve.upper] == pytest.approx(np.tile(expected, 2), abs=1e-8)
+    assert observed(Q, INTERIOR)[0] == pytest.approx(observed(Q, HIGHS)[0], abs=1e-8)
+
+
+def test_highs_finishes_what_too_few_steps_leave_open():
+    Q, hasty = random_q(2, contexts=400), Budget(whole=0, simplex=0, interior_steps=3)
+    assert observed(Q, hasty)[0] == pytest.approx(observed(Q, HIGHS)[0], abs=1e-8)
 
 
 @pytest.mark.parametrize("options", [{"minimize": "group-regret"}, {"minimize": "loss"}])
 def test_other_criteria_are_left_to_highs(options):
     game = Game(random_q(1, groups=8), Rules.checked(actions=21, **options))
-    assert best_reply.most_blocks(game, Frame(game)) == math.inf
+    assert best_reply.most_blocks(game, Frame(game), INTERIOR) == math.inf
 
 
 def test_prices_are_carried_to_the_next_level(unaided):
     Q = random_q(2, contexts=1000, groups=4)
     game = Game(Q, Rules.checked(nature="observed", actions=11))
     strategy = np.stack([1 - Q.outcome_rates, Q.outcome_rates], axis=-1)
-    cold, warm = (ResponseLP(game, Frame(game), strategy) for _ in range(2))
+    cold, warm = (ResponseLP(game, Frame(game), strategy, INTERIOR) for _ in range(2))
     warm.solve(np.array([0.02]), Deadline())
     before = warm.work
     values = [program.solve(np.array([0.03]), Deadline()).value for program in (cold, warm)]
@@ -167,7 +176,7 @@ def test_threads_change_no_digit(unaided):
     for threads in (1, 2):
         with threadpool_limits(threads):
             before = threadpool_info()
-            (point,) = observed(Q, actions=21, delta=0.02).points
+            bounds, (policy,) = observed(Q, INTERIOR, [0.02], actions=21)
             assert threadpool_info() == before
-        results.append(np.r_[point.lower, point.upper, point.policy.ravel()])
+        results.append(np.r_[bounds[0], policy.ravel()])
     assert np.array_equal(*results)
