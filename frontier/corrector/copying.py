@@ -15,7 +15,7 @@ from frontier.corrector.result import Correction
 from frontier.tables.columns import positions_of
 from frontier.tables.delimited import height_of, opened_text
 from frontier.tables.files import opened_rows
-from frontier.tables.formats import EXCEL, PARQUET, from_extra
+from frontier.tables.formats import EXCEL, PARQUET
 from frontier.tables.options import TableOptions, as_list
 from frontier.tables.rows import Row, TextRows, is_blank
 
@@ -155,7 +155,9 @@ def _decimal_mark(forecasts: list[str], table: TextRows) -> str:
 def _copy_parquet(
     source: Path, options: TableOptions, lines: np.ndarray, values: list, draft: Path, out: Path
 ) -> None:
-    arrow, parquet = (from_extra(name, "parquet") for name in ("pyarrow", "pyarrow.parquet"))
+    import pyarrow as arrow
+    from pyarrow import parquet
+
     with source.open("rb") as stream:
         table = parquet.ParquetFile(stream).read()
     column = np.full(len(table), None)

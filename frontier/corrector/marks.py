@@ -5,11 +5,10 @@ import numpy as np
 from frontier.base.errors import InputError, notify
 from frontier.base.labels import label_text, listing
 from frontier.corrector.result import Correction
-from frontier.frontiers.drawing.sketch import Mark
+from frontier.frontiers.drawing.sketch import EQUAL_MASS, Mark
 from frontier.frontiers.result import Comparison
 
 _FIGURES = {"demographic-parity": "gap", "group-calibration": "calibration", "loss": "loss"}
-_EQUAL_MASS = (-1.0,)  # as an audit names such bins, so that the two can share a figure
 
 
 def marks_of(result: Correction, on: Comparison, name: str | None) -> list[Mark]:
@@ -41,7 +40,7 @@ def marks_of(result: Correction, on: Comparison, name: str | None) -> list[Mark]
             epsilon=np.array(place[:1]),
             delta=np.array(place[1:]),
             after=after,
-            binning=(result.actions or _EQUAL_MASS) if "group-calibration" in criteria else None,
+            binning=(result.actions or EQUAL_MASS) if "group-calibration" in criteria else None,
         )
 
     model = name or "model"

@@ -9,6 +9,9 @@ import numpy as np
 from frontier.display.subjects import by_subject
 from frontier.frontiers.result import Comparison, Frontier
 
+# The `binning` of all bins of equal mass, whose edges lie where each model's forecasts do.
+EQUAL_MASS = (-1.0,)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Mark:
