@@ -7,8 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import frontier as fr
 from benchmarks.measuring import duration, random_q, require, timed
 
@@ -43,7 +41,7 @@ def many_groups() -> Iterator[str]:
 
 
 def _widest(Q: fr.Distribution, **options: Any) -> str:
-    curve = fr.solve(Q, tau=np.linspace(0, 1, 11), confidence=None, **options)
+    curve = fr.solve(Q, confidence=None, **options)
     verification = fr.verify(curve)
     require(verification.sound and not verification.not_rechecked, "the certificates")
     return f"{(curve.upper - curve.lower).max():.4f}"

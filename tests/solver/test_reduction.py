@@ -75,3 +75,7 @@ def test_a_free_nature_covers_fractional_outcomes_for_loss_alone(grades):
     for options in ({"minimize": "equalized-payoffs"}, {"nature": "observed", "radius": 0.1}):
         with pytest.raises(fr.InputError, match="with no radius"):
             fr.solve(Q, **{"minimize": "loss", **options})
+
+
+def test_whole_ceilings_leave_the_other_bounds_as_they_are(small):
+    assert is_rechecked(fr.solve(small, actions=3, subject_to="group-calibration", delta=2))
