@@ -16,7 +16,7 @@ from sklearn.tree import DecisionTreeRegressor
 from frontier.base.labels import Label, LabelFinder, label_text
 from frontier.base.progress import task
 from frontier.population.encoder import found_label
-from frontier.population.matching import Usage, refuse_mismatch
+from frontier.population.matching import Ends, Usage, refuse_mismatch, refuse_other_scale
 from frontier.population.models import (
     MOST_LABELS,
     Model,
@@ -58,6 +58,7 @@ class Input:
     keep_case: bool
     time_format: str | None
     usage: Usage
+    ends: Ends | None = None  # of numbers; later times are to be expected
 
     @classmethod
     def of(
@@ -66,7 +67,8 @@ class Input:
         if feature.kind != "labels":
             missing = float(np.isnan(feature.numbers()[fitted]).mean())
             usage = Usage({_NUMBER: 1 - missing, None: missing}, 0.0)
-            return cls(None, keep_case, feature.time_format, usage)
+            ends = None if feature.time_format else Ends.of(feature.numbers()[fitted])
+            return cls(None, keep_case, feature.time_format, usage, ends)
         seen = feature.labels(keep_case, notices)
         counts = np.bincount(seen.codes[fitted])
         # Among many, a label of one row teaches nothing, and it could name that person.
@@ -124,6 +126,8 @@ class Cells:
         notices, total = [], records.sum()
         for feature, given in zip(features, self.inputs, strict=True):
             new = refuse_mismatch(feature.column, given.found(feature), given.usage, records)
+            if given.ends:
+                refuse_other_scale(feature.column, given.values(feature), records, given.ends)
             if new > 1.5 * given.usage.novelty * total:
                 notices.append(
                     f"The feature {feature.name!r} has a label that Q's rows lack in {new:,} of "

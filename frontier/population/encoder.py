@@ -23,7 +23,7 @@ from frontier.base.labels import (
     plain_label,
 )
 from frontier.population.binning import Edges, bin_label, into_bins
-from frontier.population.matching import Usage, refuse_mismatch
+from frontier.population.matching import Ends, Usage, refuse_mismatch, refuse_other_scale
 from frontier.tables.cleaning import Labelled, combine
 from frontier.tables.columns import Column, positions_of, require_columns
 from frontier.tables.features import Feature
@@ -93,7 +93,16 @@ class Encoder:
                     shares[label] = shares.get(label, 0.0) + mass
             novelty = sum(share for share in shares.values() if share * rows < 1.5)
             found = self._labels(at, feature)
-            if self.features and self.edges[at] is not None:  # any number has a bin
+            if self.features and (edges := self.edges[at]) is not None:
+                is_time = self.features[at] in dict(self.reading.time_formats)
+                if edges and not is_time and (filled := 1 - shares.get(None, 0.0)) > 0:
+                    below, above = (
+                        shares.get(bin_label(edges, end), 0.0) / filled for end in (0, len(edges))
+                    )
+                    ends = Ends(edges[0], below, edges[-1], above)
+                    numbers = feature.numbers_as_before(None)
+                    refuse_other_scale(feature.column, numbers, records, ends)
+                # Any number has a bin.
                 shares = dict.fromkeys(filter(None, found.labels), 0.0) | shares
             refuse_mismatch(feature.column, found, Usage(shares, novelty), records)
         return []  # new raw contexts are counted when the rows are placed

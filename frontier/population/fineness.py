@@ -20,7 +20,14 @@ class Excess:
     """Raw contexts that are too fine."""
 
     contexts: int
+    rows: int
     chance_tv: float  # that groups with the same law would show
+
+    def __str__(self) -> str:
+        return (
+            f"{self.contexts:,} raw contexts, too many for {self.rows:,} rows: groups with the "
+            f"same law would show a TV near {self.chance_tv:.2f}"
+        )
 
 
 def excess_of(rows: Observations, keep_case: bool) -> Excess | None:
@@ -40,7 +47,8 @@ def excess_of(rows: Observations, keep_case: bool) -> Excess | None:
     laws = np.column_stack([np.bincount(context, rows.mass * inside) for inside in members])
     used = int(np.count_nonzero(np.bincount(context, rows.mass)))
     noise = chance_tv(laws / laws.sum(axis=0).clip(1e-300) * sizes) if laws.any(axis=0).all() else 0
-    return Excess(used, noise) if used > FEW_VALUES and noise > NOISY_TV else None
+    is_excess = used > FEW_VALUES and noise > NOISY_TV
+    return Excess(used, int(rows.records.sum()), noise) if is_excess else None
 
 
 def automatic_size(rows: Observations) -> int:

@@ -16,6 +16,7 @@ from frontier.population.features import reading_of
 from frontier.population.fineness import Excess, automatic_size
 from frontier.population.observations import Observations
 from frontier.population.sampling import set_aside
+from frontier.population.screening import refuse_copied_outcome
 from frontier.tables.features import Feature
 from frontier.tables.options import TableOptions, learning
 
@@ -39,13 +40,9 @@ def learn_contexts(
         most = whole_number(options.learn_contexts, what, 1, MAX_LEARNED_CONTEXTS)
     seed = whole_number(options.seed, "The seed", 0)
     _check_features(rows.features, options if excess is None else TableOptions())
-    cause = ""
-    if excess is not None:
-        cause = (
-            f"The features make {excess.contexts:,} raw contexts, too many for "
-            f"{rows.records.sum():,} rows: groups with the same law would show a TV near "
-            f"{excess.chance_tv:.2f}. "
-        )
+    cause = "" if excess is None else f"The features make {excess}. "
+    for feature in rows.features:
+        refuse_copied_outcome(feature, rows)
     _check_sizes(rows, most, cause)
     from frontier.population.cells import fit_cells  # it imports scikit-learn
 

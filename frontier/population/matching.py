@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from frontier.base.errors import InputError
-from frontier.base.labels import Label, listing
+from frontier.base.labels import Label, clean_label, label_number, listing
+from frontier.population.binning import quantile_edges
 from frontier.tables.cleaning import Labelled
 from frontier.tables.columns import Column
 from frontier.tables.likeness import appearance
@@ -22,6 +23,25 @@ class Usage:
 
     shares: dict[Label, float]  # of the labels that it knows; None is the missing one
     novelty: float  # the share of new rows that should have a label that it lacks, by Good–Turing
+
+
+@dataclass(frozen=True)
+class Ends:
+    """The shares of a feature's numbers that, in Q's rows, are at most `low` and above `high`."""
+
+    low: float
+    below: float
+    high: float
+    above: float
+
+    @classmethod
+    def of(cls, numbers: np.ndarray) -> "Ends | None":
+        """At the outer quartiles. None if the numbers are all one."""
+        numbers = numbers[~np.isnan(numbers)]
+        if not (edges := quantile_edges(numbers, np.ones(len(numbers)), 4)):
+            return None
+        low, high = edges[0], edges[-1]
+        return cls(low, float(np.mean(numbers <= low)), high, float(np.mean(numbers > high)))
 
 
 def refuse_mismatch(column: Column, found: Labelled, usage: Usage, records: np.ndarray) -> int:
@@ -56,7 +76,7 @@ def refuse_mismatch(column: Column, found: Labelled, usage: Usage, records: np.n
     is_replaced = _NO_CHANCE <= sum(map(due.__getitem__, gone)) < 2 * unexpected
     pairs = _respellings(doubted, known)
     if not pairs and (is_replaced or exceeds(doubted.total(), usage.novelty, 0.6)):
-        pairs = [(doubted.most_common(1)[0][0], (gone or known or [None])[0])]
+        pairs = [(doubted.most_common(1)[0][0], "OLD")]  # a guess could swap two labels
     for label, meant in pairs:
         raise InputError(
             f"In the new rows, the feature {column.name!r} is {listing([label])} in "
@@ -65,6 +85,35 @@ def refuse_mismatch(column: Column, found: Labelled, usage: Usage, records: np.n
             f"If it is really new, say {saying(label, label)}."
         )
     return new.total()
+
+
+def refuse_other_scale(
+    column: Column, numbers: np.ndarray, records: np.ndarray, ends: Ends
+) -> None:
+    """Refuse numbers that all lie at one end of Q's, as those in another unit or coding do.
+
+    One value alone is a part of the population, such as a year or a region.
+    """
+    is_counted = ~np.isnan(numbers) & (records > 0)
+    total = records[is_counted].sum()
+    if total < 2 * _NO_CHANCE or np.ptp(numbers[is_counted]) == 0:
+        return
+    for side, edge, share, is_there in (
+        ("at most", ends.low, ends.below, numbers <= ends.low),
+        ("above", ends.high, ends.above, numbers > ends.high),
+    ):
+        rows = records[is_there].sum()
+        if rows < 0.99 * total or share > 0.9 or share**total > 1e-6:
+            continue
+        cell = clean_label(column.values[column.codes[(is_there & is_counted).argmax()]])
+        if not any(label_number(key) is not None for key in column.vouched) and not column.vouches(
+            cell
+        ):
+            raise InputError(
+                f"In the new rows, the feature {column.name!r} is {side} {edge:.6g} in {rows:,} of "
+                f"{total:,}, against {share:.0%} of Q's rows. Give it in the same unit and coding, "
+                f"or if it really is so, vouch for one value with {saying(cell, cell)}."
+            )
 
 
 def _respellings(new: Counter[Label], known: list[Label]) -> list[tuple[Label, Label]]:

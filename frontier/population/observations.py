@@ -105,7 +105,10 @@ def observed(table: Table, options: TableOptions, used: np.ndarray | None = None
     features = [column.take(keep) for column in table.features]
     if table.count or table.weight:
         sensitive = [column.take(keep) for column in table.group]
-        refuse_subtotals([*sensitive, *features], mass, len(sensitive))
+        labelled = (
+            [table.outcome.take(keep)] if table.outcome and options.positive is not None else []
+        )
+        refuse_subtotals([*sensitive, *features, *labelled], mass, len(sensitive))
     ones = as_list(options.positive)
     positive = plain_label(ones if len(ones) > 1 else next(iter(ones), None))
     return Observations(

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from frontier.base.errors import spelled
+from frontier.base.errors import InputError, option, spelled
+from frontier.base.labels import listing
 from frontier.base.paths import PathLike
 from frontier.population.atoms import Atoms, mean_outcomes
 from frontier.population.encoder import Encoder
@@ -19,7 +20,7 @@ from frontier.population.screening import refuse_numbered_people, screened
 from frontier.tables import checks
 from frontier.tables.columns import Table
 from frontier.tables.files import table_from_file
-from frontier.tables.options import TableOptions
+from frontier.tables.options import TableOptions, learning
 
 AS_ARGUMENTS: dict[str, Any] = {"outcome": "y_true", "count": "counts", "weight": "sample_weight"}
 
@@ -112,10 +113,16 @@ def with_contexts(rows: Observations, options: TableOptions, notices: list[str])
     excess = None
     if options.learn_contexts is None and not options.asks_to_learn:
         unbinned = [feature for feature in rows.features if bins_of(feature, options) is None]
-        if len(unbinned) == len(rows.features):
-            excess = excess_of(rows, options.keep_case)
+        is_cut = len(unbinned) < len(rows.features)
+        excess = excess_of(replace(rows, features=unbinned), options.keep_case)
         for feature in unbinned:
-            refuse_numbered_people(feature, rows, are_learned=excess is not None)
+            refuse_numbered_people(feature, rows, are_learned=bool(excess) and not is_cut)
+        if excess and is_cut:  # learned cells would not be the bins that were asked for
+            raise InputError(
+                f"The features with no bins, {listing([one.name for one in unbinned])}, alone make "
+                f"{excess}. Cut or drop those too, leave out {option('bins')} so that contexts are "
+                f"learned, or keep the raw contexts with {learning(False)}."
+            )
     encoder: Encoder
     if options.asks_to_learn or excess:
         encoder, context, mass = learn_contexts(rows, options, notices, excess)

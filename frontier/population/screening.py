@@ -20,7 +20,7 @@ def screened(rows: Observations, table: Table, options: TableOptions) -> Observa
             continue
         if feature.kind == "labels" and _names_people(feature, rows):
             raise identifier_error(feature, "Leave it out of the features.")
-        notices += _told(feature, rows, table, options)
+        notices += _told(feature, rows, table)
         features.append(feature)
     return replace(rows, features=features, notices=tuple(notices))
 
@@ -39,14 +39,26 @@ def refuse_numbered_people(feature: Feature, rows: Observations, *, are_learned:
         )
 
 
+def refuse_copied_outcome(feature: Feature, rows: Observations) -> None:
+    """Before contexts are learned. A table in memory is often passed whole, with its outcome."""
+    column = feature.column
+    if rows.outcome is None or column.unit != "position" or len(column.values) > 3:
+        return
+    if gives_away(feature, rows.outcome, rows.count):
+        raise InputError(
+            f"The column {feature.name!r} gives the outcome away, so contexts that are learned "
+            "from it would have no loss. Leave it out of the features."
+        )
+
+
 def identifier_error(feature: Feature, remedy: str) -> InputError:
     return InputError(
-        f"Nearly every row has its own value of the feature {feature.name!r}, as with an "
-        f"identifier. As contexts, these would name each person in the results. {remedy}"
+        f"The values of the feature {feature.name!r} tell people apart, as those of an "
+        f"identifier do. As contexts, they would name each person in the results. {remedy}"
     )
 
 
-def _told(feature: Feature, rows: Observations, table: Table, options: TableOptions) -> list[str]:
+def _told(feature: Feature, rows: Observations, table: Table) -> list[str]:
     """Notices of what the feature gives away. It is refused if nobody chose it."""
     is_group = any(name_key(feature.name) == name_key(column.name) for column in table.group)
     count, group = rows.count, rows.group
@@ -64,13 +76,6 @@ def _told(feature: Feature, rows: Observations, table: Table, options: TableOpti
         raise InputError(
             f"The column {feature.name!r} gives the {what} away, and would be a feature though "
             f"nobody named it. Name the columns that the Player sees with {option('features')}."
-        )
-    # A table in memory is often passed whole, with its outcome still in it.
-    is_whole = options.asks_to_learn and feature.column.unit == "position"
-    if tells_outcome and is_whole and len(feature.column.values) <= 3:
-        raise InputError(
-            f"The column {feature.name!r} gives the outcome away, so contexts that are learned "
-            "from it would have no loss. Leave it out of the features."
         )
     group_notice = (
         f"The feature {feature.name!r} gives the group away, so the Player sees it. Groups that it "

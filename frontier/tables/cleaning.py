@@ -19,11 +19,19 @@ from frontier.base.labels import (
 )
 from frontier.tables.checks import check_size
 from frontier.tables.columns import Column, renumber
-from frontier.tables.likeness import appearance, are_synonyms, is_sex_or_truth
+from frontier.tables.likeness import (
+    appearance,
+    are_synonyms,
+    is_sex_or_truth,
+    is_slip,
+    may_be_missing,
+)
 from frontier.tables.meaning import saying
 from frontier.tables.options import TableOptions
 
 _COMMA_NUMBER = re.compile(r"[+-]?\d+(,\d+)?")
+_RARE = 0.05  # of another label's rows
+_MOST_COMPARED = 20  # of the commonest labels
 
 
 @dataclass(frozen=True)
@@ -134,7 +142,7 @@ def refuse_ambiguous_groups(column: Column, seen: Labelled, wanted: list[Label])
     named = {label_key(clean_label(label)) for label in wanted}
     for at, label in enumerate(seen.labels):
         key = label_key(label)
-        if key and key in NO_NUMBER and key not in named and not column.vouches(label):
+        if key and may_be_missing(label) and key not in named and not column.vouches(label):
             others = [x for x in seen.labels if x is not None and x != label]
             if not _belongs(label, others):
                 raise InputError(
@@ -144,7 +152,18 @@ def refuse_ambiguous_groups(column: Column, seen: Labelled, wanted: list[Label])
                 )
     words = [label for label in seen.labels if isinstance(label, str) and is_sex_or_truth(label)]
     synonyms: list[list[Label]] = [[a, b] for a, b in combinations(words, 2) if are_synonyms(a, b)]
-    refuse_alike(column, seen, [*seen.alike, *synonyms], "group")
+    refuse_alike(column, seen, [*seen.alike, *synonyms, *_slips(seen)], "group")
+
+
+def _slips(seen: Labelled) -> list[list[Label]]:
+    """Rare labels that are a slip away from a frequent one, as Femal is, each with that one."""
+    sizes = np.bincount(seen.codes, minlength=len(seen.labels))
+    return [
+        [seen.labels[usual], seen.labels[rare]]
+        for usual in np.argsort(-sizes, kind="stable")[:_MOST_COMPARED]
+        for rare in np.flatnonzero(sizes <= _RARE * sizes[usual])
+        if is_slip(seen.labels[usual], seen.labels[rare])
+    ]
 
 
 def _belongs(label: Label, others: list[Label]) -> bool:
@@ -154,7 +173,7 @@ def _belongs(label: Label, others: list[Label]) -> bool:
         return bool(codes) and len(codes) == len(others)
     if label_key(label) == "none":  # no religion, or no disability
         return not any(is_sex_or_truth(x) or label_number(x) is not None for x in others)
-    return label == "-" and "+" in others
+    return label in ("-", "--") and "+" in others
 
 
 def dropped(

@@ -230,7 +230,7 @@ def _holds_rows(row: Row, separator: str) -> bool:
 
 
 def _is_number(cell: str) -> bool:
-    return label_number(cell.strip().replace(",", ".")) is not None
+    return label_number(cell.strip().strip("%$€£¥₹₩ ").replace(",", ".")) is not None
 
 
 def height_of(row: Row) -> int:

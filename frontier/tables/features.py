@@ -20,6 +20,7 @@ FEW_VALUES = 20  # so few can be labels, whatever they look like
 _RANGE = re.compile(
     r"[<>≤≥]=? ?[\d.]+|[\d.]+ ?(\+|[-–] ?[\d.]+|(or|and) \w+)"
 )  # 3+, <18, 5 or more
+_AMOUNT = re.compile(r"(usd|eur|gbp) ?0|[$€£]?0 ?(k|m|[a-z/]{2,})|\([$€£]?0\)")
 
 
 @dataclass(frozen=True)
@@ -125,10 +126,19 @@ class Feature:
         return _Typed("times", days, times.format)
 
 
+def _are_amounts(values: np.ndarray) -> bool:
+    """Whether they are numbers in one dress, as 12 yrs and 40 yrs are. Labels have no order."""
+    some = [label_key(clean_label(value)) for value in values[:1000].tolist()]
+    dresses = {re.sub(r"-?\d[\d.,]*", "0", key) for key in some}
+    return len(dresses) == 1 and bool(_AMOUNT.fullmatch(dresses.pop()))
+
+
 def _with_text(column: Column, numbers: np.ndarray, text: np.ndarray, what: str) -> _Typed:
     """Labels. If they are numbers but for a few values or rows, those are in doubt."""
     size, rows = int(np.isfinite(numbers).sum()), text[column.codes]
-    if size <= text.sum() or (size < 4 * text.sum() and rows.mean() > 0.05):
+    if _are_amounts(column.values[text]) and size + text.sum() > FEW_VALUES:
+        size += int(text.sum())
+    elif size <= text.sum() or (size < 4 * text.sum() and rows.mean() > 0.05):
         return _Typed("labels", numbers)
     keys = [label_key(clean_label(value)) for value in column.values[text].tolist()]
     is_scale = size <= FEW_VALUES and all(map(_RANGE.fullmatch, keys))

@@ -13,11 +13,17 @@ from frontier.base.paths import PathLike, resolved
 from frontier.tables.columns import Column, Table, name_key, positions_of, require_columns
 from frontier.tables.delimited import text_rows
 from frontier.tables.formats import EXCEL, PARQUET, UNREAD, damaged
+from frontier.tables.numbers import read_counts
 from frontier.tables.options import TableOptions, as_list
 from frontier.tables.rows import TextRows, collect
+from frontier.tables.totals import is_cross_tabulation
 from frontier.tables.workbook import sheet_rows
 
-Read = tuple[dict[str, Column], TableOptions]  # the columns, and the options that name them all
+# The columns, the options that name them all, and the header.
+Read = tuple[dict[str, Column], TableOptions, list[str]]
+
+_COUNTS = {"count", "counts", "n", "freq", "frequency"}
+_MOST_CELLS = 10**6  # of a file that is read again, to see whether it is a table of counts
 
 
 def table_from_file(path: PathLike, options: TableOptions) -> Table:
@@ -29,7 +35,9 @@ def table_from_file(path: PathLike, options: TableOptions) -> Table:
         if not isinstance(name, str) or not name_key(name):
             raise InputError(f"A column is named by its header, not by {name!r}.")
     file, notices = resolved(path), list[str]()
-    read, filled = _read_columns(file, options, notices)
+    read, filled, header = _read_columns(file, options, notices)
+    if not (options.count or options.weight):
+        _refuse_unnamed_counts(file, options, header, len(read[options.names[0]].codes))
 
     def several(names: Any) -> list[Column]:
         return [read[name] for name in as_list(names)]
@@ -73,7 +81,33 @@ def _read_columns(path: Path, options: TableOptions, notices: list[str]) -> Read
         raise file_error("read", path, error) from error
     marks: dict[str, Any] = {"decimal": options.decimal}
     marks["usual_decimal"] = "," if rows.separator == ";" else "."
-    return {name: replace(column, **marks) for name, column in columns.items()}, options
+    return (
+        {name: replace(column, **marks) for name, column in columns.items()},
+        options,
+        rows.header,
+    )
+
+
+def _refuse_unnamed_counts(path: Path, options: TableOptions, header: list[str], rows: int) -> None:
+    """Read as records, the rows of a cross-tabulation make every group look the same."""
+    unused = {name_key(x): x.strip() for x in header if name_key(x) in _COUNTS}
+    for name in options.names:
+        unused.pop(name_key(name), None)
+    if not unused or rows * len(header) > _MOST_CELLS:
+        return
+    name = next(iter(unused.values()))
+    every = list({x.strip(): None for x in header if x.strip() and not x.startswith("__index")})
+    try:
+        columns = _read_columns(path, replace(options, features=every), [])[0]
+        counts = read_counts(columns.pop(name))
+    except InputError:  # then they are no counts
+        return
+    if is_cross_tabulation(list(columns.values()), counts):
+        raise InputError(
+            f"{path.name} looks like a table of counts: its rows are distinct combinations of "
+            f"labels, beside the column {name!r}. Name that with {option('count', name)}, or "
+            "rename it if each row is one record."
+        )
 
 
 def _with_features(options: TableOptions, header: list[str], notices: list[str]) -> TableOptions:
@@ -122,4 +156,4 @@ def _read_parquet(path: Path, options: TableOptions, notices: list[str]) -> Read
             raise
         except (arrow.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
             raise damaged(path, "readable Parquet", error) from error
-    return columns, options
+    return columns, options, header

@@ -1,5 +1,6 @@
 """Features that say too much: they give another column away, or they name people."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -13,6 +14,7 @@ NEARLY_ALL = 0.9
 
 _MOST_ROWS = 20_000  # that are looked at
 _MOST_CLASSES = 200
+_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.[^\W\d]{2,}")
 
 
 def gives_away(feature: Feature, other: np.ndarray, records: np.ndarray | None = None) -> bool:
@@ -73,8 +75,14 @@ def _predicts(parts: np.ndarray, classes: np.ndarray, mass: np.ndarray) -> bool:
 
 
 def is_identifier(feature: Feature, records: np.ndarray) -> bool:
-    """Whether it is text or whole numbers, and nearly every record has a value of its own."""
+    """Whether it is text or whole numbers, and nearly every record has a value of its own.
+
+    E-mail addresses name people however few they are, and however often each recurs.
+    """
     column = feature.column
+    some = column.values[:_MOST_CLASSES].tolist()
+    if 2 * sum(bool(_ADDRESS.fullmatch(str(x).strip())) for x in some) > len(some):
+        return True
     if len(column.values) <= FEW_VALUES or feature.kind == "times":
         return False
     numbers = feature.numbers_of_values()

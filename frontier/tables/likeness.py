@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from frontier.base.labels import Label, label_key, label_number
+from frontier.base.labels import NO_NUMBER, Label, label_key, label_number
 
 _DASHES = "‐‒–—―−_"
 _QUOTES = '‘’‚‛“”„ʼʻ′´`"'
@@ -17,12 +17,43 @@ _BETWEEN_LETTERS = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _YES, _NO = {"yes", "y", "true", "t"}, {"no", "n", "false", "f"}
 _SEXES = {"f", "female", "woman", "women"}, {"m", "male", "man", "men"}
 _TWO_VALUED = _YES.union(_NO, *_SEXES, "01")
+# What databases, spreadsheets and statistical packages write in place of a value.
+_PLACEHOLDER = re.compile(
+    r"\\n|nat|n\.a\.?|-{2,}|\.{2,}|\((blank|null|missing)\)|missing|undefined|#[a-z/0]+[!?]"
+)
+
+
+def may_be_missing(label: Label) -> bool:
+    key = label_key(label)
+    return key in NO_NUMBER or bool(_PLACEHOLDER.fullmatch(key))
+
+
+def is_slip(first: Label, second: Label) -> bool:
+    """Whether two words differ by a letter left out, or by two swapped, after their first.
+
+    A letter in another's place is no slip, since hired and fired differ by that.
+    """
+    short, long = sorted((label_key(first), label_key(second)), key=len)
+    if len(long) < 5 or not (short + long).isalpha() or short == long or long.endswith("ii"):
+        return False
+    return any(
+        short in (long[:at] + long[at + 1 :], long[:at] + long[at : at + 2][::-1] + long[at + 2 :])
+        for at in range(1, len(long))
+    )
+
+
+def says_yes_and_no(labels: list[Label]) -> bool:
+    words = {appearance(label, False) for label in labels}
+    return bool(words & (_YES | {"1"}) and words & (_NO | {"0"}))
 
 
 def are_synonyms(first: Label, second: Label, *, outcomes: bool = False) -> bool:
-    """Whether they are two usual ways to write one sex, yes or no. For outcomes, 1 is yes."""
+    """Whether they are two usual ways to write one sex, yes or no. Only an outcome T is yes."""
     pair = {appearance(first, False), appearance(second, False)}
-    kinds = (_YES | {"1"}, _NO | {"0"}) if outcomes else (_YES - {"t"}, _NO - {"f"}, *_SEXES)
+    yes, no = _YES | {"1"}, _NO | {"0"}
+    kinds = (yes, no) if outcomes else (yes - {"t"}, no - {"f"}, *_SEXES)
+    if not outcomes and pair & {"0", "1"} and pair & {"y", "n"}:  # both may be codes of a scale
+        return False
     return len(pair) == 2 and any(pair <= kind for kind in kinds)
 
 

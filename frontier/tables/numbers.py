@@ -41,6 +41,7 @@ def numbers_of_values(column: Column, *, whole: bool = False) -> np.ndarray:
     numbers = values.astype(float) if values.dtype.kind in "biuf" else _parsed(values)
     if values.dtype.kind == "T":  # text from a file
         _read_marks(column, numbers, whole)
+        _refuse_thousands_as_decimals(column, numbers)
     elif values.dtype.kind == "O" and np.isnan(numbers).any():
         is_text = np.array([isinstance(value, str) for value in values])
         text = np.where(is_text, values, "").astype(np.dtypes.StringDType())
@@ -137,6 +138,23 @@ def _read_marks(column: Column, numbers: np.ndarray, whole: bool) -> None:
         numbers[percent] = [float(f"{x / 100:.15g}") for x in numbers[percent].tolist()]
         # Beside 43%, a bare 0.5 could be on either scale, so the rarer kind is no number.
         numbers[plain if plain.sum() <= len(percent) else percent] = np.nan
+
+
+def _refuse_thousands_as_decimals(column: Column, numbers: np.ndarray) -> None:
+    """Beside 870 and 990, the file's usual decimal mark may not be one in 1.020 and 1.250."""
+    values, mark, sizes = column.values, column.usual_decimal, np.nan_to_num(np.abs(numbers))
+    if column.decimal or not 100 <= sizes.max(initial=0) < 1000 or mark in values[sizes.argmax()]:
+        return
+    marked = (np.strings.find(values, mark) >= 0) & (sizes > 0)
+    if (
+        marked.any()
+        and all(map(_IN_THOUSANDS[mark].fullmatch, values[marked]))
+        and np.median(sizes[~marked & (sizes > 0)]) > 10 * np.median(sizes[marked])
+    ):
+        raise InputError(
+            f"{column.first(marked[column.codes])}, where {mark!r} may mark decimals or "
+            f"thousands. Name the decimal mark with {option('decimal')}."
+        )
 
 
 def _without_unit(cells: list[str]) -> tuple[list[str], str, np.ndarray]:

@@ -13,9 +13,16 @@ from frontier.base.labels import (
     plain_label,
 )
 from frontier.tables.checks import snapped
-from frontier.tables.cleaning import read_labels
+from frontier.tables.cleaning import Labelled, read_labels
 from frontier.tables.columns import Column
-from frontier.tables.likeness import appearance, are_synonyms
+from frontier.tables.likeness import (
+    appearance,
+    are_synonyms,
+    is_sex_or_truth,
+    is_slip,
+    may_be_missing,
+    says_yes_and_no,
+)
 from frontier.tables.meaning import saying
 from frontier.tables.numbers import holds_text, numbers_of_values, read_numbers, required_numbers
 from frontier.tables.options import TableOptions, as_list
@@ -143,6 +150,7 @@ def _labelled_outcomes(column: Column, options: TableOptions, notices: list[str]
                 f"{option('positive')}; if not, say {saying(label, label)}."
             )
     if len(zeros) > 1:
+        _refuse_unknowns(column, seen, ones, zeros)
         notices.append(
             f"In column {column.name!r}, {listing(ones)} counts as 1, and all of "
             f"{listing(zeros)} count as 0."
@@ -151,13 +159,29 @@ def _labelled_outcomes(column: Column, options: TableOptions, notices: list[str]
     return np.array([outcome.get(x, np.nan) for x in seen.labels])[seen.codes]
 
 
+def _refuse_unknowns(column: Column, seen: Labelled, ones: list[Label], zeros: list[Label]) -> None:
+    """Refuse a label that may be no outcome at all: a placeholder, or a word beside yes and no."""
+    is_binary = says_yes_and_no(seen.labels) and all(map(is_sex_or_truth, ones))
+    is_binary &= all(label_number(x) in (None, 0, 1) for x in seen.labels)
+    for label in zeros:
+        key = label_key(label)
+        is_unknown = key == "unknown" or (may_be_missing(label) and key not in ("none", "-"))
+        if (is_unknown or (is_binary and not is_sex_or_truth(label))) and not column.vouches(label):
+            raise InputError(
+                f"{column.first(seen.codes == seen.labels.index(label))}, which may mean that the "
+                f"outcome is not known. If it counts as 0, say {saying(label, label)}. If it is "
+                f"missing, say {saying(label, None)}, and drop it with "
+                f"{option('drop_missing', True)}."
+            )
+
+
 def _alias_of(label: Label, ones: list[Label], zeros: list[Label], keep_case: bool) -> list[Label]:
     """The positive labels that this one may be another spelling of."""
     own = appearance(label, keep_case)
     others = [appearance(x, keep_case) for x in zeros if x != label]
 
     def is_alias(one: Label) -> bool:
-        if are_synonyms(label, one, outcomes=True):
+        if are_synonyms(label, one, outcomes=True) or (others and is_slip(label, one)):
             return True
         short, long = sorted([own, appearance(one, keep_case)], key=len)
         # An initial, or a word cut short, that fits no other label.

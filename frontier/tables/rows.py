@@ -77,7 +77,7 @@ def collect(table: TextRows, options: TableOptions, notices: list[str]) -> dict[
             if name in capped and len(block[position][0]) > _MANY_VALUES // 10:
                 raise too_many_groups([name], f"more than {_MANY_VALUES // 10:,}")
             coders[name].add_coded(*block[position])
-    for lines, rows in _data_rows(table, probe, notices):
+    for lines, rows in _data_rows(table, probe, len(header) if all_lines else 0, notices):
         all_lines.append(lines)
         for name, (position, *repeats) in positions.items():
             cells = list(map(itemgetter(position), rows))
@@ -124,7 +124,7 @@ def _may_hold_a_header(block: Block, names: set[str], spellings: set[str]) -> bo
             continue
         is_name = np.array([_key(value) in names for value in values])
         if is_name.any():
-            if np.bincount(codes)[is_name].min() < len(codes) / 1000:
+            if np.bincount(codes)[is_name].min() < max(2, len(codes) / 1000):
                 return True
             flags.append(is_name[codes])
     return bool(np.any(sum(flags) > 1))
@@ -171,14 +171,16 @@ class _Coder:
         self._code_of.clear()
 
 
-def _data_rows(table: TextRows, probe: int, notices: list[str]) -> Iterator[Chunk]:
-    """Drop blank rows and repeats of the header. Refuse other headers, and ragged rows."""
+def _data_rows(table: TextRows, probe: int, width: int, notices: list[str]) -> Iterator[Chunk]:
+    """Drop blank rows and repeats of the header. Refuse other headers, and ragged rows.
+
+    `width` is that of the rows read so far, or 0.
+    """
     header, unit = table.header, table.unit
     keys = [name_key(cell) for cell in header]
     names = set(keys) - {""}
     spellings = {cell for cell in header if cell.strip()}
     named = max(at for at, key in enumerate(keys) if key) + 1
-    width = 0
     repeats: list[int] = []
     last_line, last_row = 0, header
     for lines, rows in table.chunks:

@@ -57,6 +57,8 @@ def _parsed(data: bytes, separator: str, width: int, positions: list[int]) -> Bl
     characters = np.frombuffer(data, np.uint8)
     if b'"' in data and not _quotes_enclose_cells(characters, separator):
         return None
+    if b"\r" in data and (characters[np.flatnonzero(characters == ord("\r")) + 1] != 10).any():
+        return None  # it ends a line by itself, even within quotes
     names = [str(at) for at in range(width)]
     types = {names[at]: pa.dictionary(pa.int32(), pa.string()) for at in positions}
     try:

@@ -1,5 +1,6 @@
-"""Rows of totals, which would count every record twice."""
+"""Tables of counts, and their rows of totals, which would count every record twice."""
 
+import math
 import re
 
 import numpy as np
@@ -38,8 +39,8 @@ def refuse_total_groups(column: Column) -> None:
 
 def _names_total(key: str, keys: set[str]) -> bool:
     """Total, or a word like it beside another group's name."""
-    rest = re.sub(r"\b((sub-?)?totals?|sum|all|overall)\b", "", key).strip(" :-()")
-    return bool(_PLAIN_TOTAL.fullmatch(key) or (rest and rest != key and rest in keys))
+    rest, words = re.subn(r"\b((sub-?)?totals?|sum|all|overall)\b", "", key)
+    return bool(_PLAIN_TOTAL.fullmatch(key) or (words and rest.strip(" :-()") in keys - {""}))
 
 
 def refuse_subtotals(columns: list[Column], mass: np.ndarray, groups: int) -> None:
@@ -64,6 +65,7 @@ def refuse_subtotals(columns: list[Column], mass: np.ndarray, groups: int) -> No
         if named.any() and np.count_nonzero(~named) > 1:
             for parts in (across, others):
                 is_total |= _named_totals(named, own.codes, own.labels, _strata(parts, mass), mass)
+            is_total |= _totals_of_runs(named, own.codes, mass)
         halves = np.isclose(np.bincount(own.codes, mass), mass.sum() / 2, rtol=1e-3, atol=0)
         for label in np.flatnonzero(halves):
             rows = own.codes == label
@@ -73,6 +75,20 @@ def refuse_subtotals(columns: list[Column], mass: np.ndarray, groups: int) -> No
                 is_total |= rows & _is_half_of_each(rows, _strata(across, mass), mass)
         if is_total.any():
             raise _refusal(column, is_total, "and such rows add up to the others")
+
+
+def is_cross_tabulation(columns: list[Column], counts: np.ndarray) -> bool:
+    """Whether the columns whose labels recur give each row a cell of its own, in a full grid.
+
+    Records with many columns differ too, but fill little of their grid. A column whose values
+    seldom recur is a row's number, or a share.
+    """
+    parts = [one.codes for one in columns if 2 * len(one.values) <= len(counts)]
+    cells = math.prod(int(codes.max()) + 1 for codes in parts)
+    if not len(counts) <= cells <= 20 * len(counts) or counts.max() < 2:
+        return False
+    is_numbered = (np.diff(counts) == 1).all()  # as n often is
+    return not is_numbered and int(_strata(parts, counts).max()) + 1 == len(counts)
 
 
 def _is_named(label: Label) -> bool:
@@ -99,6 +115,22 @@ def _named_totals(
         if ratios.size and ((low <= ratios) & (ratios <= high)).all():
             found |= codes == label
     return found
+
+
+def _totals_of_runs(named: np.ndarray, codes: np.ndarray, mass: np.ndarray) -> np.ndarray:
+    """The rows of labels that are named like totals, and always add up the rows above, or below.
+
+    A run of rows ends at the next such label, as under `North total` and `South total`.
+    """
+    at = np.flatnonzero(named[codes])
+    runs = np.cumsum(named[codes])
+    sums, lengths = (np.bincount(runs, x * ~named[codes]) for x in (mass, np.ones(len(mass))))
+    found = np.zeros(len(mass), dtype=bool)
+    for side in slice(-1), slice(1, None):
+        fits = np.isclose(sums[side], mass[at], rtol=2e-3, atol=0)
+        labels = np.setdiff1d(codes[at][fits & (lengths[side] > 1)], codes[at][~fits])
+        found |= np.isin(codes, labels)
+    return found if found.sum() > 1 else np.zeros_like(found)  # one sum may be a coincidence
 
 
 def _is_half_of_each(rows: np.ndarray, strata: np.ndarray, mass: np.ndarray) -> bool:

@@ -1,5 +1,6 @@
 """Held-out scores, against a computation on the rows themselves."""
 
+import ast
 import json
 from pathlib import Path
 
@@ -290,3 +291,23 @@ def test_a_learned_feature_that_is_recoded_or_empty_is_caught():
     same = fr.evaluate(curve, X, **rows)
     assert same.notices == ()
     assert fr.to_table({"a": same, "b": respelt}, "markdown").count("counts as missing") == 1
+
+
+@pytest.mark.parametrize("options", [{"bins": 4}, {"learn_contexts": 4}])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (lambda x: 40 + 8 * x, lambda x: x),
+        (lambda x: 40 + 8 * x, lambda x: 12 * (40 + 8 * x)),
+        (lambda x: 1 * (x > 0.5), lambda x: 1 + (x > 0.5)),
+    ],
+    ids=["standardised", "months for years", "coded from 1"],
+)
+def test_numbers_on_another_scale_are_refused(options, old, new):
+    Q = fr.Distribution.from_data(old(OLD.x), sensitive_features=OLD.sex, y_true=OLD.y, **options)
+    curve, rows = fr.solve(Q, **GAME), {"sensitive_features": NEW.sex, "y_true": NEW.y}
+    assert fr.evaluate(curve, old(NEW.x), **rows).delta[-1] > 0.1
+    with pytest.raises(fr.InputError, match="same unit and coding") as refusal:
+        fr.evaluate(curve, new(NEW.x), **rows)
+    remedy = ast.literal_eval(str(refusal.value).partition("read_as=")[2].rstrip("."))
+    assert fr.evaluate(curve, new(NEW.x), **rows, read_as=remedy).delta[-1] < 0.1
