@@ -43,9 +43,9 @@ from .learning.confirmations import Confirmation as Confirmation
 from .learning.convergence_figure import plot_convergence as plot_convergence
 from .learning.learner import Learner as Learner
 from .learning.path_figure import plot_path as plot_path
-from .learning.replaying import Replay as Replay
 from .learning.replaying import replay as replay
-from .learning.simulation import Simulation as Simulation
+from .learning.result import Replay as Replay
+from .learning.result import Simulation as Simulation
 from .learning.simulation import simulate as simulate
 from .population.distribution import Distribution as Distribution
 from .population.examples import example as example

@@ -11,6 +11,7 @@ FORMAT = 2
 
 FROM_FORMAT_1: dict[str, str] = {
     # "kind": "frontier.subject.module:function"
+    "learner": "frontier.learning.saved:from_format_1",
     "corrector": "frontier.corrector.saved:from_format_1",
 }
 

@@ -1,128 +1,162 @@
-"""The adversaries that reply in each round to the forecaster's chances p of each action."""
+"""The adversaries that reply in each round to the forecaster's chances p of each action.
 
-from typing import NamedTuple
+Each knows the context and the signal's value, and so P(s | x, g), but not the atom itself.
+"""
 
 import numpy as np
 
 from frontier.base.compiled import kernel
-from frontier.game.payoffs import add_payoff, fill_costs
-from frontier.learning.projection import subtract_projection, violation
-from frontier.learning.rounds import ROUNDS, Aim, Memory
+from frontier.learning.arrays import (
+    CHANCES,
+    CHANGES,
+    CLOCK,
+    CONCERN,
+    CRITERIA,
+    KIND,
+    LEVELS,
+    POSTERIOR,
+    PRICES,
+    SIZES,
+    SUMS,
+    SUPPORT,
+    SUPPORTED,
+    TRIAL,
+    WEIGHT,
+)
+from frontier.learning.borrowing import borrowed
+from frontier.learning.draws import Draws
+from frontier.learning.projection import set_prices, violation
+from frontier.learning.rounds import FAILED, add_payoff, choose, record
+from frontier.learning.steering import fill_game
 
-UNDECIDED = -1
+GREEDY, LOOKAHEAD = 1, 2  # ways of choosing; with both, the second breaks the first's ties
+UNDECIDED = -1  # by every way, and then the drawn outcome stands
 SLACK_WEIGHT = 1e-3  # of a criterion within its level, beside one that is beyond it
 
 
-class Attack(NamedTuple):
-    """Each way of choosing is asked in turn. If neither decides, the drawn outcome stands."""
-
-    is_greedy: bool
-    looks_ahead: bool
-    masses: np.ndarray  # (contexts, atoms)
-    # Room to work, since a kernel cannot allocate:
-    origin: np.ndarray  # the levels 0
-    thresholds: np.ndarray
-    weights: np.ndarray  # (criteria,)
-    trial: np.ndarray  # like the sums
-
-    @classmethod
-    def on(cls, aim: Aim, masses: np.ndarray, is_greedy: bool, looks_ahead: bool) -> "Attack":
-        room = map(np.zeros_like, (aim.levels, aim.thresholds, aim.levels, aim.direction))
-        return cls(is_greedy, looks_ahead, np.array(masses, order="C"), *room)
-
-
 @kernel
-def reply(
-    memory: Memory,
-    aim: Aim,
-    attack: Attack,
-    is_outside: bool,
-    x: int,
-    s: int,
-    drawn: int,
-    uniform: float,
+def _greedy_choice(
+    book: np.ndarray, layout: np.ndarray, games: np.ndarray, first: int, choices: int
 ) -> int:
-    """The outcome for atom s at context x, against the p in `aim.stage.player`."""
-    atoms, outcomes, _ = aim.costs.shape
-    cells = aim.limits.shape[1]
-    # Nature knows only that the atom is one of `first` to `last`.
-    first, last = (s, s) if cells == atoms else (0, atoms - 1)
-    choice = UNDECIDED
-    if attack.is_greedy:
-        if not is_outside:
-            _price_outwards(memory, aim, attack, x)
-        choice = _greedy_choice(aim, attack.masses[x], first, last)
-    if attack.looks_ahead and choice == UNDECIDED:
-        choice = _lookahead_choice(memory, aim, attack, x, first, last)
-    if choice == UNDECIDED:
-        return drawn
-    if outcomes > 2:
-        return choice
-    return int(uniform < aim.limits[min(x, len(aim.limits) - 1), first, choice])
-
-
-@kernel
-def _price_outwards(memory: Memory, aim: Aim, attack: Attack, x: int) -> None:
-    """Inside the target λ = 0 and all replies tie, so price them against the target of level 0."""
-    for j in range(len(aim.direction)):
-        aim.direction[j] = memory.sums[j] * aim.scale[j]
-    subtract_projection(aim.direction, aim.segments, attack.origin, attack.thresholds)
-    for j in range(len(aim.direction)):
-        aim.direction[j] *= aim.scale[j]
-    fill_costs(memory.terms, memory.kinds[x], aim.direction, aim.costs)
-
-
-@kernel
-def _greedy_choice(aim: Aim, masses: np.ndarray, first: int, last: int) -> int:
-    """The outcome that most raises ⟨λ, m⟩."""
-    player, best, highest, lowest, size = aim.stage.player, 0, 0.0, 0.0, 0.0
-    for y in range(aim.costs.shape[1]):
+    """The choice that most raises ⟨λ, m⟩, in the cell whose changes start at this row."""
+    best, highest, lowest, size = 0, 0.0, 0.0, 0.0
+    for choice in range(1, choices):
         gain = 0.0
-        for s in range(first, last + 1):
-            costs = aim.costs[s, y]
-            for a in range(len(player)):
-                gain += masses[s] * player[a] * costs[a]
-                size += masses[s] * player[a] * abs(costs[a])
-        if y == 0 or gain > highest:
-            best, highest = y, gain
-        if y == 0 or gain < lowest:
-            lowest = gain
+        for at in range(np.int64(layout[SIZES, SUPPORTED])):
+            change = book[CHANCES, at] * games[first + choice - 1, layout[SUPPORT, at]]
+            gain, size = gain + change, size + abs(change)
+        best = choice if gain > highest else best
+        highest, lowest = max(highest, gain), min(lowest, gain)
     return best if highest - lowest > 1e-9 * size else UNDECIDED
 
 
 @kernel
 def _lookahead_choice(
-    memory: Memory, aim: Aim, attack: Attack, x: int, first: int, last: int
+    book: np.ndarray, layout: np.ndarray, weights: np.ndarray, signal: np.ndarray, kind: int, g: int
 ) -> int:
     """The outcome that leaves the largest expected violations after this round."""
-    for criterion in range(len(aim.levels)):
-        now = violation(memory.sums, aim.scale, aim.segments, criterion)
-        is_beyond = now >= aim.levels[criterion] * memory.clock[ROUNDS]
-        attack.weights[criterion] = 1.0 if is_beyond else SLACK_WEIGHT
-    player, best, highest, lowest = aim.stage.player, 0, 0.0, 0.0
-    for y in range(aim.costs.shape[1]):
+    criteria = np.int64(layout[SIZES, CRITERIA])
+    for criterion in range(criteria):
+        is_beyond = violation(book, layout, SUMS, criterion) >= book[LEVELS, criterion]
+        book[CONCERN, criterion] = 1.0 if is_beyond else SLACK_WEIGHT
+    best, highest, lowest = 0, -1.0, 1e300
+    for y in range(weights.shape[3]):
         expected = 0.0
-        for s in range(first, last + 1):
-            for a in range(len(player)):
-                chance = attack.masses[x, s] * player[a]
-                if chance > 0.0:
-                    expected += chance * _violations_after(memory, aim, attack, x, s, y, a)
-        if y == 0 or expected > highest:
-            best, highest = y, expected
-        if y == 0 or expected < lowest:
-            lowest = expected
+        for s in range(len(signal)):
+            mass = book[POSTERIOR, s] * signal[s, g]
+            for at in range(np.int64(layout[SIZES, SUPPORTED]) if mass > 0.0 else 0):
+                for j in range(book.shape[1]):
+                    book[TRIAL, j] = book[SUMS, j]
+                a, weight = np.int64(layout[SUPPORT, at]), book[CLOCK, WEIGHT]
+                add_payoff(book, layout, weights, TRIAL, kind, s, y, a, weight)
+                for criterion in range(criteria):
+                    chance = mass * book[CHANCES, at] * book[CONCERN, criterion]
+                    expected += chance * violation(book, layout, TRIAL, criterion)
+        best = y if expected > highest else best
+        highest, lowest = max(highest, expected), min(lowest, expected)
     return best if highest - lowest > 1e-14 * highest else UNDECIDED
 
 
 @kernel
-def _violations_after(
-    memory: Memory, aim: Aim, attack: Attack, x: int, s: int, y: int, a: int
+def reply(
+    book: np.ndarray,
+    layout: np.ndarray,
+    weights: np.ndarray,
+    tallies: np.ndarray,
+    limits: np.ndarray,
+    signal: np.ndarray,
+    games: np.ndarray,
+    masses: np.ndarray,
+    ways: int,
+    x: int,
+    cell: int,
+    drawn: float,
+    uniform: float,
 ) -> float:
-    for j in range(len(attack.trial)):
-        attack.trial[j] = memory.sums[j]
-    add_payoff(memory.terms, memory.kinds[x], s, y, a, 1.0, attack.trial)
-    total = 0.0
-    for criterion in range(len(aim.levels)):
-        weight = attack.weights[criterion]
-        total += weight * violation(attack.trial, aim.scale, aim.segments, criterion)
-    return total
+    """The outcome in a cell of context x, against the p and the PRICES of this round's choice."""
+    outcomes, kind, choice = weights.shape[3], int(tallies[x, KIND]), UNDECIDED
+    for s in range(len(signal)):
+        book[POSTERIOR, s] = masses[x, s]
+    if ways & GREEDY:
+        priced = 0
+        for j in range(book.shape[1]):
+            priced += book[PRICES, j] != 0.0
+        if not priced:  # inside the target all replies tie, so it pushes outwards
+            set_prices(book, layout, True)
+        fill_game(book, layout, weights, limits, signal, games, x, kind)
+        choice = _greedy_choice(book, layout, games, CHANGES + cell * (outcomes - 1), outcomes)
+    if ways & LOOKAHEAD and choice == UNDECIDED:
+        choice = _lookahead_choice(book, layout, weights, signal, kind, cell)
+    if choice == UNDECIDED:
+        return drawn
+    if outcomes > 2:
+        return float(choice)
+    return 1.0 if uniform < limits[min(x, len(limits) - 1), cell, choice] else 0.0
+
+
+@kernel
+def play_attack(
+    book: np.ndarray,
+    layout: np.ndarray,
+    weights: np.ndarray,
+    tallies: np.ndarray,
+    limits: np.ndarray,
+    signal: np.ndarray,
+    games: np.ndarray,
+    inverse: np.ndarray,
+    masses: np.ndarray,
+    ways: int,
+    steers: bool,
+    wish: float,
+    draws: Draws,
+) -> bool:
+    """Apart from `play`, so that the usual simulation does not wait for the attacks to compile."""
+    book, layout, weights = borrowed(book), borrowed(layout), borrowed(weights)
+    tallies, limits, signal = borrowed(tallies), borrowed(limits), borrowed(signal)
+    games, inverse, masses = borrowed(games), borrowed(inverse), borrowed(masses)
+    contexts, atoms, cells, outcomes, for_actions, for_outcomes = draws
+    for t in range(len(contexts)):
+        x, cell, drawn, uniform = contexts[t], cells[t], outcomes[t], for_actions[t]
+        a = choose(
+            book, layout, weights, tallies, limits, signal, games, inverse, x, wish, steers, uniform
+        )
+        if a == FAILED:
+            return False
+        coin = for_outcomes[t]
+        y = reply(
+            book,
+            layout,
+            weights,
+            tallies,
+            limits,
+            signal,
+            games,
+            masses,
+            ways,
+            x,
+            cell,
+            drawn,
+            coin,
+        )
+        record(book, layout, weights, tallies, x, atoms[t], a, y)
+    return True

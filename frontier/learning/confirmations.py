@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from frontier.base.codec import derived
-from frontier.learning.simulation import Simulation
+from frontier.learning.result import Simulation
 
 REACHED = 0.02
 

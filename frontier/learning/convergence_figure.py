@@ -1,37 +1,35 @@
 """The learner's runs: how fast they close on the target."""
 
 from collections.abc import Sequence
-from textwrap import fill
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from frontier.base.tolerances import NOISE
-from frontier.display.phrases import joined
+from frontier.display.phrases import number
 from frontier.display.result import Result
-from frontier.display.several import Several, named
+from frontier.display.several import Several
 from frontier.display.style import (
     GREY,
     INK,
-    NATURE_LOOKS,
     Entry,
     Look,
-    characters,
     dot,
     drawing,
     inert,
     label_axes,
     legend_below,
     look_at,
+    nature_looks,
     stroke,
     told_apart,
 )
+from frontier.learning.result import Simulation, fitted_slope
 from frontier.learning.selection import confirmations_in, simulations_in
-from frontier.learning.simulation import Simulation
 
 
 class _Pool(NamedTuple):
@@ -50,6 +48,12 @@ class _Pool(NamedTuple):
     def distances(self) -> np.ndarray:
         return np.vstack([simulation.distance for simulation in self.simulations])
 
+    @property
+    def bound(self) -> np.ndarray | None:
+        """On the root mean square of its runs, if each has one."""
+        bounds = [one.bound for one in self.simulations]
+        return None if any(one is None for one in bounds) else _root_mean_square(np.array(bounds))
+
 
 def plot_convergence(
     result: Result | Several[Simulation],
@@ -59,39 +63,35 @@ def plot_convergence(
 ) -> Axes:
     """Draw the distance to the target on log axes: its root mean square, range and bound.
 
-    A report's runs are pooled by Nature and by aim. A distance of 0 has no place on a log axis,
-    so it is marked on the bottom edge.
+    Each curve has its own bound, if theory gives one, and its fitted slope; a guide falls as
+    T^(−1/2). Under drift the rounds are on a linear axis, with each change marked. A report's runs
+    are pooled by Nature and by aim. A distance of 0 has no place on a log axis, so it is marked on
+    the bottom edge.
 
     Parameters
     ----------
     result : Simulation, Report, or a dict or list of simulations
-        Several are overlaid, under the dict's keys, and the largest of their bounds is drawn.
+        Several are overlaid, under the dict's keys.
     ax : matplotlib Axes, optional
         Where to draw. They keep your style, unless you give a `preset` too.
     preset : {"neurips", "icml", "slides"}, optional
         The page. New axes are for NeurIPS by default.
     """
     pools = _pools(result)
-    bounds = [(s.rounds, s.bound) for p in pools for s in p.simulations if s.bound is not None]
+    bounds = [pool.bound for pool in pools]
     typical = [_root_mean_square(pool.distances) for pool in pools]
-    floor, ceiling = _decades([*typical, *(bound for _, bound in bounds)])
+    floor, ceiling = _decades([*typical, *(bound for bound in bounds if bound is not None)])
     last = max(10, *(pool.rounds[-1] for pool in pools))
+    changes = sorted({one.start for pool in pools for one in pool.simulations[0].drift[1:]})
     with drawing(ax, preset) as ax:
-        ax.set(xscale="log", yscale="log", ylim=(floor, ceiling), xlim=(1, last))
+        ax.set(yscale="log", ylim=(floor, ceiling))
+        ax.set(xscale="linear" if changes else "log", xlim=(0 if changes else 1, last))
         entries, keys = [], []
         for pool in pools:
             entries.append(_distance(ax, pool))
-            keys += [] if pool.is_inside else _spread(ax, pool, floor)
-        if bounds:
-            owners = [p.name for p in pools if any(s.bound is not None for s in p.simulations)]
-            is_of_some = named(result) and len(owners) < len(pools)
-            name = f"bound for {joined(owners)}" if is_of_some else "theoretical bound"
-            runs = [s for pool in pools for s in pool.simulations]
-            if is_of_some and all((s.bound is None) == (s.forecaster != "blackwell") for s in runs):
-                name = "bound for Blackwell's strategy"
-            name = fill(name, characters(ax) - 6)
-            (line,) = ax.plot(*_largest(bounds), color=INK, lw=stroke(0.5), label=name)
-            entries.append((line, name))
+            if not pool.is_inside:
+                keys += _bound(ax, pool, is_alone=len(pools) == 1) + _spread(ax, pool, floor)
+        keys += _changes(ax, changes) if changes else _guide(ax, pools)
         ax.xaxis.set_minor_locator(NullLocator())
         ax.yaxis.set_minor_locator(NullLocator())
         label_axes(ax, "round", "distance to the target")
@@ -99,33 +99,54 @@ def plot_convergence(
     return ax
 
 
+def _bound(ax: Axes, pool: _Pool, *, is_alone: bool) -> list[Entry]:
+    if pool.bound is None:
+        return []
+    name = "theoretical bound" if is_alone else "theoretical bound, in its curve's colour"
+    style: dict[str, Any] = {"linewidth": stroke(0.4), "linestyle": pool.look.dashes}
+    (line,) = ax.plot(pool.rounds, pool.bound, color=pool.look.color, label=name, **style)
+    return [(line if is_alone else Line2D([], [], color=INK, linewidth=stroke(0.4)), name)]
+
+
+def _guide(ax: Axes, pools: Sequence[_Pool]) -> list[Entry]:
+    """A little above the lowest curve, where the eye can compare them."""
+    curves = [_root_mean_square(pool.distances) * np.sqrt(pool.rounds) for pool in pools]
+    heights = [np.median(curve[curve > NOISE]) for curve in curves if (curve > NOISE).any()]
+    if not heights:
+        return []
+    rounds, name = np.array(ax.get_xlim()), "guide, slope −1/2"
+    style: dict[str, Any] = {"color": GREY, "linestyle": (0, (1, 2)), "linewidth": stroke(0.6)}
+    return [(ax.plot(rounds, 3 * min(heights) / np.sqrt(rounds), label=name, **style)[0], name)]
+
+
+def _changes(ax: Axes, starts: list[int]) -> list[Entry]:
+    ax.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+    ax.xaxis.set_major_formatter("{x:,.0f}")
+    name = "Q changes"
+    style: dict[str, Any] = {"color": GREY, "linestyle": (0, (1, 2)), "linewidth": stroke(0.6)}
+    return [(ax.axvline(start, label=name, **style), name) for start in starts]
+
+
 def _pools(result: object) -> list[_Pool]:
     if several := simulations_in(result, "convergence"):
         names = zip(told_apart(list(several), (36, 60)), several.values(), strict=True)
         return [_Pool(name, look_at(at), [one]) for at, (name, one) in enumerate(names)]
     if isinstance(result, Simulation):
-        name = f"{result.nature}, {_pooled(len(result.distance), 'runs')}"
+        name = f"{inert(result.nature)}, {_pooled(len(result.distance), 'runs')}"
         name = name if result.forecaster == "blackwell" else f"{inert(result.forecaster)}, {name}"
-        return [_Pool(name, NATURE_LOOKS[result.nature], [result])]
+        return [_Pool(name, nature_looks([result.nature])[result.nature], [result])]
     grouped: dict[tuple[bool, str], list[Simulation]] = {}
     for one in confirmations_in(result, "convergence"):
         grouped.setdefault((one.aim == "inside", one.nature), []).append(one.simulation)
-    pools = []
+    pools, looks = [], nature_looks(nature for _, nature in grouped)
     for (is_inside, nature), runs in sorted(grouped.items()):
-        name = f"{nature}, {'aimed inside' if is_inside else _pooled(len(runs), 'levels')}"
-        pools.append(_Pool(name, NATURE_LOOKS[nature], runs, is_inside))
+        name = f"{inert(nature)}, {'aimed inside' if is_inside else _pooled(len(runs), 'levels')}"
+        pools.append(_Pool(name, looks[nature], runs, is_inside))
     return pools
 
 
 def _pooled(count: int, what: str) -> str:
     return "one run" if count == 1 else f"RMS of {count:,} {what}"
-
-
-def _largest(bounds: Sequence[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
-    """At each round, the largest bound of the runs that got that far."""
-    rounds = np.unique(np.concatenate([own for own, _ in bounds]))
-    logs = [np.interp(np.log(rounds), np.log(own), np.log(b), right=-np.inf) for own, b in bounds]
-    return rounds, np.exp(np.max(logs, axis=0))
 
 
 def _root_mean_square(runs: np.ndarray) -> np.ndarray:
@@ -143,6 +164,10 @@ def _decades(curves: Sequence[np.ndarray]) -> tuple[float, float]:
 def _distance(ax: Axes, pool: _Pool) -> Entry:
     name, look, _, inside = pool
     rounds, typical = pool.rounds, _root_mean_square(pool.distances)
+    if not (inside or pool.simulations[0].drift) and (
+        slope := fitted_slope(rounds, pool.distances)
+    ):
+        name += f", slope {number(slope, 2)}"
     (line,) = ax.plot(
         rounds,
         np.where(typical > NOISE, typical, np.nan),

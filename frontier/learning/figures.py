@@ -11,7 +11,7 @@ from frontier.frontiers.figures import has_several_natures
 from frontier.frontiers.result import Comparison
 from frontier.learning.convergence_figure import plot_convergence
 from frontier.learning.path_figure import plot_path
-from frontier.learning.simulation import Simulation
+from frontier.learning.result import Simulation
 
 OF_RUNS = [
     Drawing("convergence", plot_convergence, overlays=True, is_crowded=has_several_natures),
@@ -41,14 +41,15 @@ def run_marks(
             "Simulate with the frontier's criteria."
         )
     default = "learner's end point" if run.forecaster == "blackwell" else f"{run.forecaster}: end"
+    default += ", recent" * bool(run.half_life)
     aim: Any = target["delta"], target["epsilon"]
     return [
         Mark(
             role="run",
             name=name or default,
             nature=run.nature,
-            delta=run.delta,
-            epsilon=run.epsilon,
+            delta=run.delta if run.recent_delta is None else run.recent_delta,
+            epsilon=run.epsilon if run.recent_epsilon is None else run.recent_epsilon,
             tau=target["tau"],
             held_off_from=aim if is_held_off else None,
         )

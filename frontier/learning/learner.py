@@ -1,12 +1,13 @@
 """The Blackwell strategy for a caller's own loop."""
 
+import math
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from frontier.base.codec import decode, encode
+from frontier.base.codec import decode, encode, finite_or_null
 from frontier.base.errors import InputError, notify, one_of, whole_number
 from frontier.base.files import Document, new_document, read_document, reading
 from frontier.base.labels import LabelFinder, listing
@@ -16,14 +17,24 @@ from frontier.game.docstrings import documented
 from frontier.game.game import Game
 from frontier.game.kinds import Kinds
 from frontier.game.levels import one_level
-from frontier.game.nature import Nature
+from frontier.game.moves import Moves
+from frontier.game.nature import NatureLike, nature_of
 from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
 from frontier.game.stored import OwnFunctions
+from frontier.learning.arrays import NO_LIMIT
 from frontier.learning.contexts import Contexts
 from frontier.learning.player import Knowledge, Player
-from frontier.learning.rounds import NO_SUGGESTION, STEERED, choose, record
+from frontier.learning.plug_in import PlugIn
+from frontier.learning.rounds import NO_SUGGESTION
 from frontier.learning.saved import Matching, SavedAtoms, SavedGenerator, SavedLearner
-from frontier.learning.targets import Estimates, aimed, checked_knowledge
+from frontier.learning.targets import (
+    Estimates,
+    aimed,
+    check_grid,
+    check_outcomes,
+    checked_knowledge,
+)
+from frontier.live.forgetting import checked_half_life
 from frontier.live.groups import Groups, Membership
 from frontier.live.loop import Live, Pending, Ticket, chance
 from frontier.population.distribution import Distribution
@@ -54,9 +65,13 @@ class Learner(Live):
     ----------
     Q : Distribution, optional
     groups : list, optional
-        In place of Q, which it then learns as it goes. Give `tau` alone, or `epsilon` and `delta`.
+        In place of Q, which it then learns as it goes. Give `tau` or `delta` alone, or
+        `epsilon` and `delta`.
     {level}
     {learner}
+    half_life : float, optional
+        Forget: a round that lies this many back weighs half as much as the latest, in the means
+        that it steers by and in its estimates. Recent figures are then given beside overall ones.
     new_contexts : {"refuse", "add"}, optional
         What to do with a context that Q lacks. It refuses by default, and adds if there is no Q.
     {nature}
@@ -82,7 +97,8 @@ class Learner(Live):
         targets: Estimates = None,
         new_contexts: str | None = None,
         seed: int = 0,
-        nature: str = "aware",
+        half_life: float | None = None,
+        nature: NatureLike = "aware",
         actions: Actions = 101,
         minimize: CriterionLike = GROUP_CALIBRATION,
         subject_to: CriterionLike | None = PARITY,
@@ -111,33 +127,43 @@ class Learner(Live):
         new_contexts = new_contexts or ("add" if Q is None else "refuse")
         adds = one_of(new_contexts, ("refuse", "add"), "value of new_contexts") == "add"
         self._rng = np.random.default_rng(whole_number(seed, "The seed", 0))
+        half_life = checked_half_life(half_life)
         if Q is None:
             membership = Membership.disjoint(Groups.checked(groups))
-            count = len(membership.labels)
-            knowledge = _without_q(rules, count, knows, tau, delta, epsilon, targets)
+            check_grid(rules, len(membership.labels))
+            contexts = Contexts([], Encoder(range(0), keep_case=False), adds)
+            knowledge = Knowledge(_without_q(rules, knows, tau, delta, epsilon, targets))
             if not adds:
                 raise InputError("A learner with no Q knows no context, so it must add new ones.")
-            contexts = Contexts([], Encoder(range(0), keep_case=False), adds)
-            limits = Nature.free(rules.nature.cells(count), 2).limits
+            moves = Moves.free(rules.nature.matrix(membership.labels), len(rules.outcomes))
         else:
             game, knows = Game(Q, rules), knows or "all"
-            target, estimates = aimed(game, knows, tau, delta, epsilon, targets)
-            knowledge, limits = Knowledge.about(game, knows, target, estimates), game.nature.limits
+            if knows == "nothing" and targets is None:  # it has no use for Q's own target
+                check_grid(rules, game.groups)
+                check_outcomes(Q, rules)
+                knowledge = Knowledge(checked_knowledge(knows, epsilon, targets))
+            else:
+                aim = aimed(game, knows, tau, delta, epsilon, targets)
+                knowledge = Knowledge.about(game, knows, *aim)
             # A model that learned the contexts could not be saved, so only its labels are matched.
             encoder = Q.encoder if type(Q.encoder) is Encoder else Encoder(Q.contexts)
             encoder = replace(encoder, keep_case=Q.encoder.keep_case)
             named = Groups(Q.groups, encoder.keep_case)
             membership = Membership(named, Q.atoms.labels, Q.atoms.groups)
-            contexts = Contexts(Q.contexts, encoder, adds)
-        self._start(rules, membership, contexts, limits, knowledge)
+            contexts, moves = Contexts(Q.contexts, encoder, adds), game.nature
+        if not knowledge.targets:
+            rates = None if Q is None or rules.nature.is_free else Q.atoms.outcome_rates
+            knowledge = _plugging_in(rules, tau, delta, membership, contexts, rates)
+        self._start(rules, membership, contexts, moves, knowledge, half_life)
 
     def _start(
         self,
         rules: Rules,
         membership: Membership,
         contexts: Contexts,
-        limits: np.ndarray,
+        nature: Moves,
         knowledge: Knowledge,
+        half_life: float | None,
     ) -> None:
         self._rules, self._membership, self._contexts = rules, membership, contexts
         self._kinds = Kinds(rules, membership.labels, membership.atom_groups)
@@ -145,7 +171,7 @@ class Learner(Live):
         self._pending: Pending[_Choice] = Pending("outcome")
         self._is_warned = not rules.is_forecasting
         kinds = self._kinds.of_all(list(contexts.numbers))
-        self._player = Player(rules, self._kinds.payoffs(), kinds, limits, knowledge)
+        self._player = Player(rules, self._kinds.payoffs(), kinds, nature, knowledge, half_life)
 
     def predict(self, x: Any, suggestion: Any = None, key: Hashable = None) -> Any:
         """The action for a context.
@@ -167,8 +193,8 @@ class Learner(Live):
             if suggestion is not None and not self._is_warned:
                 self._is_warned = True
                 notify(ABOUT_SUGGESTIONS)
-            context, player = self._context(x), self._player
-            action = choose(player.memory, player.aim, context, wish, self._rng.random())
+            context = self._context(x)
+            action = self._player.choose(context, wish, self._rng.random())
             self._pending.add(_Choice(key, context, action))
         return self._rules.actions[action]
 
@@ -181,11 +207,7 @@ class Learner(Live):
             The context.
         """
         with self._lock:
-            context, player = self._context(x), self._player
-            steered = player.memory.clock[STEERED]
-            choose(player.memory, player.aim, context, NO_SUGGESTION, 0.0)
-            player.memory.clock[STEERED] = steered  # no choice was made
-            return player.aim.stage.player.copy()
+            return self._player.chances_at(self._context(x))
 
     def update(self, outcome: Any, group: Any, key: Hashable = None) -> None:
         """Learn the outcome and the group of a forecast.
@@ -201,12 +223,9 @@ class Learner(Live):
         """
         s, y = self._membership.atom(group), self._outcome(outcome)
         with self._lock:
-            choice, player = self._pending.find(key), self._player
+            choice = self._pending.find(key)
             self._pending.discard(choice)
-            phase_end = player.phase_end
-            record(player.memory, choice.context, s, choice.action, y)
-            if player.rounds == phase_end:
-                player.begin_phase()
+            self._player.record(choice.context, s, choice.action, y)
 
     def forget(self, key: Hashable = None) -> None:
         """Stop waiting for a forecast's outcome. It then counts for nothing.
@@ -238,29 +257,49 @@ class Learner(Live):
 
     @property
     def violations(self) -> dict[str, float | None]:
-        """Each criterion's violation so far; None before any outcome or estimate of γ."""
-        with self._lock:
-            player, scale = self._player, self._player.scale()
-            if scale is None or not player.rounds:
-                return dict.fromkeys(self._rules.names)
-            values = player.payoffs.violations(player.memory.sums * scale / player.rounds)
-        return dict(zip(self._rules.names, values.tolist(), strict=True))
+        """Each criterion's violation so far, with each group's means over its members who came.
+
+        It is None before any outcome, and for a gap until two groups have had one.
+        """
+        return self._violations(is_recent=False)
+
+    @property
+    def recent_violations(self) -> dict[str, float | None] | None:
+        """With a `half_life`, the violations that it steers by: recent rounds weigh more."""
+        return self._violations(is_recent=True) if self.half_life else None
+
+    @property
+    def half_life(self) -> float | None:
+        """In rounds, or None if it never forgets."""
+        return self._player.half_life
 
     @property
     def target(self) -> dict[str, float] | None:
-        """The level that it now aims at for each criterion; None while it has no estimate."""
+        """The level that it now aims at for each criterion; None while it has no estimate.
+
+        The objective's is infinite while the frequencies so far give it no finite bound.
+        """
         with self._lock:
-            aim = self._player.aim
-            levels: dict[str, float] = {}
-            for name, level in zip(self._rules.names, aim.levels.tolist(), strict=True):
-                levels[name] = min(level, levels.get(name, level))  # `also` may repeat a criterion
-            return levels if aim.scale.any() else None
+            aims = [
+                math.inf if level == NO_LIMIT else level for level in self._player.levels.tolist()
+            ]
+        levels: dict[str, float] = {}
+        for name, level in zip(self._rules.names, aims, strict=True):
+            levels[name] = min(level, levels.get(name, level))  # `also` may repeat a criterion
+        return levels if min(aims) < math.inf else None
+
+    def _violations(self, *, is_recent: bool) -> dict[str, float | None]:
+        with self._lock:
+            values = self._player.violations(is_recent=is_recent)
+        return dict(zip(self._rules.names, map(finite_or_null, values), strict=True))
 
     def __repr__(self) -> str:
         with self._lock:
+            recent = f"recent_violations={self.recent_violations}, " if self.half_life else ""
             return (
-                f"Learner(nature={self._rules.nature.value!r}, rounds={self.rounds:,}, "
-                f"pending={self.pending:,}, violations={self.violations}, target={self.target})"
+                f"Learner(nature={self._rules.nature.name!r}, rounds={self.rounds:,}, "
+                f"pending={self.pending:,}, violations={self.violations}, {recent}"
+                f"target={self.target})"
             )
 
     @classmethod
@@ -282,15 +321,19 @@ class Learner(Live):
         with reading(path):
             saved = decode(SavedLearner, document)
             saved.check()
-            rules, encoder = saved.rules(saved.nature, saved.radius, own), saved.encoder()
+            rules = saved.rules(nature_of(saved.nature, saved.signal), saved.radius, own)
+            encoder = saved.encoder()
             membership = saved.membership(encoder.keep_case)
-            self._start(
-                rules,
-                membership,
-                Contexts(saved.contexts, encoder, saved.adds_contexts),
-                saved.limits.reshape(-1, rules.nature.cells(len(membership.labels)), 2),
-                Knowledge(None, saved.known_scale, saved.targets, saved.tau),
-            )
+            contexts = Contexts(saved.contexts, encoder, saved.adds_contexts)
+            signal = rules.nature.matrix(membership.labels)
+            limits = saved.limits.reshape(-1, signal.shape[1], 2)
+            knowledge = Knowledge(saved.targets, shares=saved.known_shares)
+            if not saved.targets:
+                levels = one_level(rules, saved.tau, saved.delta)
+                knowledge = _plugging_in(rules, *levels, membership, contexts, saved.outcome_rates)
+            nature = Moves(signal, limits, len(rules.outcomes))
+            half_life = checked_half_life(saved.half_life)
+            self._start(rules, membership, contexts, nature, knowledge, half_life)
             self._player.restore(saved.state)
             for choice in (*((None, *pair) for pair in saved.unkeyed), *saved.keyed):
                 self._pending.add(_Choice(*choice))
@@ -300,19 +343,24 @@ class Learner(Live):
     def _document(self) -> Document:
         rules, player, pending = self._rules, self._player, list(self._pending)
         atoms = SavedAtoms(self._membership.labels, self._membership.atom_groups)
+        plug_in = player.knowledge.plug_in
         saved = SavedLearner(
             **SavedLearner.fields_of(rules),
-            nature=rules.nature.value,
+            nature=rules.nature.name,
+            signal=rules.nature.signal,
             radius=rules.radius,
+            half_life=player.half_life,
             groups=self.groups,
             atoms=atoms if len(atoms.groups) > 1 else None,
             contexts=tuple(self._contexts.numbers),
             adds_contexts=self._contexts.adds,
             matching=Matching.of(self._contexts.encoder),
-            limits=player.aim.limits,
-            known_scale=player.knowledge.scale,
+            limits=player.arrays.limits,
+            known_shares=player.knowledge.shares,
             targets=player.knowledge.targets,
-            tau=player.knowledge.tau,
+            tau=plug_in.tau if plug_in else None,
+            delta=plug_in.delta if plug_in else None,
+            outcome_rates=plug_in.outcome_rates if plug_in else None,
             state=player.state(),
             unkeyed=[(one.context, one.action) for one in pending if one.key is None],
             keyed=[(one.key, one.context, one.action) for one in pending if one.key is not None],
@@ -335,8 +383,10 @@ class Learner(Live):
 
     def _outcome(self, outcome: Any) -> float:
         """The outcome's number. A fraction counts as a mixture of 0 and 1."""
-        if isinstance(outcome, Hashable) and outcome in self._outcomes:
+        try:
             return self._outcomes[outcome]
+        except (KeyError, TypeError):
+            pass
         if not self._rules.is_binary:
             if (y := LabelFinder(self._rules.outcomes, keep_case=True).position(outcome)) is None:
                 raise InputError(f"The outcome must be one of {listing(self._rules.outcomes)}.")
@@ -359,21 +409,32 @@ class Learner(Live):
 
 def _without_q(
     rules: Rules,
-    groups: int,
     knows: str | None,
     tau: float | None,
     delta: float | None,
     epsilon: float | None,
     targets: Estimates,
-) -> Knowledge:
+) -> list[list[float]] | None:
+    """The targets of a learner with no Q, or None if it is to find its own."""
     if not rules.nature.is_free or knows == "all" or rules.custom or rules.reward:
         raise InputError(
             'The observed Nature, knows="all", and custom criteria or rewards need a Q. To learn '
-            'it all the same, build the learner on a rough Q with knows="target".'
+            'it all the same, build the learner on a rough Q with knows="target" or "nothing".'
         )
-    if targets is None and (knows == "target" or (knows is None and tau is None)):
+    if targets is None and (knows == "target" or (knows is None and epsilon is not None)):
         if epsilon is None or tau is not None:
-            raise InputError("With no Q, give tau alone, or both epsilon and delta.")
+            raise InputError("With no Q, give tau or delta alone, or both epsilon and delta.")
         targets = [(epsilon, delta or 0.0)]
-    estimates = checked_knowledge(knows or "nothing", rules, groups == 2, tau, epsilon, targets)
-    return Knowledge(targets=estimates, tau=tau)
+    return checked_knowledge(knows or "nothing", epsilon, targets)
+
+
+def _plugging_in(
+    rules: Rules,
+    tau: float | None,
+    delta: float | None,
+    membership: Membership,
+    contexts: Contexts,
+    outcome_rates: np.ndarray | None,
+) -> Knowledge:
+    names = contexts.numbers, membership.groups.labels, membership.labels, membership.atom_groups
+    return Knowledge(plug_in=PlugIn(rules, tau, delta, *names, outcome_rates))

@@ -18,6 +18,14 @@ Adversary = Annotated[
 ]
 Forecaster = Annotated[str, _learner("blackwell, or a baseline: constant, running-mean.", "NAME")]
 Knows = Annotated[
-    str, _learner("all (Q and the target), target (and γ), or nothing but τ.", "WHAT")
+    str, _learner("all (Q and the target), target (and γ), or nothing but the level.", "WHAT")
 ]
 Aim = Annotated[float | None, _learner("The objective's level. Default: the frontier's.", "E")]
+HalfLife = Annotated[float | None, _learner("Forget: halve a round's weight after so many.", "T")]
+Drift = Annotated[
+    list[str] | None,
+    _learner(
+        "From this round on, draw from another file, example or LAW/LAW[@SHARES]; repeat it.",
+        "ROUND=SOURCE",
+    ),
+]

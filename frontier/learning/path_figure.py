@@ -15,7 +15,6 @@ from frontier.display.several import Several
 from frontier.display.style import (
     GREY,
     INK,
-    NATURE_LOOKS,
     PALE,
     Entry,
     dot,
@@ -24,13 +23,14 @@ from frontier.display.style import (
     label_axes,
     legend_below,
     look_at,
+    nature_looks,
     stroke,
     told_apart,
 )
 from frontier.frontiers import phrases
 from frontier.frontiers.drawing.sketch import sketch_of
+from frontier.learning.result import Simulation
 from frontier.learning.selection import run_in, simulations_in
-from frontier.learning.simulation import Simulation
 
 MOST_PATHS = 10
 SETTLED = 100  # rounds; before this a few draws throw the mean across the whole plane
@@ -47,7 +47,8 @@ def plot_path(
 ) -> Axes:
     """Draw the learner's violations in the (δ, ε) plane, on their way to the target.
 
-    The first rounds of a long run are left out.
+    The first rounds of a long run are left out. With a `half_life` the violations are the recent
+    ones. Under drift the last Q's target is shaded, and the earlier ones are outlined.
 
     Parameters
     ----------
@@ -72,7 +73,13 @@ def plot_path(
     targets: dict[Any, Any] = {(run.target["delta"], run.target["epsilon"]): run for run in runs}
     with drawing(ax, preset) as ax:
         entries = _overlaid(ax, several) if several else _alone(ax, runs[0])
-        ax.update_datalim(list(targets))
+        aims = (one.target for run in runs for one in run.drift)
+        earlier: dict[Any, None] = {(aim["delta"], aim["epsilon"]): None for aim in aims}
+        ax.update_datalim([*targets, *earlier])
+        for level, epsilon in (corner for corner in earlier if corner not in targets):
+            outline = Rectangle((0, 0), level, epsilon, fill=False, ec=GREY, ls="--")
+            outline.set(linewidth=stroke(0.5), label="earlier target")
+            entries.append((ax.add_artist(outline), "earlier target"))
         ax.margins(0.1)
         for (level, epsilon), run in targets.items():
             entries += _frontier(ax, result, run, level)
@@ -82,7 +89,7 @@ def plot_path(
         objective, constraint = (inert(name, 28) for name in runs[0].criteria[:2])
         label_axes(ax, f"{constraint}, δ", f"{objective}, ε")
         games = {
-            f"{run.nature} Nature, {level_name(run.target['tau'], run.target['delta'])}"
+            f"{inert(run.nature)} Nature, {level_name(run.target['tau'], run.target['delta'])}"
             for run in runs
         }
         legend_below(ax, entries, games.pop() if len(games) == 1 else None)
@@ -92,12 +99,15 @@ def plot_path(
 def _settled(simulation: Simulation) -> tuple[np.ndarray, np.ndarray]:
     """The rounds shown, and the (runs, rounds, 2) places."""
     shown = simulation.rounds >= min(SETTLED, simulation.rounds[-1] // SETTLED)
-    return simulation.rounds[shown], simulation.violations[:, shown, 1::-1]
+    recent = simulation.recent_violations
+    places = simulation.violations if recent is None else recent
+    return simulation.rounds[shown], places[:, shown, 1::-1]
 
 
 def _alone(ax: Axes, simulation: Simulation) -> list[Entry]:
-    (rounds, paths), look = _settled(simulation), NATURE_LOOKS[simulation.nature]
-    name = f"path, rounds {rounds[0]:,} to {rounds[-1]:,}"
+    rounds, paths = _settled(simulation)
+    look = nature_looks([simulation.nature])[simulation.nature]
+    name = f"{'recent ' * bool(simulation.half_life)}path, rounds {rounds[0]:,} to {rounds[-1]:,}"
     (line,) = ax.plot(
         *paths[0].T, color=look.color, lw=stroke(0.7), marker=".", ms=dot(0.7), label=name
     )

@@ -6,51 +6,63 @@ from typing import Annotated
 import numpy as np
 
 from frontier.base.codec import Floats, Integers, key
-from frontier.base.errors import InputError, option
 from frontier.game.game import Game
-from frontier.game.nature import Nature
+from frontier.game.measures import Range
+from frontier.game.moves import Moves
 from frontier.game.payoffs import Payoffs
 from frontier.game.rules import Rules
-from frontier.game.stage import new_stage
-from frontier.learning.projection import segments_of
-from frontier.learning.rounds import KNOWN, OUTCOME_SUM, ROUNDS, VISITS, Aim, Memory
-from frontier.learning.targets import Target, estimate
-from frontier.population.atoms import by_group
+from frontier.learning import arrays as at
+from frontier.learning.arrays import NO_LIMIT, condition_count, conditions_of, new_arrays
+from frontier.learning.plug_in import PlugIn
+from frontier.learning.projection import set_prices
+from frontier.learning.rounds import FAILED, NO_SUGGESTION, choose, play, record, unfinished
+from frontier.learning.targets import Target
+from frontier.live.forgetting import retention
+
+CHUNK = 2**15  # rounds in one compiled call
+SHORTEST_PHASE = 1024  # once forgetting has stopped the doubling; each phase costs a solve
+FORGOTTEN = 1e-100  # a weight below this is dropped, before it slows the arithmetic
 
 
 @dataclass(frozen=True)
 class Knowledge:
-    """What the Player is told. What is None, it estimates."""
+    """What the Player is told. It has `targets`, or finds its own by `plug_in`."""
 
-    posteriors: np.ndarray | None = None  # (contexts, atoms), proportional to P(s|x)
-    scale: np.ndarray | None = None  # what turns undivided payoffs into means; it holds γ
     targets: list[list[float]] | None = None  # (ε, δ) for each phase; the last one stays
-    tau: float | None = None
+    plug_in: PlugIn | None = None
+    posteriors: np.ndarray | None = None  # (contexts, atoms), proportional to P(s|x)
+    shares: np.ndarray | None = None  # of the atoms, where those posteriors hold
+    scale: np.ndarray | None = None  # Q's 1/γ, if it is to steer by that and not by who came
 
     @classmethod
     def about(
-        cls, game: Game, knows: str, target: Target, estimates: list[list[float]] | None
+        cls,
+        game: Game,
+        knows: str,
+        target: Target,
+        estimates: list[list[float]] | None,
+        *,
+        is_drawn_from_q: bool = False,
     ) -> "Knowledge":
         if knows == "nothing":
-            if (game.payoffs.given_outcome >= 0).any():
-                raise InputError(
-                    f"Criteria that condition on outcomes need {option('knows', 'all')} or "
-                    f"{option('knows', 'target')}."
-                )
-            return cls(targets=estimates, tau=target.tau)
+            return cls(estimates, None if estimates else PlugIn.in_game(game, target))
         targets = estimates or [[target.epsilon, target.delta or 0.0]]
-        return cls(game.masses if knows == "all" else None, game.scale, targets)
+        told = (game.masses, game.masses.sum(axis=0)) if knows == "all" else (None, None)
+        return cls(targets, None, *told, game.scale if is_drawn_from_q else None)
 
 
 @dataclass(frozen=True)
 class PlayerState:
-    """The arrays of `Memory` and `Aim` that play changes."""
+    """The parts of the Player's arrays that play changes."""
 
     sums: Floats
-    clock: Integers
-    arrivals: Integers
+    overall_sums: Floats
+    counts: Floats
+    overall_counts: Floats
+    arrivals: Floats
+    clock: Floats  # the rounds, those that were steered, and the latest one's weight
+    known: Integers
     tallies: Annotated[Floats, key("notes")]
-    scale: Floats
     levels: Floats
     thresholds: Floats
 
@@ -61,124 +73,223 @@ class Player:
         rules: Rules,
         payoffs: Payoffs,
         kinds: np.ndarray,
-        limits: np.ndarray,
+        nature: Moves,
         knowledge: Knowledge,
+        half_life: float | None = None,
     ) -> None:
-        _, atoms, outcomes, actions = payoffs.shape
-        self.rules, self.payoffs, self.knowledge = rules, payoffs, knowledge
-        self.contexts = len(kinds)
-        values = rules.outcomes if rules.is_forecasting else np.linspace(0, 1, outcomes)
-        self.memory = Memory(
-            terms=payoffs.terms,
-            sums=np.zeros(payoffs.size),
-            clock=np.zeros(3, dtype=np.int64),
-            arrivals=np.zeros(atoms, dtype=np.int64),
-            kinds=kinds.copy(),
-            tallies=_blank_tallies(len(kinds), atoms),
-            outcome_values=np.array(values, dtype=float),
-        )
-        segments = segments_of(payoffs)
-        self.aim = Aim(
-            scale=np.zeros(payoffs.size),  # so λ = 0, and play is free, until there is a target
-            levels=np.zeros(len(rules.criteria)),
-            segments=segments,
-            thresholds=np.zeros(len(segments)),
-            limits=np.array(limits, order="C"),
-            forecasts=rules.forecasts,
-            direction=np.zeros(payoffs.size),
-            costs=np.zeros((atoms, outcomes, actions)),
-            stage=new_stage(limits.shape[1], outcomes, actions),
-        )
-        if knowledge.posteriors is not None:
-            totals = knowledge.posteriors.sum(axis=1, keepdims=True)
-            self.memory.clock[KNOWN] = known = len(totals)
-            atom_weights = self.memory.tallies[:known, :atoms]
-            np.divide(knowledge.posteriors, totals, out=atom_weights, where=totals > 0)
-        self.begin_phase()
+        self.rules, self.payoffs, self.half_life = rules, payoffs, half_life
+        self.contexts, self.atoms, self.rounds = len(kinds), payoffs.shape[1], 0
+        self.arrays = new_arrays(rules, payoffs, kinds, nature)
+        self.arrays.book[at.CLOCK, at.GROWTH] = 1 / retention(half_life)
+        self._conditions, self._pause = conditions_of(payoffs), 1
+        self.tell(knowledge, nature)
 
     @classmethod
-    def in_game(cls, game: Game, knowledge: Knowledge) -> "Player":
-        return cls(game.rules, game.payoffs, game.kinds, game.nature.limits, knowledge)
+    def in_game(cls, game: Game, knowledge: Knowledge, half_life: float | None = None) -> "Player":
+        return cls(game.rules, game.payoffs, game.kinds, game.nature, knowledge, half_life)
 
-    @property
-    def rounds(self) -> int:
-        return int(self.memory.clock[ROUNDS])
-
-    @property
-    def phase_end(self) -> int:
-        """Phases run from 2^r to 2^(r+1) rounds. Call `begin_phase` when this many are recorded."""
-        return 1 << self.rounds.bit_length()
-
-    def begin_phase(self) -> None:
-        knowledge, scale = self.knowledge, self.scale()
-        if scale is None:
-            return
+    def tell(self, knowledge: Knowledge, nature: Moves) -> None:
+        """Take up what is told of Q and of Nature's limits, and keep the history."""
+        self.knowledge = knowledge
+        self.arrays = self.arrays._replace(limits=np.array(nature.limits, order="C"))
+        book, layout, _, tallies, *_ = self.arrays
+        if knowledge.posteriors is not None:
+            totals = knowledge.posteriors.sum(axis=1, keepdims=True)
+            layout[at.SIZES, at.KNOWN] = known = len(totals)
+            tallies[:known, : self.atoms] = 1 / self.atoms
+            np.divide(knowledge.posteriors, totals, tallies[:known, : self.atoms], where=totals > 0)
+        if knowledge.shares is not None:
+            book[at.KNOWN_SHARES, : self.atoms] = np.maximum(knowledge.shares, FORGOTTEN)
+        if knowledge.scale is not None:
+            book[at.KNOWN_SCALE, self._conditions] = knowledge.scale
+            layout[at.SIZES, at.BY_KNOWN_SHARES] = 1
         if knowledge.targets:
-            phase = max(self.rounds.bit_length() - 1, 0)
-            epsilon, delta = knowledge.targets[min(phase, len(knowledge.targets) - 1)]
-        else:
-            assert knowledge.tau is not None
-            tallies = self.memory.tallies[: self.contexts]
-            counts = (tallies[:, :OUTCOME_SUM] * (tallies[:, [VISITS]] > 0)).astype(np.int64)
-            epsilon, delta = estimate(counts, self.rules, knowledge.tau)
-        self.aim.scale[:] = scale
-        self.aim.levels[:] = epsilon, *self.rules.levels(delta)
+            self._aim()
 
-    def scale(self) -> np.ndarray | None:
-        """From γ if that is known, else from the frequencies, once every group has appeared."""
+    def choose(self, x: int, suggestion: float, uniform: float, steers: bool = True) -> int:
+        if (action := choose(*self.arrays, x, suggestion, steers, uniform)) == FAILED:
+            raise unfinished()
+        return action
+
+    def chances(self) -> np.ndarray:
+        """The p of its latest choice."""
+        book, layout, *_ = self.arrays
+        p, count = np.zeros(len(self.rules.actions)), layout[at.SIZES, at.SUPPORTED]
+        p[layout[at.SUPPORT, :count]] = book[at.CHANCES, :count]
+        return p
+
+    def chances_at(self, x: int) -> np.ndarray:
+        """The p that it would play now. No choice is counted."""
+        steered = self.steered
+        self.choose(x, NO_SUGGESTION, 0.0)
+        self.arrays.book[at.CLOCK, at.STEERED] = steered
+        return self.chances()
+
+    def pretend(self, p: np.ndarray) -> None:
+        """Show an adversary another forecaster's p in place of its own."""
+        book, layout, *_ = self.arrays
+        (support,) = p.nonzero()
+        layout[at.SIZES, at.SUPPORTED] = count = len(support)
+        layout[at.SUPPORT, :count], book[at.CHANCES, :count] = support, p[support]
+
+    def record(self, x: int, s: int, a: int, outcome: float) -> None:
+        book, layout, weights, tallies, _, _, _, _ = self.arrays
+        record(book, layout, weights, tallies, x, s, a, outcome)
+        self.advance(1)
+
+    def play(self, steers: bool, *columns: np.ndarray) -> np.ndarray:
+        """The actions for at most `room` contexts, atoms, outcomes, suggestions and uniforms."""
+        actions = np.empty(len(columns[0]), dtype=np.int64)
+        if not play(*self.arrays, steers, *columns, actions):  # type: ignore[call-arg]
+            raise unfinished()
+        self.advance(len(actions))
+        return actions
+
+    @property
+    def room(self) -> int:
+        """How many rounds compiled code may record before `advance` is called."""
+        return min(self._pause - self.rounds, CHUNK)
+
+    def advance(self, recorded: int) -> None:
+        """Count rounds that have been recorded, and begin a phase if one is due."""
+        self.rounds += recorded
+        if self.rounds < self._pause:
+            return
+        self._set_pause()
+        if self.half_life:
+            self._rescale()
+        if self.rounds % self._phase_length() == 0:
+            self._aim()
+
+    def _phase_length(self) -> int:
+        """Phases double, until they are about as long as its memory."""
+        doubling = _power_below(self.rounds)
+        if self.half_life and self.knowledge.plug_in:
+            return min(doubling, max(_power_below(self.half_life), SHORTEST_PHASE))
+        return doubling
+
+    def _set_pause(self) -> None:
+        step = self._phase_length()
+        if self.half_life:  # weights grow by at most 2^256 between two pauses
+            step = min(step, _power_below(256 * self.half_life))
+        self._pause = (self.rounds // step + 1) * step
+
+    def _rescale(self) -> None:
+        """Give the latest round the weight 1 again."""
+        book, layout, _, tallies, *_ = self.arrays
+        weight, known = book[at.CLOCK, at.WEIGHT], layout[at.SIZES, at.KNOWN]
+        counted, outcomes = tallies[known:, : self.atoms], tallies[:, at.OUTCOME_SUM : at.KIND]
+        for part in (book[at.SUMS], book[at.COUNTS], book[at.ARRIVALS], counted, outcomes):
+            part /= weight
+            part[abs(part) < FORGOTTEN] = 0.0
+        outcomes[known:][~counted.any(axis=1)] = 0.0
+        book[at.CLOCK, at.WEIGHT] = 1.0
+
+    def _aim(self) -> None:
+        book, _, _, tallies, *_ = self.arrays
+        targets, plug_in = self.knowledge.targets, self.knowledge.plug_in
+        if targets:
+            epsilon, delta = targets[min(max(self.rounds.bit_length() - 1, 0), len(targets) - 1)]
+        else:
+            assert plug_in is not None
+            counts = tallies[: self.contexts, : self.atoms] / book[at.CLOCK, at.WEIGHT]
+            if (estimate := plug_in.target(counts)) is None:
+                return
+            epsilon, delta = estimate
+        self.levels[:] = min(epsilon, NO_LIMIT), *self.rules.levels(delta)
+
+    @property
+    def levels(self) -> np.ndarray:
+        """Those that it aims at. They are NO_LIMIT, and play is free, until it has a target."""
+        return self.arrays.book[at.LEVELS, : len(self.rules.names)]
+
+    @property
+    def steered(self) -> int:
+        return int(self.arrays.book[at.CLOCK, at.STEERED])
+
+    def violations(self, *, is_recent: bool = False) -> np.ndarray:
+        """Each criterion's, over the people who came. NaN where they are too few to define it."""
+        book = self.arrays.book
+        rows = (at.SUMS, at.COUNTS) if is_recent else (at.OVERALL_SUMS, at.OVERALL_COUNTS)
+        sums, counts = book[rows[0], : self.payoffs.size], book[rows[1], self._conditions]
+        came = counts > at.FADED * (book[at.CLOCK, at.WEIGHT] if is_recent else 1)
+        means = np.divide(sums, counts, out=np.zeros_like(sums), where=came)
+        found = []
+        for measure, part in zip(self.payoffs.measures, self.payoffs.slices, strict=True):
+            mean, has_mean = (one[part].reshape(measure.parts, -1) for one in (means, came))
+            needed = 1
+            if isinstance(measure, Range):  # an absent group takes the place of one that came
+                mean = np.where(has_mean, mean, mean[range(len(mean)), has_mean.argmax(1), None])
+                needed = min(2, mean.shape[1])
+            is_defined = has_mean.sum(axis=1).max() >= needed
+            found.append(measure.violation(mean.ravel()) if is_defined else np.nan)
+        return np.array(found)
+
+    def distance(self, levels: np.ndarray) -> float:
+        """From the mean that it steers by to the target of these levels."""
+        book, layout = self.arrays.book.copy(), self.arrays.layout
+        book[at.LEVELS, : len(levels)] = levels
+        set_prices(book, layout, False)
+        shares = book[at.COUNTS, self._conditions] / book[at.COUNTS, at.EVERYONE]
         if self.knowledge.scale is not None:
-            return self.knowledge.scale
-        if not by_group(self.memory.arrivals[None], self.payoffs.atom_groups).all():
-            return None
-        return 1 / self.payoffs.conditioning_masses(self.memory.arrivals / self.rounds)
+            shares = 1 / self.knowledge.scale
+        return float(np.linalg.norm(book[at.PRICES, : len(shares)] * shares))
 
     def state(self) -> PlayerState:
-        """Its own arrays, and no copies."""
-        memory, aim = self.memory, self.aim
+        """Views of its own arrays, and no copies."""
+        book, layout, _, tallies, *_ = self.arrays
+        size, conditions = self.payoffs.size, condition_count(int(layout[at.SIZES, at.GROUPS]))
         return PlayerState(
-            sums=memory.sums,
-            clock=memory.clock,
-            arrivals=memory.arrivals,
-            tallies=memory.tallies[: self.contexts],
-            scale=aim.scale,
-            levels=aim.levels,
-            thresholds=aim.thresholds,
+            sums=book[at.SUMS, :size],
+            overall_sums=book[at.OVERALL_SUMS, :size],
+            counts=book[at.COUNTS, :conditions],
+            overall_counts=book[at.OVERALL_COUNTS, :conditions],
+            arrivals=book[at.ARRIVALS, : self.atoms],
+            clock=book[at.CLOCK, : at.GROWTH],
+            known=layout[at.SIZES, at.KNOWN : at.KNOWN + 1],
+            tallies=tallies[: self.contexts, : at.KIND],
+            levels=self.levels,
+            thresholds=book[at.THRESHOLDS, : layout[at.SIZES, at.SEGMENTS]],
         )
 
     def restore(self, stored: PlayerState) -> None:
         """Take up a saved state. Compiled code trusts these numbers, so they are checked."""
         for name, array in vars(self.state()).items():
-            array[:] = getattr(stored, name).reshape(array.shape)
-            if name != "sums" and (array < 0).any():
+            values = getattr(stored, name).reshape(array.shape)
+            if not name.endswith("sums") and (values < 0).any():
                 raise ValueError(f"its {name} are out of range")
-        if not self.rounds == self.memory.arrivals.sum() == self.memory.tallies[:, VISITS].sum():
+            array[:] = values
+        rounds, _, weight = stored.clock
+        totals = np.array([stored.arrivals.sum(), self.arrays.tallies[:, at.VISITS].sum()])
+        is_weighed = np.allclose(totals, stored.counts[at.EVERYONE], rtol=1e-6)
+        if not (is_weighed and rounds == stored.overall_counts[at.EVERYONE] and 1 <= weight < 1e80):
             raise ValueError("its counts of rounds disagree")
+        if stored.known[0] > self.contexts or (stored.known[0] and self.knowledge.shares is None):
+            raise ValueError("its known contexts do not fit")
+        self.rounds = int(rounds)
+        self._set_pause()
 
     def add_kind(self, kind: int, payoffs: Payoffs) -> None:
         """Give the next kind of context its payoffs. The array grows by doubling."""
-        terms = self.memory.terms
-        if kind == len(terms.weights):
-            terms = terms._replace(weights=np.r_[terms.weights, np.zeros_like(terms.weights)])
-        terms.weights[kind] = payoffs.terms.weights[0]
-        self.memory = self.memory._replace(terms=terms)
+        weights = self.arrays.weights
+        if kind == len(weights):
+            weights = np.r_[weights, np.zeros_like(weights)]
+        weights[kind, ..., : payoffs.shape[3]] = payoffs.terms.weights[0]
+        self.arrays = self.arrays._replace(weights=weights)
 
     def add_context(self, kind: int) -> int:
-        """Number a new context, where Nature is free. The arrays grow by doubling."""
-        memory, limits, x = self.memory, self.aim.limits, self.contexts
-        if x == len(memory.kinds):
-            room = max(x, 8)
-            memory = memory._replace(
-                kinds=np.r_[memory.kinds, np.zeros(room, dtype=np.int64)],
-                tallies=np.r_[memory.tallies, _blank_tallies(room, len(memory.arrivals))],
-            )
-        if (limits[-1] != (0, 1)).any():  # contexts past the last row of limits share that row
-            free = Nature.free(limits.shape[1], 2).limits
-            self.aim = self.aim._replace(limits=np.r_[limits, free])
-        memory.kinds[x] = kind
-        self.memory = memory
+        """Number a new context, where Nature is free. The tallies grow by doubling."""
+        tallies, limits, x = self.arrays.tallies, self.arrays.limits, self.contexts
+        if x == len(tallies):
+            tallies = np.r_[tallies, np.zeros((max(x, 8), tallies.shape[1]))]
+        if (limits[-1] != (0, 1)).any():
+            limits = np.r_[limits, Moves.free(self.arrays.signal, 2).limits]
+        tallies[x, at.KIND] = kind
+        self.arrays = self.arrays._replace(tallies=tallies, limits=limits)
         self.contexts += 1
         return x
 
 
-def _blank_tallies(contexts: int, atoms: int) -> np.ndarray:
-    return np.tile([1.0] * atoms + [0.0, 0.0], (contexts, 1))
+def _power_below(number: float) -> int:
+    """The largest power of two that is at most this, or 1."""
+    return 1 << max(int(number).bit_length() - 1, 0)

@@ -1,29 +1,30 @@
 """replay: the learner over a user's own rows."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from frontier.base.codec import Floats, Integers, derived
+from frontier.base import progress
 from frontier.base.errors import InputError, notify, option, spelled, whole_number
 from frontier.base.limits import MAX_REPLAY
+from frontier.base.origin import recorded
 from frontier.base.paths import PathLike
 from frontier.base.writing import replacing
-from frontier.display.result import Result
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY
 from frontier.game.docstrings import documented
 from frontier.game.game import Game
 from frontier.game.levels import one_level
+from frontier.game.nature import NatureLike
 from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
 from frontier.learning.learner import ABOUT_SUGGESTIONS
 from frontier.learning.player import Knowledge, Player
+from frontier.learning.result import Replay
 from frontier.learning.rounds import NO_SUGGESTION
-from frontier.learning.rows import Rows, play_rows
 from frontier.learning.targets import Estimates, aimed
+from frontier.live.forgetting import checked_half_life, retention
 from frontier.population.records import Records, checked_forecasts, records_from_data
-from frontier.tables.options import Bins, TableOptions
+from frontier.tables.options import Bins, ReadAs, TableOptions
 
 _COVERS = {
     "aware": "It then holds whatever the outcomes are.",
@@ -32,39 +33,17 @@ _COVERS = {
     "observed": "It also needs outcome rates that stay within the radius of the table's, which "
     "were measured on these same rows.",
 }
+_SIGNAL_COVERS = "It also needs outcomes that depend on the group no more than this Nature's can."
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Replay(Result, kind="replay"):
-    """The learner's forecasts for the rows, and how they did.
-
-    `loss` is their mean squared error, and `suggestion_loss` that of the suggestions, if any.
-    `lines` gives each forecast's line in the file, or its position in memory.
-    """
-
-    nature: str
-    knows: str
-    target: dict[str, float | None]
-    violations: dict[str, float]
-    epsilon: float
-    delta: float | None
-    loss: float
-    suggestion_loss: float | None
-    guarantee: str
-    forecasts: Floats
-    lines: Integers
-    notices: tuple[str, ...] = ()
-
-    @derived
-    @property
-    def rows(self) -> int:
-        return len(self.forecasts)
-
-    def to_records(self) -> list[dict[str, Any]]:
-        columns = ("rows", "epsilon", "delta", "loss", "suggestion_loss")
-        return [{column: getattr(self, column) for column in columns}]
+class Rows(NamedTuple):
+    contexts: np.ndarray
+    atoms: np.ndarray
+    outcomes: np.ndarray
+    suggestions: np.ndarray
 
 
+@recorded
 @documented
 def replay(
     X: Any,
@@ -78,7 +57,8 @@ def replay(
     knows: str = "all",
     targets: Estimates = None,
     seed: int = 0,
-    nature: str = "aware",
+    half_life: float | None = None,
+    nature: NatureLike = "aware",
     actions: Actions = 101,
     minimize: CriterionLike = GROUP_CALIBRATION,
     subject_to: CriterionLike | None = PARITY,
@@ -89,12 +69,13 @@ def replay(
     sample_weight: None = None,
     counts: Any = None,
     positive: Any = None,
+    read_as: ReadAs | None = None,
     only_group: Any = None,
     overlap: bool = False,
     bins: Bins | None = None,
     drop_missing: bool = False,
     keep_case: bool = False,
-    learn_contexts: int | None = None,
+    learn_contexts: int | bool | None = None,
     estimator: Any = None,
 ) -> Replay:
     """Run the Blackwell strategy over rows, in their order and with their outcomes.
@@ -111,6 +92,9 @@ def replay(
         Your model's forecasts, which the learner takes as suggestions.
     {level}
     {learner}
+    half_life : float, optional
+        Forget: a round that lies this many back weighs half as much as the latest, in the means
+        that it steers by and in its estimates. Recent figures are then given beside overall ones.
     {nature}
     {game}
     sample_weight : None
@@ -120,6 +104,7 @@ def replay(
     options = TableOptions(
         seed=seed,
         positive=positive,
+        read_as=read_as,
         only_group=only_group,
         overlap=overlap,
         bins=bins,
@@ -147,6 +132,7 @@ def replay(
             delta=delta,
             epsilon=epsilon,
             targets=targets,
+            half_life=half_life,
             actions=actions,
             minimize=minimize,
             subject_to=subject_to,
@@ -166,46 +152,78 @@ def replay_records(
     knows: str = "all",
     targets: Estimates = None,
     seed: int = 0,
+    half_life: float | None = None,
     **game: Any,
 ) -> Replay:
     rules, rng = Rules.checked(**game), np.random.default_rng(whole_number(seed, "The seed", 0))
     if not (rules.is_binary and rules.is_forecasting):
         raise InputError("A replay needs actions that are forecasts, and the table's own outcomes.")
+    half_life = checked_half_life(half_life)
     rows, lines = _rows_of(records)
     tau, delta = one_level(rules, tau, delta)
     built = Game(records.distribution, rules)
     target, estimates = aimed(built, knows, tau, delta, epsilon, targets)
-    notices = records.distribution.notices
-    if records.forecast is not None:
-        notices += (ABOUT_SUGGESTIONS,)
-        notify(ABOUT_SUGGESTIONS)
-    player = Player.in_game(built, Knowledge.about(built, knows, target, estimates))
-    forecasts = rules.forecasts[play_rows(player, rows, rng)]
-    violations = built.payoffs.violations(player.memory.sums * built.scale / len(lines)).tolist()
+    notices = [] if records.forecast is None else [ABOUT_SUGGESTIONS]
+    if records.encoder.is_learned:
+        notices.append(
+            f"The contexts were learned from other rows and their outcomes, so only these "
+            f"{len(lines):,} are replayed."
+        )
+    for notice in notices:
+        notify(notice)
+    player = Player.in_game(built, Knowledge.about(built, knows, target, estimates), half_life)
+    forecasts = rules.forecasts[_play(player, rows, rng)]
 
-    def loss(values: np.ndarray) -> float:
-        return float(np.mean((values - rows.outcomes) ** 2))
+    def figures(is_recent: bool) -> dict[str, Any]:
+        # If no two groups came lately, there is no gap between them.
+        violations = np.nan_to_num(player.violations(is_recent=is_recent)).tolist()
+        weights = retention(half_life) ** np.arange(len(lines))[::-1] if is_recent else None
+
+        def loss(values: np.ndarray) -> float:
+            return float(np.average((values - rows.outcomes) ** 2, weights=weights))
+
+        found = {
+            "violations": dict(zip(rules.names, violations, strict=True)),
+            "epsilon": violations[0],
+            "delta": None if target.delta is None else violations[1],
+            "loss": loss(forecasts),
+            "suggestion_loss": None if records.forecast is None else loss(rows.suggestions),
+        }
+        return {"recent_" * is_recent + name: figure for name, figure in found.items()}
 
     guarantee = (
         "The guarantee is for the long run, with rows drawn independently from one Q: a sorted or "
-        f"drifting table is not covered. {_COVERS[rules.nature]}"
+        f"drifting table is not covered. {_COVERS.get(rules.nature.name, _SIGNAL_COVERS)}"
     )
+    if half_life:
+        guarantee += " A learner that forgets settles near its target, and does not converge to it."
     if not target.is_approachable:
         guarantee = "No guarantee applies: this target is not proved to be approachable."
     return Replay(
-        nature=rules.nature.value,
+        nature=rules.nature.name,
+        signal=rules.nature.signal,
         knows=knows,
+        half_life=half_life,
         target={"epsilon": target.epsilon, "delta": target.delta, "tau": target.tau},
-        violations=dict(zip(rules.names, violations, strict=True)),
-        epsilon=violations[0],
-        delta=None if target.delta is None else violations[1],
-        loss=loss(forecasts),
-        suggestion_loss=None if records.forecast is None else loss(rows.suggestions),
+        **figures(is_recent=False),
+        **(figures(is_recent=True) if half_life else {}),
         guarantee=guarantee,
         forecasts=forecasts,
         lines=lines,
-        notices=notices,
+        notices=(*records.distribution.notices, *notices),
     )
+
+
+def _play(player: Player, rows: Rows, rng: np.random.Generator) -> np.ndarray:
+    """The number of the action that a fresh Player takes at each row."""
+    actions = np.empty(len(rows.contexts), dtype=np.int64)
+    with progress.task("Replaying the rows", len(actions)) as advance:
+        while (start := player.rounds) < len(actions):
+            count = min(player.room, len(actions) - start)
+            chunk = slice(start, start + count)
+            actions[chunk] = player.play(True, *(one[chunk] for one in rows), rng.random(count))
+            advance(count)
+    return actions
 
 
 def _rows_of(records: Records) -> tuple[Rows, np.ndarray]:
@@ -215,10 +233,13 @@ def _rows_of(records: Records) -> tuple[Rows, np.ndarray]:
         raise InputError(
             f"A replay plays each row once, so it takes no weights. Drop {option('weight')}."
         )
-    whole_number(records.whole.rows, "The number of records to replay", 1, MAX_REPLAY)
-    order = np.arange(len(records.line))
-    if records.count is not None and (records.count != 1).any():
-        order = np.repeat(order, records.count)
+    total = len(records.line) if records.count is None else int(records.count.sum())
+    whole_number(total, "The number of records to replay", 1, MAX_REPLAY)
+    # A record that helped to learn the contexts has no mass: its context has seen its outcome.
+    repeats = np.ones(len(records.line)) if records.count is None else records.count
+    repeats = (records.mass if records.encoder.is_learned else repeats).round().astype(np.int64)
+    order = np.repeat(np.arange(len(repeats)), repeats)
+    if (repeats > 1).any():
         notify(
             "Each row is repeated in place by its count, so the records do not arrive "
             "independently and the guarantee does not cover this order."
@@ -230,7 +251,9 @@ def _rows_of(records: Records) -> tuple[Rows, np.ndarray]:
         records.context[order].astype(np.int64),
         records.group[order].astype(np.int64),
     )
-    return Rows(contexts, groups, records.outcome[order], suggestions), records.line[order]
+    return Rows(contexts, groups, records.outcome[order].astype(float), suggestions), records.line[
+        order
+    ]
 
 
 def write_forecasts(result: Replay, path: PathLike) -> None:

@@ -1,141 +1,212 @@
 """One round of the Blackwell strategy. The live learner and the compiled loops both call these."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from frontier.base.compiled import kernel
-from frontier.game.payoffs import Terms, add_payoff, fill_costs
-from frontier.game.stage import Stage, fill_games, solve_stage
-from frontier.learning.projection import subtract_projection
+from frontier.base.errors import SolverError
+from frontier.game.criteria import EVERY, OWN, SINGLE
+from frontier.learning.arrays import (
+    ACTIONS,
+    ARRIVALS,
+    ATOM_GROUPS,
+    BY_KNOWN_SHARES,
+    CHANCES,
+    CLOCK,
+    COUNTS,
+    EVERYONE,
+    FAMILIES,
+    FORECASTS,
+    FORM,
+    GROUPS,
+    GROWTH,
+    KIND,
+    KNOWN,
+    KNOWN_SHARES,
+    ORDER,
+    OUTCOME_SUM,
+    OUTCOME_VALUES,
+    OVERALL_COUNTS,
+    OVERALL_SUMS,
+    POSTERIOR,
+    ROUNDS,
+    SIZES,
+    STEERED,
+    SUMS,
+    SUPPORT,
+    SUPPORTED,
+    TERM_START,
+    VISITS,
+    WEIGHT,
+)
+from frontier.learning.borrowing import borrowed
+from frontier.learning.projection import set_prices
+from frontier.learning.steering import fill_game, solve_game
 
 NO_SUGGESTION = -1.0
-
-# The entries of Memory.clock.
-ROUNDS = 0  # outcomes recorded
-STEERED = 1  # choices made outside the target, with λ ≠ 0
-KNOWN = 2  # P(s|x) is given for the contexts numbered below this, and counted for the others
-
-# The last columns of Memory.tallies. Before them are the atoms' weights, proportional to P(s|x).
-OUTCOME_SUM = -2
-VISITS = -1
+FAILED = -1  # in place of an action, so that no round carries the code to raise an error
 
 
-class Memory(NamedTuple):
-    """What outcomes change."""
-
-    terms: Terms
-    sums: np.ndarray  # of the undivided payoffs
-    clock: np.ndarray
-    arrivals: np.ndarray  # (atoms,), which are the groups unless those overlap
-    kinds: np.ndarray  # (contexts,)
-    tallies: np.ndarray  # (contexts, atoms + 2), in one array so that a round reads one row
-    outcome_values: np.ndarray
-
-
-class Aim(NamedTuple):
-    """What choices also need: the target, Nature's limits, and room to work."""
-
-    scale: np.ndarray
-    levels: np.ndarray
-    segments: np.ndarray
-    thresholds: np.ndarray
-    limits: np.ndarray
-    forecasts: np.ndarray
-    direction: np.ndarray
-    costs: np.ndarray
-    stage: Stage
+def unfinished() -> SolverError:
+    return SolverError("The simplex did not finish a stage game.")
 
 
 @kernel
-def _kind(memory: Memory, x: int) -> int:
-    return memory.kinds[x] if len(memory.terms.weights) > 1 else 0  # saves a cache miss
+def _set_posterior(book: np.ndarray, layout: np.ndarray, tallies: np.ndarray, x: int) -> None:
+    """Q's P(s|x), moved by Bayes' rule to the shares that have come; or else the counts at x."""
+    is_known = x < layout[SIZES, KNOWN]
+    is_moved = is_known and not layout[SIZES, BY_KNOWN_SHARES]
+    for s in range(tallies.shape[1] - 3):
+        weight = tallies[x, s] if is_known or tallies[x, VISITS] > 0.0 else 1.0
+        if is_moved:
+            weight *= book[ARRIVALS, s] / book[KNOWN_SHARES, s]
+        book[POSTERIOR, s] = weight
 
 
 @kernel
-def _price(memory: Memory, aim: Aim, x: int) -> bool:
-    """Say whether λ ≠ 0, and if so put ⟨λ, m⟩ at context x in `aim.costs`."""
-    direction, per_round = aim.direction, 1.0 / max(memory.clock[ROUNDS], 1)
-    for j in range(len(direction)):
-        direction[j] = memory.sums[j] * aim.scale[j] * per_round
-    if not subtract_projection(direction, aim.segments, aim.levels, aim.thresholds):
-        return False
-    for j in range(len(direction)):
-        direction[j] *= aim.scale[j]
-    fill_costs(memory.terms, _kind(memory, x), direction, aim.costs)
-    memory.clock[STEERED] += 1
-    return True
+def _follow(book: np.ndarray, layout: np.ndarray, actions: int, forecast: float) -> None:
+    """Let p be the action nearest a forecast; of two as near, the first."""
+    above, top = 0, actions - 1
+    while above < top:
+        middle = (above + top) >> 1
+        above, top = (middle + 1, top) if book[FORECASTS, middle] < forecast else (above, middle)
+    below = max(above - 1, 0)
+    down, up = abs(book[FORECASTS, below] - forecast), abs(book[FORECASTS, above] - forecast)
+    lower, upper = layout[ORDER, below], layout[ORDER, above]
+    layout[SUPPORT, 0] = lower if down < up or (down == up and lower < upper) else upper
+    book[CHANCES, 0], layout[SIZES, SUPPORTED] = 1.0, 1
 
 
 @kernel
-def _steer(memory: Memory, aim: Aim, x: int) -> None:
-    """Play the optimal p of the stage game of those costs."""
-    limits = aim.limits[min(x, len(aim.limits) - 1)]
-    fill_games(aim.costs, memory.tallies[x], limits, aim.stage.games)
-    solve_stage(aim.stage)
+def draw_action(book: np.ndarray, layout: np.ndarray, uniform: float) -> int:
+    at = 0
+    while at + 1 < layout[SIZES, SUPPORTED] and uniform >= book[CHANCES, at]:
+        uniform -= book[CHANCES, at]
+        at += 1
+    return np.int64(layout[SUPPORT, at])
 
 
 @kernel
-def _follow(memory: Memory, aim: Aim, x: int, suggestion: float) -> None:
-    """Play the action nearest the suggestion, or else the context's mean outcome so far."""
-    tally, player = memory.tallies[x], aim.stage.player
-    if suggestion == NO_SUGGESTION:
-        suggestion = tally[OUTCOME_SUM] / tally[VISITS] if tally[VISITS] else 0.5
-    nearest, distance = 0, 2.0
-    for a in range(len(player)):
-        player[a] = 0.0
-        if abs(aim.forecasts[a] - suggestion) < distance:
-            nearest, distance = a, abs(aim.forecasts[a] - suggestion)
-    player[nearest] = 1.0
+def choose(
+    book: np.ndarray,
+    layout: np.ndarray,
+    weights: np.ndarray,
+    tallies: np.ndarray,
+    limits: np.ndarray,
+    signal: np.ndarray,
+    games: np.ndarray,
+    inverse: np.ndarray,
+    x: int,
+    suggestion: float,
+    steers: bool,
+    uniform: float,
+) -> int:
+    """Find this round's p, and draw an action from it.
 
-
-@kernel
-def decide(memory: Memory, aim: Aim, x: int, suggestion: float, steers: bool) -> bool:
-    """Put this round's p in `aim.stage.player`, and say whether λ ≠ 0.
-
-    Inside the target every action is safe, so it follows the suggestion. A baseline never steers,
-    and λ is then found only for its adversary.
+    Inside the target every action is safe, so it follows the suggestion, or else the context's mean
+    outcome so far. A baseline never steers, and λ is then found only for its adversary.
     """
-    is_outside = _price(memory, aim, x)
+    is_outside, is_solved = set_prices(book, layout, False), True
+    book[CLOCK, STEERED] += is_outside
     if is_outside and steers:
-        _steer(memory, aim, x)
+        _set_posterior(book, layout, tallies, x)
+        fill_game(book, layout, weights, limits, signal, games, x, int(tallies[x, KIND]))
+        is_solved = solve_game(book, layout, games, inverse, weights.shape[3] - 1)
     else:
-        _follow(memory, aim, x, suggestion)
-    return is_outside
+        if suggestion == NO_SUGGESTION:
+            visits = tallies[x, VISITS]
+            suggestion = tallies[x, OUTCOME_SUM] / visits if visits > 0.0 else 0.5
+        _follow(book, layout, np.int64(layout[SIZES, ACTIONS]), suggestion)
+    return draw_action(book, layout, uniform) if is_solved else FAILED
 
 
 @kernel
-def draw(chances: np.ndarray, uniform: float) -> int:
-    drawn = 0
-    for index in range(len(chances)):
-        if chances[index] > 0.0:
-            drawn = index
-            uniform -= chances[index]
-            if uniform < 0.0:
-                break
-    return drawn
+def add_payoff(
+    book: np.ndarray,
+    layout: np.ndarray,
+    weights: np.ndarray,
+    sums: int,
+    kind: int,
+    s: int,
+    y: int,
+    a: int,
+    mass: float,
+) -> None:
+    """Add mass·m(a, y, x, s) to a row of sums, for a context x of this kind."""
+    _, terms, atoms, _, _ = weights.shape
+    for term in range(terms):
+        form, start = layout[FORM, term], np.int64(layout[TERM_START, term * atoms + s])
+        moved = mass * weights[kind, term, s, y, a]
+        if form in (SINGLE, OWN):
+            book[sums, start + (a if form == OWN else 0)] += moved
+        else:
+            for b in range(np.int64(layout[SIZES, ACTIONS])):
+                book[sums, start + b] += (
+                    moved if form == EVERY else mass * weights[kind, term, s, y, b]
+                )
 
 
 @kernel
-def choose(memory: Memory, aim: Aim, x: int, suggestion: float, uniform: float) -> int:
-    decide(memory, aim, x, suggestion, True)
-    return draw(aim.stage.player, uniform)
-
-
-@kernel
-def record(memory: Memory, x: int, s: int, a: int, outcome: float) -> None:
+def record(
+    book: np.ndarray,
+    layout: np.ndarray,
+    weights: np.ndarray,
+    tallies: np.ndarray,
+    x: int,
+    s: int,
+    a: int,
+    outcome: float,
+) -> None:
     """`outcome` is an outcome's number; between 0 and 1 it counts as a mixture of the two."""
-    y, tally = int(outcome), memory.tallies[x]
-    beyond = outcome - y
-    add_payoff(memory.terms, _kind(memory, x), s, y, a, 1.0 - beyond, memory.sums)
-    if beyond > 0.0:
-        add_payoff(memory.terms, _kind(memory, x), s, y + 1, a, beyond, memory.sums)
-    if x >= memory.clock[KNOWN]:
-        if tally[VISITS] == 0.0:  # the first count replaces the even guess
-            for atom in range(len(memory.arrivals)):
-                tally[atom] = 0.0
-        tally[s] += 1.0
-    tally[OUTCOME_SUM] += memory.outcome_values[y] + beyond
-    tally[VISITS] += 1.0
-    memory.arrivals[s] += 1
-    memory.clock[ROUNDS] += 1
+    weight, y, kind = book[CLOCK, WEIGHT] * book[CLOCK, GROWTH], int(outcome), int(tallies[x, KIND])
+    beyond, groups = outcome - y, np.int64(layout[SIZES, GROUPS])
+    for is_overall in range(2):
+        sums, counts = (OVERALL_SUMS, OVERALL_COUNTS) if is_overall else (SUMS, COUNTS)
+        mass = 1.0 if is_overall else weight
+        for step in range(2 if beyond > 0.0 else 1):
+            share = beyond if step else 1.0 - beyond
+            add_payoff(book, layout, weights, sums, kind, s, y + step, a, mass * share)
+        book[counts, EVERYONE] += mass
+        for family in range(np.int64(layout[SIZES, FAMILIES])):
+            group = np.int64(layout[ATOM_GROUPS, family * weights.shape[2] + s])
+            book[counts, 1 + group] += mass
+            book[counts, 1 + groups + 2 * group + min(y, 1)] += mass
+    if x >= layout[SIZES, KNOWN]:
+        tallies[x, s] += weight
+    tallies[x, OUTCOME_SUM] += weight * (book[OUTCOME_VALUES, y] + beyond)
+    tallies[x, VISITS] += weight
+    book[ARRIVALS, s] += weight
+    book[CLOCK, WEIGHT] = weight
+    book[CLOCK, ROUNDS] += 1.0
+
+
+@kernel
+def play(
+    book: np.ndarray,
+    layout: np.ndarray,
+    weights: np.ndarray,
+    tallies: np.ndarray,
+    limits: np.ndarray,
+    signal: np.ndarray,
+    games: np.ndarray,
+    inverse: np.ndarray,
+    steers: bool,
+    contexts: np.ndarray,
+    atoms: np.ndarray,
+    outcomes: np.ndarray,
+    suggestions: np.ndarray,
+    uniforms: np.ndarray,
+    actions: np.ndarray,
+) -> bool:
+    """Play rounds whose outcomes are settled, and fill in `actions`. False if one failed."""
+    book, layout, weights = borrowed(book), borrowed(layout), borrowed(weights)
+    tallies, limits, signal = borrowed(tallies), borrowed(limits), borrowed(signal)
+    games, inverse = borrowed(games), borrowed(inverse)
+    for t in range(len(contexts)):
+        x, wish, uniform = contexts[t], suggestions[t], uniforms[t]
+        actions[t] = choose(
+            book, layout, weights, tallies, limits, signal, games, inverse, x, wish, steers, uniform
+        )
+        if actions[t] == FAILED:
+            return False
+        record(book, layout, weights, tallies, x, atoms[t], actions[t], outcomes[t])
+    return True

@@ -8,19 +8,26 @@ from typing import NamedTuple
 import numpy as np
 
 from frontier.base import progress
-from frontier.base.compiled import kernel
 from frontier.game.game import Game
 from frontier.learning.adversaries import Adversary, own_chances
-from frontier.learning.attacks import Attack, reply
-from frontier.learning.draws import Drawer, Draws
+from frontier.learning.attacks import GREEDY, LOOKAHEAD, play_attack, reply
+from frontier.learning.draws import Drawer, Draws, draw
 from frontier.learning.forecasters import Forecaster, OwnPlay
 from frontier.learning.player import Knowledge, Player
-from frontier.learning.projection import subtract_projection
-from frontier.learning.rounds import STEERED, Aim, Memory, decide, draw, record
+from frontier.learning.rounds import unfinished
 from frontier.learning.targets import Target
+from frontier.live.forgetting import retention
 
-CHUNK = 2**15
-RECORDED = 60  # rounds, evenly spaced on a log scale
+RECORDED = 60  # rounds, evenly spaced on a log scale; as many again, evenly, if Q drifts
+
+
+class Period(NamedTuple):
+    """The rounds from `start` on, counted from 1, while one Q is in force."""
+
+    start: int
+    game: Game
+    target: Target
+    adversary: Adversary
 
 
 @dataclass(frozen=True)
@@ -32,25 +39,47 @@ class Plan:
     adversary: Adversary
     rounds: int
     forecaster: Forecaster = field(default_factory=Forecaster)
+    half_life: float | None = None
+    later: tuple[Period, ...] = ()
+
+    @property
+    def periods(self) -> tuple[Period, ...]:
+        return (Period(1, self.game, self.target, self.adversary), *self.later)
 
     @property
     def checkpoints(self) -> np.ndarray:
-        return np.unique(np.geomspace(1, self.rounds, RECORDED).round().astype(np.int64))
+        rounds = np.geomspace(1, self.rounds, RECORDED)
+        if self.later:  # both sides of each change, and the way back from it
+            starts = np.array([period.start for period in self.later])
+            lengths = np.diff(starts, append=self.rounds + 1)
+            since = np.outer(lengths, [0, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2])
+            evenly = np.linspace(1, self.rounds, RECORDED)
+            rounds = np.r_[rounds, evenly, starts - 1, (starts[:, None] + since).ravel()]
+        return np.unique(rounds.round().astype(np.int64))
 
     def bound(self) -> np.ndarray | None:
         """Theory's bound on the root-mean-square distance at each checkpoint, where it holds."""
         is_aimed = self.forecaster.steers and self.knows != "nothing" and not self.estimates
-        if not (is_aimed and self.target.is_approachable):
+        if self.later or not (is_aimed and self.target.is_approachable):
             return None
         game = self.game
         norms = np.sqrt(game.table.power(2).sum(axis=1)).reshape(game.payoffs.shape)
         largest = norms.max(axis=(2, 3))[game.kinds][game.masses > 0].max()
         estimation = 4 * np.sqrt(game.masses.size - 1) if self.knows == "target" else 0
-        return largest * (2 + estimation) / np.sqrt(self.checkpoints)
+        return largest * (2 + estimation) / np.sqrt(_effective(self.checkpoints, self.half_life))
+
+
+def _effective(rounds: np.ndarray, half_life: float | None) -> np.ndarray:
+    """(Σw)²/Σw², where a round's weight w halves with each half-life."""
+    if half_life is None:
+        return rounds
+    rate = -np.log(retention(half_life))
+    return np.tanh(rate * rounds / 2) / np.tanh(rate / 2)
 
 
 class Run(NamedTuple):
-    violations: np.ndarray  # (checkpoints, criteria), with the true γ
+    violations: np.ndarray  # (checkpoints, criteria), over the people who came
+    recent_violations: np.ndarray | None
     distances: np.ndarray  # (checkpoints,), to the true target
     steered: float  # the share of rounds with λ ≠ 0
     rounded: int = 0  # the forecasts of a user's own that were not among the actions
@@ -78,88 +107,98 @@ def run_all(tasks: Sequence[tuple[Plan, np.random.SeedSequence]], jobs: int | No
 
 
 def run(plan: Plan, seed: np.random.SeedSequence, tick: Callable[[int], None] | None = None) -> Run:
-    game, match, rng = plan.game, _Match(plan), np.random.default_rng(seed)
-    drawer, spells, spell_end = Drawer(game.masses, rng), plan.adversary.spells(game, rng), 0
-    player, violations, distances, levels = match.player, [], [], plan.target.levels(game.rules)
-    for checkpoint in plan.checkpoints:
+    match = _Match(plan, np.random.default_rng(seed))
+    player, violations, recent, distances = match.player, [], [], []
+    for checkpoint in plan.checkpoints.tolist():
         while player.rounds < checkpoint:
-            if player.rounds == spell_end:
-                spell_end, strategy = next(spells)
-            phase_end = player.phase_end
-            count = min(checkpoint, spell_end, phase_end, player.rounds + CHUNK) - player.rounds
-            match.play(drawer.next(count, strategy))
-            if player.rounds == phase_end:
-                player.begin_phase()
+            count = match.play(checkpoint - player.rounds)
             if tick:
                 tick(count)
-        mean = player.memory.sums * game.scale / checkpoint
-        violations.append(game.payoffs.violations(mean))
-        subtract_projection(mean, player.aim.segments, levels, player.aim.thresholds.copy())
-        distances.append(np.linalg.norm(mean))
-    steered = float(player.memory.clock[STEERED] / plan.rounds)
+        # Until two groups have come there is no gap between them.
+        violations.append(np.nan_to_num(player.violations()))
+        if plan.half_life:
+            recent.append(np.nan_to_num(player.violations(is_recent=True)))
+        distances.append(player.distance(match.period.target.levels(plan.game.rules)))
     about_own = (match.own.rounded, match.own.is_guessed) if match.own else ()
-    return Run(np.array(violations), np.array(distances), steered, *about_own)
+    return Run(
+        np.array(violations),
+        np.array(recent) if recent else None,
+        np.array(distances),
+        player.steered / plan.rounds,
+        *about_own,
+    )
 
 
 class _Match:
     """A forecaster against an adversary. Whoever forecasts, a Player keeps the score."""
 
-    def __init__(self, plan: Plan) -> None:
-        game, forecaster, name = plan.game, plan.forecaster, plan.adversary.name
-        knowledge = Knowledge.about(game, plan.knows, plan.target, plan.estimates)
-        self.plan, self.player = plan, Player.in_game(game, knowledge)
-        self.attack, self.own = None, None
-        if name in ("greedy", "lookahead"):
+    def __init__(self, plan: Plan, rng: np.random.Generator) -> None:
+        forecaster, name = plan.forecaster, plan.adversary.name
+        self.plan, self.rng, self.drawer = plan, rng, Drawer(rng)
+        first, *self.later = plan.periods
+        self.player = Player.in_game(plan.game, self._knowledge(first), plan.half_life)
+        self._enter(first)
+        self.ways = {"greedy": GREEDY, "lookahead": LOOKAHEAD}.get(name, 0)
+        if self.ways and not forecaster.steers:
             # λ says nothing of an action not yet played, and a baseline could hide in those.
-            looks_ahead = name == "lookahead" or not forecaster.steers
-            self.attack = Attack.on(self.player.aim, game.masses, name == "greedy", looks_ahead)
+            self.ways |= LOOKAHEAD
+        self.own = None
         if forecaster.own is not None:
-            is_watched = bool(self.attack or plan.adversary.function)
-            self.own = OwnPlay(forecaster.fresh(), game, is_watched)
+            is_watched = bool(self.ways or plan.adversary.function)
+            self.own = OwnPlay(forecaster.fresh(), plan.game, is_watched)
 
-    def play(self, draws: Draws) -> None:
-        memory, aim, forecaster = self.player.memory, self.player.aim, self.plan.forecaster
+    def _knowledge(self, period: Period) -> Knowledge:
+        plan = self.plan
+        return Knowledge.about(
+            period.game, plan.knows, period.target, plan.estimates, is_drawn_from_q=not plan.later
+        )
+
+    def _enter(self, period: Period) -> None:
+        self.period, self.masses = period, np.array(period.game.masses, order="C")
+        self.drawer.enter(period.game)
+        self.spells, self.spell_end = period.adversary.spells(period.game, self.rng), 0
+
+    def play(self, most: int) -> int:
+        """Play at most so many rounds, under one Q and one strategy, and say how many."""
+        player, forecaster = self.player, self.plan.forecaster
+        if self.later and player.rounds + 1 == self.later[0].start:
+            self._enter(self.later.pop(0))
+            player.tell(self._knowledge(self.period), self.period.game.nature)
+        if self.later:
+            most = min(most, self.later[0].start - 1 - player.rounds)
+        played = player.rounds + 1 - self.period.start
+        if played == self.spell_end:
+            self.spell_end, strategy = next(self.spells)
+            self.strategy = np.array(strategy, order="C")
+        count = min(most, self.spell_end - played, player.room)
+        draws = self.drawer.next(count, self.strategy)
+        steers, wish = forecaster.steers, forecaster.suggestion
         if self.own or self.plan.adversary.function:
-            for one in zip(*(array.tolist() for array in draws), strict=True):
-                self._play_in_python(*one)
-        elif self.attack:
-            play_attack(memory, aim, draws, forecaster.steers, forecaster.suggestion, self.attack)
+            self._play_in_python(draws)
+        elif self.ways:
+            if not play_attack(*player.arrays, self.masses, self.ways, steers, wish, draws):
+                raise unfinished()
+            player.advance(count)
         else:
-            play(memory, aim, draws, forecaster.steers, forecaster.suggestion)
+            people = draws.contexts, draws.atoms, draws.outcomes
+            player.play(steers, *people, np.full(count, wish), draws.for_actions)
+        return count
 
-    def _play_in_python(
-        self, x: int, s: int, y: int, for_action: float, for_outcome: float
-    ) -> None:
-        plan, own, memory, aim = self.plan, self.own, self.player.memory, self.player.aim
-        function, t, p = plan.adversary.function, self.player.rounds + 1, aim.stage.player
-        is_outside = decide(memory, aim, x, plan.forecaster.suggestion, plan.forecaster.steers)
-        if own and (function or self.attack):
-            p[:] = own.chances(x)
-        if function:
-            y = draw(own_chances(function, plan.game, t, x, s, p), for_outcome)
-        elif self.attack:
-            y = reply(memory, aim, self.attack, is_outside, x, s, y, for_outcome)
-        a = own.act(t, x) if own else draw(p, for_action)
-        record(memory, x, s, a, float(y))
-        if own:
-            own.learn(x, s, a, y)
-
-
-@kernel
-def play(memory: Memory, aim: Aim, draws: Draws, steers: bool, suggestion: float) -> None:
-    for t in range(len(draws.contexts)):
-        x, s, y = draws.contexts[t], draws.groups[t], draws.outcomes[t]
-        decide(memory, aim, x, suggestion, steers)
-        record(memory, x, s, draw(aim.stage.player, draws.for_actions[t]), float(y))
-
-
-@kernel
-def play_attack(
-    memory: Memory, aim: Aim, draws: Draws, steers: bool, suggestion: float, attack: Attack
-) -> None:
-    """Apart from `play`, so that the usual simulation does not wait for the attacks to compile."""
-    for t in range(len(draws.contexts)):
-        x, s, y = draws.contexts[t], draws.groups[t], draws.outcomes[t]
-        is_outside = decide(memory, aim, x, suggestion, steers)
-        y = reply(memory, aim, attack, is_outside, x, s, y, draws.for_outcomes[t])
-        record(memory, x, s, draw(aim.stage.player, draws.for_actions[t]), float(y))
+    def _play_in_python(self, draws: Draws) -> None:
+        player, own, forecaster = self.player, self.own, self.plan.forecaster
+        function, game = self.plan.adversary.function, self.period.game
+        for x, s, cell, y, for_action, for_outcome in zip(
+            *map(np.ndarray.tolist, draws), strict=True
+        ):
+            t = player.rounds + 1
+            a = player.choose(x, forecaster.suggestion, for_action, forecaster.steers)
+            if function:
+                p = own.chances(x) if own else player.chances()
+                y = float(draw(own_chances(function, game, t, x, cell, p), for_outcome))
+            elif own and self.ways:
+                player.pretend(own.chances(x))
+                y = reply(*player.arrays[:-1], self.masses, self.ways, x, cell, y, for_outcome)
+            a = own.act(t, x) if own else a
+            player.record(x, s, a, y)
+            if own:
+                own.learn(x, s, a, int(y))

@@ -1,15 +1,19 @@
 """What a saved learner's file holds."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import dataclass, field
+from typing import Annotated, Any
 
 import numpy as np
 
 from frontier.base.codec import Floats, Integers, StoredAs, key
+from frontier.game.criteria import GROUP_CALIBRATION, PARITY, WORST_CALIBRATION
+from frontier.game.signals import Signal
 from frontier.game.stored import StoredRules
+from frontier.learning.arrays import NO_LIMIT
 from frontier.learning.player import PlayerState
 from frontier.live.groups import Groups, Membership
-from frontier.population.encoder import Encoder
+from frontier.population.atoms import by_group, one_family
+from frontier.population.encoder import Encoder, Reading
 from frontier.population.stored import StoredLabel
 from frontier.tables.checks import bin_edges
 
@@ -25,12 +29,13 @@ class Matching:
     features: tuple[str, ...]
     bin_edges: tuple[tuple[float, ...] | None, ...]
     keep_case: bool
+    reading: Reading = field(default_factory=Reading)
 
     @classmethod
     def of(cls, encoder: Encoder) -> "Matching":
         is_numbered = isinstance(encoder.contexts, range)  # those need no matching
         count = 0 if is_numbered else len(encoder.contexts)
-        return cls(count, encoder.features, encoder.edges, encoder.keep_case)
+        return cls(count, encoder.features, encoder.edges, encoder.keep_case, encoder.reading)
 
 
 @dataclass(frozen=True)
@@ -60,16 +65,20 @@ class SavedGenerator:
 @dataclass(frozen=True, kw_only=True)
 class SavedLearner(StoredRules):
     nature: str
+    signal: Signal | None = None
     radius: float
+    half_life: float | None = None
     groups: tuple[StoredLabel, ...]
     atoms: SavedAtoms | None = None  # if the groups overlap
     contexts: tuple[StoredLabel, ...]
     adds_contexts: bool
     matching: Matching | None = None
     limits: Floats
-    known_scale: Floats | None
+    known_shares: Floats | None  # Q's, of the atoms, if it was told Q
     targets: list[list[float]] | None
-    tau: float | None
+    tau: float | None  # these three are for a learner that finds its own target
+    delta: float | None = None
+    outcome_rates: Floats | None = None
     state: PlayerState
     unkeyed: list[tuple[int, int]]  # a context's number and an action's
     keyed: list[tuple[StoredLabel, int, int]]
@@ -81,8 +90,17 @@ class SavedLearner(StoredRules):
             raise ValueError("Nature's limits are not chances")
         if any(len(set(labels)) < len(labels) for labels in (self.groups, self.contexts)):
             raise ValueError("a label is repeated")
-        if not self.targets and self.tau is None:
+        if (
+            not self.targets
+            and (self.tau, self.delta) == (None, None)
+            and self.subject_to != "none"
+        ):
             raise ValueError("it has no target")
+        rates, atoms = self.outcome_rates, len(self.atoms.labels if self.atoms else self.groups)
+        if (self.nature == "observed" and not self.targets) != (rates is not None) or (
+            rates is not None and (rates.shape[1:] != (atoms,) or len(rates) > len(self.contexts))
+        ):
+            raise ValueError("its outcome rates do not fit")
         for x, a in (*self.unkeyed, *((x, a) for _, x, a in self.keyed)):
             if not (0 <= x < len(self.contexts) and 0 <= a < len(self.actions)):
                 raise ValueError("a pending forecast does not fit its contexts and actions")
@@ -105,4 +123,56 @@ class SavedLearner(StoredRules):
         if len(edges) != len(matching.features):
             raise ValueError("its features and bin edges disagree")
         contexts = self.contexts[: matching.contexts] or range(0)
-        return Encoder(contexts, matching.features, edges, matching.keep_case)
+        return Encoder(contexts, matching.features, edges, matching.keep_case, matching.reading)
+
+
+def from_format_1(document: dict[str, Any]) -> dict[str, Any]:
+    """Such a learner counted the atoms that came, but not by outcome, and kept Q's 1/γ."""
+    state, atoms = document["state"], document.get("atoms")
+    arrivals, (rounds, steered, known) = np.array(state["arrivals"], float), state["clock"]
+    atom_groups = np.array(atoms["groups"]) if atoms else one_family(len(arrivals))
+    tallies = np.array(state["notes"], float).reshape(-1, len(arrivals) + 2)
+    weights, visits = tallies[:, :-2], tallies[:, -1:]
+    weights[known:] *= visits[known:] > 0  # an even guess stood in for no counts
+    people = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300) * (visits + 1e-9)
+
+    # Only criteria of fixed outcome rates ask who had which outcome, so those rates stand in.
+    rates = np.zeros_like(people)
+    if document["nature"] == "observed":
+        limits = np.reshape(document["limits"], (-1, len(arrivals), 2))[: len(people)]
+        rates[: len(limits)] = limits.mean(axis=2)
+    ones = arrivals * (people * rates).sum(axis=0) / np.maximum(people.sum(axis=0), 1e-300)
+    came, *by_outcome = by_group(np.array([arrivals, arrivals - ones, ones]), atom_groups)
+    counts = np.r_[arrivals.sum(), came, np.transpose(by_outcome).ravel()].tolist()
+
+    has_target = any(state["scale"]) or document["targets"]
+    levels = state["levels"] if has_target else [NO_LIMIT] * len(state["levels"])
+    if not any(state["scale"]) and document["targets"]:  # it was waiting for every group
+        pair = document["targets"][
+            min(max(rounds.bit_length() - 1, 0), len(document["targets"]) - 1)
+        ]
+        levels = [*pair[: 1 + (document["subject_to"] != "none")], *document["also"].values()]
+    return document | {
+        "known_shares": _shares_of_q(document, people[:known]).tolist() if known else None,
+        "state": state
+        | {
+            "overall_sums": state["sums"],
+            "counts": counts,
+            "overall_counts": counts,
+            "clock": [rounds, steered, 1],
+            "known": [known],
+            "notes": tallies.tolist(),
+            "levels": levels,
+        },
+    }
+
+
+def _shares_of_q(document: dict[str, Any], people: np.ndarray) -> np.ndarray:
+    """From 1/γ where its place is plain, and otherwise from P(s|x) at the contexts that came."""
+    scale, groups = np.array(document["known_scale"], float), len(document["groups"])
+    if not document.get("atoms") and not document["custom_criteria"]:
+        if document["minimize"] in (GROUP_CALIBRATION, WORST_CALIBRATION):
+            return 1 / scale[:: len(document["actions"])][:groups]
+        if document["subject_to"] == PARITY and not document["also"]:
+            return 1 / scale[-groups:]
+    return people.sum(axis=0) / people.sum()

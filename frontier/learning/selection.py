@@ -5,7 +5,7 @@ from frontier.display.several import named
 from frontier.display.subjects import by_subject
 from frontier.frontiers.drawing.selection import chosen_nature, level_position, refuse_choice
 from frontier.learning.confirmations import Confirmation
-from frontier.learning.simulation import Simulation
+from frontier.learning.result import Simulation
 
 
 @by_subject("figures")

@@ -1,134 +1,32 @@
 """simulate: the Blackwell strategy, or a baseline, on draws from Q, against an adversary."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Annotated, Any
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
-from pydantic import model_validator
 
-from frontier.base.codec import Floats, Integers, Unstored, decode, derived, finite_or_null, key
+from frontier.base.codec import finite_or_null
 from frontier.base.errors import InputError, checked_jobs, notify, option, whole_number
 from frontier.base.limits import MAX_ROUNDS, MAX_RUNS
-from frontier.display.result import Result
+from frontier.base.origin import recorded
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY
 from frontier.game.docstrings import documented
 from frontier.game.game import Game
 from frontier.game.levels import one_level
+from frontier.game.nature import NatureLike
 from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
 from frontier.game.stored import StoredRules
 from frontier.learning.adversaries import Adversary, OwnAdversary
+from frontier.learning.drift import schedule_of
 from frontier.learning.forecasters import Forecaster
-from frontier.learning.runs import Plan, Run, run_all
+from frontier.learning.result import InForce, SimulatedGame, Simulation
+from frontier.learning.runs import Period, Plan, Run, run_all
 from frontier.learning.targets import Estimates, aimed
+from frontier.live.forgetting import checked_half_life
 from frontier.population.distribution import Distribution
 
 
-@dataclass(frozen=True, kw_only=True)
-class SimulatedGame(StoredRules):
-    radius: float
-    source: str
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Simulation(Result, kind="simulate"):
-    """Runs of a forecaster. Violations are those of the actions and outcomes actually drawn.
-
-    Attributes
-    ----------
-    nature, adversary, knows, seed
-        As they were given.
-    forecaster : str
-        Its name, or that of your object's class.
-    target : dict
-        The "epsilon" and "delta" aimed at, and "tau".
-    targets : list or None
-        Your estimates of it, which the learner followed in its place.
-    frontier : dict
-        The "lower" and "upper" bound on ε* at that δ; None is infinite.
-    criteria : tuple of str
-        The objective, then the constraints.
-    rounds : ndarray
-        The rounds at which the runs were recorded.
-    violations : ndarray
-        (runs, recorded rounds, criteria).
-    distance : ndarray
-        (runs, recorded rounds): Euclidean, from the mean payoff to the target.
-    steered : ndarray
-        For each run, the share of rounds spent outside the target.
-    bound : ndarray or None
-        Theory's bound on the root mean square of `distance`, where one holds.
-    notices : tuple of str
-        Q's, and any about the runs.
-    """
-
-    nature: str
-    adversary: str
-    knows: str
-    seed: int
-    target: dict[str, float | None]
-    targets: list[list[float]] | None
-    frontier: dict[str, float | None]
-    criteria: tuple[str, ...]
-    game: SimulatedGame
-    rounds: Annotated[Integers, key("recorded_rounds")]
-    bound: Floats | None
-    violations: Unstored[np.ndarray]
-    distance: Unstored[np.ndarray]
-    steered: Unstored[np.ndarray]
-    forecaster: str = "blackwell"
-    notices: tuple[str, ...] = ()
-
-    @property
-    def epsilon(self) -> np.ndarray:
-        """The objective's final violation in each run."""
-        return self.violations[:, -1, 0]
-
-    @property
-    def delta(self) -> np.ndarray:
-        """The main constraint's final violation in each run; NaN if there is no constraint."""
-        if self.target["delta"] is None:
-            return np.full(len(self.violations), np.nan)
-        return self.violations[:, -1, 1]
-
-    def to_records(self) -> list[dict[str, Any]]:
-        ends = zip(self.epsilon, self.delta, self.distance[:, -1], self.steered, strict=True)
-        return [
-            {
-                "run": run,
-                "epsilon": float(epsilon),
-                "delta": finite_or_null(delta),
-                "distance": float(distance),
-                "steered": float(steered),
-            }
-            for run, (epsilon, delta, distance, steered) in enumerate(ends)
-        ]
-
-    @derived(alias="rounds")
-    def _total_rounds(self) -> int:
-        return int(self.rounds[-1])
-
-    @derived(alias="runs")
-    def _by_run(self) -> list[dict[str, Any]]:
-        """A file holds the three arrays run by run."""
-        paths = zip(self.to_records(), self.violations, self.distance, strict=True)
-        return [row | {"violations": v, "distances": d} for row, v, d in paths]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_runs(cls, stored: dict[str, Any]) -> dict[str, Any]:
-        def array(name: str, *shape: int) -> np.ndarray:
-            runs = stored["runs"]
-            return decode(Floats, [run[name] for run in runs]).reshape(len(runs), *shape)
-
-        rounds = len(stored["recorded_rounds"])
-        return stored | {
-            "violations": array("violations", rounds, len(stored["criteria"])),
-            "distance": array("distances", rounds),
-            "steered": array("steered"),
-        }
-
-
+@recorded
 @documented
 def simulate(
     Q: Distribution,
@@ -144,7 +42,9 @@ def simulate(
     forecaster: Any = "blackwell",
     knows: str = "all",
     targets: Estimates = None,
-    nature: str = "aware",
+    half_life: float | None = None,
+    drift: Mapping[int, Distribution] | None = None,
+    nature: NatureLike = "aware",
     actions: Actions = 101,
     minimize: CriterionLike = GROUP_CALIBRATION,
     subject_to: CriterionLike | None = PARITY,
@@ -160,6 +60,13 @@ def simulate(
     Q : Distribution
     {level}
     {learner}
+    half_life : float, optional
+        Forget: a round that lies this many back weighs half as much as the latest, in the means
+        that it steers by and in its estimates. Recent figures are then given beside overall ones.
+    drift : dict, optional
+        From each round named, counted from 1, people come from the Q given for it. Contexts and
+        groups are matched by label. The target, the adversary and what the learner is told are
+        those of the Q in force.
     rounds : int, default 1,000,000
         Rounds in each run.
     runs : int, default 1
@@ -170,7 +77,8 @@ def simulate(
     adversary : str or callable, default "worst"
         One of "worst", "greedy", "lookahead", "switching", "random" and "observed". Or a function
         of (round, context, group, the forecaster's chances of each action) that gives the chance
-        of outcome 1; its group is None if Nature is unaware.
+        of outcome 1; its group is None in a round in which Nature does not learn it, and under a
+        signal it is the number of the signal's value.
     forecaster : str or object, default "blackwell"
         "blackwell", "constant" (the action nearest ½), or "running-mean" (the context's mean
         outcome so far). Or an object with ``predict(context)`` and ``update(outcome=, group=)``,
@@ -204,10 +112,14 @@ def simulate(
     if jobs is None and (callable(adversary) or chosen.own is not None):
         jobs = 1  # a user's code may keep state, which threads would share
     jobs = checked_jobs(jobs)
-    built = Game(Q, rules)
-    target, estimates = aimed(built, knows, tau, delta, epsilon, targets)
-    opponent = Adversary.named(adversary, built, target)
-    plan = Plan(built, target, knows, estimates, opponent, rounds, chosen)
+    half_life, periods = checked_half_life(half_life), []
+    for start, law in schedule_of(Q, drift, rounds).items():
+        game = Game(law, rules)
+        target, targets = aimed(game, knows, tau, delta, epsilon, targets)  # type: ignore[assignment]
+        periods.append(Period(start, game, target, Adversary.named(adversary, game, target)))
+    (_, game, target, opponent), *later = periods
+    estimates: Any = targets  # as lists by now, since an iterator can be read only once
+    plan = Plan(game, target, knows, estimates, opponent, rounds, chosen, half_life, tuple(later))
     return simulation_of(plan, run_all([(plan, one) for one in seeds], jobs), seed)
 
 
@@ -216,29 +128,48 @@ def checked_rounds(rounds: int) -> int:
 
 
 def simulation_of(plan: Plan, runs: list[Run], seed: int) -> Simulation:
-    rules, target = plan.game.rules, plan.target
+    rules, schedule = plan.game.rules, tuple(map(_in_force, plan.periods))
+    of_q = (one for period in plan.periods for one in period.game.distribution.notices)
     notices = _about_own_forecaster(plan, runs)
     for notice in notices:
         notify(notice)
     return Simulation(
-        nature=rules.nature.value,
+        nature=rules.nature.name,
         adversary=plan.adversary.name,
         knows=plan.knows,
         seed=seed,
-        target={"epsilon": target.epsilon, "delta": target.delta, "tau": target.tau},
+        target=schedule[-1].target,
         targets=plan.estimates,
-        frontier={"lower": finite_or_null(target.lower), "upper": finite_or_null(target.upper)},
+        frontier=schedule[-1].frontier,
+        drift=schedule if plan.later else (),
+        half_life=plan.half_life,
         criteria=rules.names,
         game=SimulatedGame(
-            **StoredRules.fields_of(rules), radius=rules.radius, source=plan.game.distribution.name
+            **StoredRules.fields_of(rules),
+            radius=rules.radius,
+            source=schedule[0].source,
+            signal=rules.nature.signal,
         ),
         rounds=plan.checkpoints,
         bound=plan.bound(),
         violations=np.array([run.violations for run in runs]),
+        recent_violations=np.array([run.recent_violations for run in runs])
+        if plan.half_life
+        else None,
         distance=np.array([run.distances for run in runs]),
         steered=np.array([run.steered for run in runs]),
         forecaster=plan.forecaster.name,
-        notices=(*plan.game.distribution.notices, *notices),
+        notices=(*dict.fromkeys(of_q), *notices),
+    )
+
+
+def _in_force(period: Period) -> InForce:
+    target = period.target
+    return InForce(
+        period.start,
+        period.game.distribution.name,
+        {"epsilon": target.epsilon, "delta": target.delta, "tau": target.tau},
+        {"lower": finite_or_null(target.lower), "upper": finite_or_null(target.upper)},
     )
 
 

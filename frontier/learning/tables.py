@@ -5,74 +5,126 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from frontier.base.printing import rounded_up
+from frontier.base.printing import rounded_up, shown_digits
 from frontier.display.formats import Table
 from frontier.display.phrases import bounds, counted, level_name, number
 from frontier.display.several import traits_of
 from frontier.display.stacking import NAMES, stack
 from frontier.display.tables import tables_of, tables_together
-from frontier.learning.replaying import Replay
-from frontier.learning.simulation import Simulation
+from frontier.learning.result import Replay, Simulation
+
+ROUNDED_OFF = 1e-14  # a smaller distance is the arithmetic's own
 
 
 @tables_of.register
 def simulation_tables(simulation: Simulation) -> list[Table]:
-    target = simulation.target
+    target, recent = simulation.target, simulation.recent_violations
     levels = [target["epsilon"], *([] if target["delta"] is None else [target["delta"]])]
     levels += simulation.game.also.values()
-    ends = zip(simulation.violations[:, -1], simulation.distance[:, -1], strict=True)
+    columns, ends = list(simulation.criteria), simulation.violations[:, -1]
+    if recent is not None:  # the target is for the means that it steers by
+        columns += [f"recent {name}" for name in simulation.criteria]
+        ends, levels = np.c_[ends, recent[:, -1]], [None] * len(levels) + levels
     rows = [["target", *map(number, levels), "", ""]] + [
-        [str(run), *map(number, end), number(distance, 6), f"{simulation.steered[run]:.1%}"]
-        for run, (end, distance) in enumerate(ends)
+        [str(run), *map(number, end), _small(distance), f"{simulation.steered[run]:.1%}"]
+        for run, (end, distance) in enumerate(zip(ends, simulation.distance[:, -1], strict=True))
     ]
-    lower, upper = (
-        math.inf if end is None else end
-        for end in (simulation.frontier["lower"], simulation.frontier["upper"])
+    is_learner = simulation.forecaster == "blackwell"
+    who = "The learner" if is_learner else f"The forecaster {simulation.forecaster}"
+    title = (
+        f"{who} after {counted(int(simulation.rounds[-1]), 'round')} against the "
+        f"{simulation.nature} Nature"
     )
-    followed = ""
+    table = Table(title, ["run", *columns, "distance", "steered"], rows, _notes(simulation))
+    return [table, _schedule(simulation)] if simulation.drift else [table]
+
+
+def _notes(simulation: Simulation) -> list[str]:
+    target, knows, followed = simulation.target, f" The learner knows: {simulation.knows}.", ""
     if simulation.targets:
         last = ", ".join(map(number, simulation.targets[-1]))
         followed = f" It followed your estimates of the target, which end at ({last})."
-    who, knows = "The learner", f" The learner knows: {simulation.knows}."
-    spread = np.sqrt(np.mean(simulation.distance[:, -1] ** 2))
     theory = "theory gives no bound for this target and knowledge"
+    if simulation.drift:
+        theory = "theory gives no bound under drift"
     if simulation.forecaster != "blackwell":
-        who, knows = f"The forecaster {simulation.forecaster}", ""
-        theory = "theory's bound is for the Blackwell strategy alone"
+        knows, theory = "", "theory's bound is for the Blackwell strategy alone"
     if simulation.bound is not None:
-        theory = f"over many runs, theory's bound is {rounded_up(simulation.bound[-1], 6)}"
-    return [
-        Table(
-            f"{who} after {counted(int(simulation.rounds[-1]), 'round')} against the "
-            f"{simulation.nature} Nature",
-            ["run", *simulation.criteria, "distance", "steered"],
-            rows,
-            [
-                f"Adversary: {simulation.adversary}.{knows} Seed: {simulation.seed}.{followed}",
-                f"The frontier at {level_name(target['tau'], target['delta'])} is "
-                f"{bounds(lower, upper)}.",
-                "Violations are those of the actions and outcomes drawn. Steered is the share of "
-                "rounds spent outside the target.",
-                f"The root-mean-square distance to the target is {spread:.6f}; {theory}.",
-            ],
-        )
+        bound = float(simulation.bound[-1])
+        theory = f"over many runs, theory's bound is {rounded_up(bound, _decimals(bound))}"
+    spread, slope = np.sqrt(np.mean(simulation.distance[:, -1] ** 2)), simulation.slope
+    notes = [
+        f"Adversary: {simulation.adversary}.{knows} Seed: {simulation.seed}.{followed}",
+        f"The {'last ' * bool(simulation.drift)}frontier at "
+        f"{level_name(target['tau'], target['delta'])} is {_frontier(simulation.frontier)}.",
+        "Violations are those of the people, actions and outcomes drawn. Steered is the share of "
+        "rounds spent outside the target.",
+        f"The root-mean-square distance to the target is {_small(spread)}; {theory}."
+        + ("" if slope is None else f" Its fitted slope on log axes is {number(slope, 2)}."),
     ]
+    if simulation.half_life:
+        notes.append(f"{_forgetting(simulation.half_life)} The distance is a recent figure too.")
+    return notes
+
+
+def _schedule(simulation: Simulation) -> Table:
+    lasts = [*(one.start - 1 for one in simulation.drift[1:]), simulation.rounds[-1]]
+    distances = simulation.distance[:, simulation.rounds.searchsorted(lasts)]
+    rows = [
+        [
+            f"{one.start:,}",
+            one.source,
+            number(one.target["epsilon"]),
+            number(one.target["delta"]),
+            _frontier(one.frontier),
+            _small(np.sqrt(np.mean(distance**2))),
+        ]
+        for one, distance in zip(simulation.drift, distances.T, strict=True)
+    ]
+    columns = ["from round", "Q", "target ε", "target δ", "frontier", "distance at its end"]
+    return Table("The Qs in force", columns, rows, ["Distance is the root mean square over runs."])
+
+
+def _frontier(ends: Mapping[str, float | None]) -> str:
+    lower, upper = (math.inf if end is None else end for end in (ends["lower"], ends["upper"]))
+    return bounds(lower, upper)
+
+
+def _forgetting(half_life: float) -> str:
+    return f"In recent figures a round's weight halves every {half_life:,.12g} rounds."
+
+
+def _decimals(distance: float) -> int:
+    """Enough for three significant digits."""
+    needed = 2 - math.floor(math.log10(distance)) if distance > ROUNDED_OFF else 0
+    return max(needed, shown_digits())
+
+
+def _small(distance: float) -> str:
+    return number(distance, _decimals(distance)) if distance > ROUNDED_OFF else "0"
 
 
 @tables_of.register
 def replay_tables(replay: Replay) -> list[Table]:
     main = [replay.target["epsilon"], replay.target["delta"]]
-    targets = dict(zip(replay.violations, main, strict=False))
-    rows = [[name, number(v), number(targets.get(name))] for name, v in replay.violations.items()]
-    rows.append(["mean squared error", number(replay.loss), ""])
+    targets, recent = dict(zip(replay.violations, main, strict=False)), replay.recent_violations
+    figures = [
+        (name, value, (recent or {}).get(name), targets.get(name))
+        for name, value in replay.violations.items()
+    ]
+    figures.append(("mean squared error", replay.loss, replay.recent_loss, None))
     if replay.suggestion_loss is not None:
-        rows.append(["mean squared error of the suggestions", number(replay.suggestion_loss), ""])
+        losses = replay.suggestion_loss, replay.recent_suggestion_loss
+        figures.append(("mean squared error of the suggestions", *losses, None))
     return [
         Table(
             f"The learner over {counted(replay.rows, 'row')}, for the {replay.nature} Nature",
-            ["figure", "value", "target"],
-            rows,
-            [replay.guarantee],
+            ["figure", *(["overall", "recent"] if recent else ["value"]), "target"],
+            [
+                [name, *map(number, [value, late, level] if recent else [value, level])]
+                for name, value, late, level in figures
+            ],
+            [*([_forgetting(replay.half_life)] if replay.half_life else []), replay.guarantee],
         )
     ]
 
@@ -88,7 +140,12 @@ def _side_by_side(_: Simulation, results: Mapping[str, Simulation]) -> list[Tabl
         row["adversary"] = simulation.adversary
         row |= {heading: number(level) for heading, level in levels.items() if level is not None}
         row |= dict(zip(simulation.criteria, map(_mean, ends.T), strict=True))
-        row["distance"] = _mean(simulation.distance[:, -1])
+        if simulation.recent_violations is not None:
+            row["half-life"] = f"{simulation.half_life:,.12g}"
+            late = zip(simulation.criteria, simulation.recent_violations[:, -1].T, strict=True)
+            row |= {f"recent {name}": _mean(values) for name, values in late}
+        distances = simulation.distance[:, -1]
+        row["distance"] = _mean(distances, _decimals(distances.mean()))
         rounds = counted(int(simulation.rounds[-1]), "round")
         notes = [f"{counted(len(ends), 'run')} of {rounds}, from seed {simulation.seed}.", _MEANS]
         tables[name] = Table("", list(row), [list(row.values())], notes)
@@ -103,10 +160,11 @@ _MEANS = (
 )
 
 
-def _mean(values: np.ndarray) -> str:
+def _mean(values: np.ndarray, digits: int | None = None) -> str:
     if len(values) == 1:
-        return number(values[0])
-    return f"{number(values.mean())} ± {number(values.std(ddof=1) / np.sqrt(len(values)))}"
+        return number(values[0], digits)
+    error = values.std(ddof=1) / np.sqrt(len(values))
+    return f"{number(values.mean(), digits)} ± {number(error, digits)}"
 
 
 def _without_constant(table: Table, title: str, settings: Sequence[str]) -> Table:
@@ -131,4 +189,8 @@ def _traits(simulation: Simulation) -> dict[str, str]:
         "forecaster": simulation.forecaster,
         "nature": simulation.nature,
         "adversary": f"against {simulation.adversary}",
+        "knows": f"knows {simulation.knows}",
+        "half_life": f"half-life {simulation.half_life:g}"
+        if simulation.half_life
+        else "no forgetting",
     } | ({} if delta is None else {"level": f"δ = {delta:.4g}"})

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from frontier.base.errors import InputError, notify, number_within, one_of, option
+from frontier.base.limits import MAX_ACTIONS
 from frontier.base.tolerances import NOISE
 from frontier.game.game import Game
 from frontier.game.rules import Rules
-from frontier.population.sampling import tv_bounds
+from frontier.population.distribution import Distribution
 from frontier.solver.bracketing import DEFAULT_SECONDS, Goal
 from frontier.solver.brackets import bracket_at
 from frontier.solver.deadline import Deadline
@@ -53,6 +54,7 @@ def target_of(
     delta = delta if tau is None else tau * game.distribution.tv
     deadline = Deadline(allowance=DEFAULT_SECONDS)
     ends = bracket_at(game, delta, Goal(), deadline)
+    nature = game.rules.nature.label
     where = "" if delta is None else f" at δ = {delta:.6g}"
     if ends.lower == math.inf:
         problem = f"Nature can make the constraints infeasible{where}: the frontier is infinite."
@@ -63,7 +65,7 @@ def target_of(
         raise InputError(f"No finite upper bound was found{where}. Give {option('epsilon')}.")
     elif epsilon is not None and epsilon < ends.lower - NOISE:
         notify(
-            f"The target ε = {epsilon:.6g} cannot be guaranteed: the {game.rules.nature} frontier"
+            f"The target ε = {epsilon:.6g} cannot be guaranteed: the {nature} frontier"
             f"{where} is at least {ends.lower:.6g}. The learner runs all the same."
         )
     if estimates:
@@ -72,7 +74,7 @@ def target_of(
         if last_epsilon < least - NOISE:
             notify(
                 f"The last of your targets, ε = {last_epsilon:.6g} at δ = {last_delta:.6g}, cannot "
-                f"be guaranteed: the {game.rules.nature} frontier there is at least {least:.6g}."
+                f"be guaranteed: the {nature} frontier there is at least {least:.6g}."
             )
     epsilon = ends.upper if epsilon is None else epsilon
     return Target(epsilon, delta, tau, ends.lower, ends.upper, ends.line.strategy)
@@ -87,34 +89,42 @@ def aimed(
     targets: Estimates,
 ) -> tuple[Target, list[list[float]] | None]:
     """The target, and the user's estimates of it, for a learner that knows this much."""
-    is_a_pair = game.groups == game.atoms == 2
-    estimates = checked_knowledge(knows, game.rules, is_a_pair, tau, epsilon, targets)
+    check_grid(game.rules, game.groups)
+    check_outcomes(game.distribution, game.rules)
+    estimates = checked_knowledge(knows, epsilon, targets)
     return target_of(game, tau, delta, epsilon, estimates), estimates
 
 
+def check_grid(rules: Rules, groups: int) -> None:
+    """A learner keeps a sum for each action, so it needs finitely many."""
+    if rules.is_continuous:
+        # Rounding at random keeps each mean, and errs by at most half a step in each group.
+        steps = min(max(100, 50 * groups), MAX_ACTIONS - 1)
+        raise InputError(
+            f"A learner needs a grid, so it cannot have {option('actions', 'continuous')}. With "
+            f"{option('actions', steps + 1)}, the group-calibration that can be guaranteed is "
+            f"within {groups / (2 * steps):.3g} of that for all of [0, 1], at the same parity gap."
+        )
+
+
+def check_outcomes(Q: Distribution, rules: Rules) -> None:
+    if Q.fractional_outcomes and (names := rules.non_affine()):
+        raise InputError(
+            f"{names[0]} is not affine in the outcome, so a learner needs outcomes of 0 or 1, "
+            "and these are fractional. Use calibration, parity or regret, or threshold them."
+        )
+
+
 def checked_knowledge(
-    knows: str,
-    rules: Rules,
-    is_a_pair: bool,
-    tau: float | None,
-    epsilon: float | None,
-    targets: Estimates,
+    knows: str, epsilon: float | None, targets: Estimates
 ) -> list[list[float]] | None:
     """Refuse what a learner cannot do with what it knows; return the user's estimates as lists."""
     one_of(knows, KNOWS, "value of knows")
     if targets is not None:
         return _checked_estimates(targets)
-    if knows != "nothing":
-        return None
-    if not (is_a_pair and rules.has_default_criteria and rules.grid_step and rules.nature.is_free):
+    if knows == "nothing" and epsilon is not None:
         raise InputError(
-            "A learner that knows nothing estimates its target from the closed forms, which need "
-            "two groups, the default criteria, the even grid, and an aware or unaware Nature. "
-            f"Here {option('knows', 'target')} works."
-        )
-    if tau is None or epsilon is not None:
-        raise InputError(
-            f"A learner that knows nothing is told τ alone. Give {option('tau')} with no "
+            f"A learner that knows nothing is told δ or τ alone, and finds its own ε. Leave out "
             f"{option('epsilon')}, or use {option('knows', 'target')}."
         )
     return None
@@ -131,22 +141,3 @@ def _checked_estimates(targets: Iterable[tuple[float, float]]) -> list[list[floa
             "targets must be a sequence of (epsilon, delta) pairs, one for each phase."
         )
     return [[number_within(level, "Each level in targets") for level in pair] for pair in pairs]
-
-
-def estimate(counts: np.ndarray, rules: Rules, tau: float) -> tuple[float, float]:
-    """(ε̂, δ̂) for the phase that starts after t = 2^r rounds, from (contexts, 2) counts.
-
-    With payoffs divided by the frequencies γ̂, it contains the true target but with probability
-    2α, where α = 2^−(r+1).
-    """
-    from frontier.theory.closed_forms import on_grid
-
-    rounds = int(counts.sum())
-    alpha = 1 / (2 * rounds)
-    relative_errors = math.sqrt(math.log(4 / alpha) / (2 * rounds)) * rounds / counts.sum(axis=0)
-    low, high = tv_bounds(counts, alpha, np.random.default_rng(rounds))
-    assert rules.grid_step is not None
-    frontier = on_grid(
-        rules.nature.name, tau, low if rules.nature == "aware" else high, rules.grid_step
-    )
-    return (1 + relative_errors.max()) * frontier, tau * high + relative_errors.sum()

@@ -10,7 +10,7 @@ from frontier.frontiers.bands.phrases import band_name, band_notes, band_text, u
 from frontier.frontiers.held_out_tables import held_out_findings
 from frontier.frontiers.result import Comparison, Frontier, cross_check
 from frontier.learning.confirmations import REACHED, Confirmation
-from frontier.learning.simulation import Simulation
+from frontier.learning.result import Simulation
 from frontier.reporting.accuracy_tables import accuracy_finding
 from frontier.reporting.fan import own_awareness
 from frontier.reporting.result import Report

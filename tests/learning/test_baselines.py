@@ -75,7 +75,7 @@ def test_lookahead_plays_another_run_than_worst(small):
 
 def test_lookahead_is_the_outcome_that_most_raises_the_violation():
     """Against the definition, written here, with one context and no constraint."""
-    errors, checked = np.zeros((2, 11)), []
+    errors, checked, came = np.zeros((2, 11)), [], np.zeros(2)
 
     class Watched(Coin):
         def action_chances(self, context):
@@ -91,11 +91,12 @@ def test_lookahead_is_the_outcome_that_most_raises_the_violation():
             rises = [self.p @ (abs(now + np.arange(11) / 10 - y) - abs(now)) for y in (0, 1)]
             checked.append(rises[outcome] >= max(rises) - 1e-9)
             now[self.a] += self.a / 10 - outcome
+            came[group] += 1
 
     Q, options = fr.Distribution.from_joint([[1, 3]]), {"actions": 11, "subject_to": None}
     runs = fr.simulate(Q, forecaster=Watched, adversary="lookahead", rounds=300, **options)
     assert len(checked) == 300 and all(checked)
-    assert runs.epsilon[0] == pytest.approx(abs(errors).sum(axis=1) @ (1 / Q.shares) / 300)
+    assert runs.epsilon[0] == pytest.approx(abs(errors).sum(axis=1) @ (1 / came))
 
 
 def test_replies_keep_to_the_observed_natures_limits(small):

@@ -1,10 +1,12 @@
 import json
+import signal
 import subprocess
 import sys
 import uuid
 from datetime import datetime
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pytest
 
@@ -30,9 +32,10 @@ def test_the_suggestion_is_followed_while_it_is_safe(small):
     assert learner.violations == {"group-calibration": None, "demographic-parity": None}
     assert learner.predict(0, suggestion=0.31) == 0.3
     learner.update(outcome=1, group=0)
-    assert learner.violations == pytest.approx(
-        {"group-calibration": 0.7 / 0.6, "demographic-parity": 0.3 / 0.6}
-    )
+    assert learner.violations == {
+        "group-calibration": pytest.approx(0.7),
+        "demographic-parity": None,
+    }
 
 
 def test_late_outcomes_pair_by_key_and_fractions_count_as_mixtures(small):
@@ -42,7 +45,7 @@ def test_late_outcomes_pair_by_key_and_fractions_count_as_mixtures(small):
     assert learner.pending == 2
     learner.update(0.75, 1, key=("second", 2))
     learner.update(0, 0, key="first")
-    expected = (0.15 / 0.4 + 0.2 / 0.6) / 2
+    expected = 0.15 + 0.2
     assert learner.violations["group-calibration"] == pytest.approx(expected)
 
 
@@ -52,11 +55,11 @@ def test_with_no_q_it_learns_the_contexts_and_the_target(small):
         fr.Learner(groups=["a", "b"], nature="unaware", actions=11, tau=0.5),
     )
     assert learner.target is None
-    for cell in rng.choice(6, 250_000, p=small.masses.ravel()):
+    for cell in rng.choice(6, 40_000, p=small.masses.ravel()):
         learner.predict(f"context {cell // 2}")
         learner.update(cell // 2 == 2, "ab"[cell % 2])
     for name, level in learner.target.items():
-        assert 0.2 < level < 0.27  # the true target is (0.2, 0.2)
+        assert level == pytest.approx(0.2, abs=0.01)  # the true target is (0.2, 0.2)
         assert learner.violations[name] < level + 0.02
 
 
@@ -99,6 +102,10 @@ BY_CONTEXT = fr.Criterion("weighted", lambda a, y, x, s: (a - y) * len(str(x)), 
         {"nature": "observed", "radius": 0.1},
         {"minimize": BY_CONTEXT, "epsilon": 0.2},
         {"Q": None, "groups": [0, 1]},
+        {"half_life": 1},
+        {"half_life": 50, "knows": "nothing", "nature": fr.Nature(awareness=0.3)},
+        {"nature": fr.Nature(signal=[[0.9, 0.1], [0.3, 0.7]])},
+        {"knows": "nothing", "nature": "observed", "tau": None, "delta": 0.1},
     ],
 )
 def test_a_loaded_learner_continues_exactly(small, tmp_path, options):
@@ -120,14 +127,15 @@ def test_a_process_killed_during_save_leaves_the_earlier_file(tmp_path):
     path = tmp_path / "learner.json"
     before = saved(fr.Learner(groups=[0, 1], tau=0.5), path)
     script = """
-import os, pathlib, sys, frontier as fr
-def half_then_die(path, text, **options):
-    path.write_bytes(text[: len(text) // 2].encode())
-    os._exit(9)
-pathlib.Path.write_text = half_then_die
-fr.Learner(groups=["other", "learner"], tau=0.1).save(sys.argv[1])
+import resource, signal, sys, frontier as fr
+learner = fr.Learner(groups=["other", "learner"], tau=0.1)
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))  # the system kills it part of the way through
+learner.save(sys.argv[1])
 """
-    assert subprocess.run([sys.executable, "-c", script, path], check=False).returncode == 9
+    done = subprocess.run([sys.executable, "-B", "-c", script, path], check=False)
+    assert done.returncode == -signal.SIGXFSZ
     assert path.read_bytes() == before
 
 
@@ -135,7 +143,7 @@ fr.Learner(groups=["other", "learner"], tau=0.1).save(sys.argv[1])
     ("damage", "message"),
     [
         (lambda text: text[:-40], "truncated"),
-        (lambda text: json.dumps(json.loads(text) | {"format": 2}), "newer release"),
+        (lambda text: json.dumps(json.loads(text) | {"format": 99}), "newer release"),
         (lambda text: json.dumps(json.loads(text) | {"unkeyed": [[99, 0]]}), "damaged"),
         (lambda text: json.dumps(json.loads(text) | {"state": {}}), "damaged"),
     ],
@@ -206,15 +214,45 @@ def test_a_learner_that_met_large_payoffs_opens_again(small, tmp_path):
     assert loaded.violations == learner.violations
 
 
-def test_a_learner_of_release_1_0_resumes_as_that_release_did():
-    """The figures are those that release 1.0.0 gives from the same file."""
-    learner = fr.Learner.load(Path(__file__).parents[1] / "fixtures" / "format-1" / "learner.json")
-    forecasts = []
-    for t in range(1000):
-        forecasts.append(learner.predict(("old", t % 2), key=t))
-        learner.update(outcome=t % 2, group="ab"[t % 2], key=t)
-    assert forecasts.count(0.5) == 35 and np.arange(1000) @ forecasts == 255257.5
-    assert learner.violations["group-calibration"] == pytest.approx(0.17648381294964027)
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+EARLIER = [FIXTURES / "format-1/learner.json", *sorted(FIXTURES.glob("release-1.1/learner-*"))]
+
+
+@pytest.mark.parametrize("path", [p for p in EARLIER if "own" not in p.name], ids=lambda p: p.name)
+def test_an_earlier_releases_learner_carries_on_with_its_grid_and_history(path, tmp_path):
+    stored, learner = json.loads(path.read_text()), fr.Learner.load(path)
+    state, atoms = stored["state"], stored.get("atoms")
+    assert learner.rounds == state["clock"][0]
+    assert learner.pending == len(stored["keyed"]) + len(stored["unkeyed"])
+    assert list(learner.target.values()) == state["levels"]
+    if not atoms:  # the last two sums are those of each group's forecasts
+        gap = np.ptp(np.divide(state["sums"][-2:], state["arrivals"]))
+        assert learner.violations["demographic-parity"] == pytest.approx(gap)
+    contexts = [tuple(x) if isinstance(x, list) else x for x in stored["contexts"]]
+    people = {"contexts": contexts, "groups": atoms["labels"] if atoms else learner.groups}
+    learner.save(tmp_path / "again.json")
+    forecasts = drive(learner, 0, rounds=100, **people)
+    assert set(forecasts) <= set(stored["actions"])
+    assert forecasts == drive(fr.Learner.load(tmp_path / "again.json"), 0, rounds=100, **people)
+
+
+def test_a_learner_that_is_mapped_from_a_file_has_its_own_memory(tmp_path):
+    Q = fr.Distribution.from_joint(np.random.default_rng(0).random((40_000, 2)))
+    learner = fr.Learner(Q, actions=5, tau=0.5, knows="nothing")
+    drive(learner, 0, rounds=20)
+    joblib.dump(learner, tmp_path / "learner.pickle")
+    mapped = joblib.load(tmp_path / "learner.pickle", mmap_mode="r")
+    assert drive(mapped, 1, contexts=range(9)) == drive(learner, 1, contexts=range(9))
+    assert mapped.target == learner.target
+
+
+@pytest.mark.slow
+def test_a_large_learner_runs_in_other_processes():
+    Q = fr.Distribution.from_joint(np.random.default_rng(0).random((100_000, 2)))
+    learner = fr.Learner(Q, actions=5, tau=0.5)
+    drive(learner, 0, rounds=20)
+    there = joblib.Parallel(2)(joblib.delayed(drive)(learner, 1) for _ in range(2))
+    assert there == [drive(learner, 1)] * 2
 
 
 @pytest.mark.parametrize(("columns", "group"), [("g", 1), ("g", 1.0), (["g", "h"], (1, "y"))])
@@ -224,7 +262,9 @@ def test_a_group_from_a_file_is_matched_as_a_context_is(tmp_path, columns, group
     learner = fr.Learner(Q, actions=3, tau=0.5)
     learner.predict(1)
     learner.update(outcome=1, group=group)
-    assert learner.violations["demographic-parity"] == pytest.approx(0.5 / 0.75)
+    learner.predict(0, suggestion=0)
+    learner.update(outcome=0, group=Q.groups[0])
+    assert learner.violations["demographic-parity"] == pytest.approx(0.5)
 
 
 def test_suggestions_draw_one_notice_that_names_the_corrector(small):

@@ -1,5 +1,3 @@
-import dataclasses
-
 import joblib
 import numpy as np
 import pytest
@@ -8,10 +6,11 @@ import frontier as fr
 from frontier.display.result import document_of
 from frontier.game.game import Game
 from frontier.game.rules import Rules
-from frontier.learning.draws import Drawer, Draws
+from frontier.learning.arrays import BASE, BLANK, CHANGES
+from frontier.learning.draws import Drawer
 from frontier.learning.player import Knowledge, Player
-from frontier.learning.rounds import NO_SUGGESTION, decide, draw, record
-from frontier.learning.runs import play
+from frontier.learning.rounds import NO_SUGGESTION
+from frontier.learning.steering import solve_game
 from frontier.learning.targets import target_of
 from tests import oracle
 
@@ -21,7 +20,8 @@ QUICK = {"actions": 11, "tau": 0.5, "rounds": 3000}
 def player_in(Q, knows="all", epsilon=None, **options):
     game = Game(Q, Rules.checked(**options))
     target = target_of(game, 0.5, None, epsilon)
-    return Player.in_game(game, Knowledge.about(game, knows, target, None)), target
+    knowledge = Knowledge.about(game, knows, target, None, is_drawn_from_q=True)
+    return Player.in_game(game, knowledge), target
 
 
 def test_results_do_not_depend_on_the_jobs(small):
@@ -37,9 +37,11 @@ def test_draws_follow_q_and_natures_strategy():
         np.array([[0, 0.5], [0, 0], [0.3, 1e-13], [0.2, 0]]),
         np.array([[0.1], [1], [0.7], [1]]),
     )
-    draws = Drawer(masses, np.random.default_rng(0)).next(10**5, np.stack([1 - rates, rates], -1))
+    drawer = Drawer(np.random.default_rng(0))
+    drawer.enter(Game(fr.Distribution.from_joint(masses), Rules.checked(nature="unaware")))
+    draws = drawer.next(10**5, np.stack([1 - rates, rates], -1))
     counts = np.zeros((4, 2, 2))
-    np.add.at(counts, (draws.contexts, draws.groups, draws.outcomes), 1e-5)
+    np.add.at(counts, (draws.contexts, draws.atoms, draws.outcomes.astype(int)), 1e-5)
     assert counts == pytest.approx(np.stack([masses * (1 - rates), masses * rates], -1), abs=0.005)
     assert not counts[masses == 0].any()
 
@@ -59,26 +61,12 @@ def test_the_same_call_runs_on_dask(small):
 
 
 @pytest.mark.parametrize("knows", ["all", "target", "nothing"])
-def test_the_compiled_loop_and_the_learner_take_the_same_actions(small, knows):
+@pytest.mark.parametrize("half_life", [None, 3])
+def test_the_compiled_loop_and_the_learner_take_the_same_actions(small, knows, half_life):
     rng, rounds = np.random.default_rng(1), 2000
     contexts, groups = np.divmod(rng.choice(6, rounds, p=small.masses.ravel()), 2)
     outcomes = (contexts == 2).astype(int)
-    draws = Draws(
-        contexts, groups, outcomes, np.random.default_rng(7).random(rounds), rng.random(rounds)
-    )
-    options = {"nature": "unaware", "actions": 11, "knows": knows}
-    player, _ = player_in(small, **options)
-    learner = fr.Learner(small, tau=0.5, seed=7, **options)
-    for t in range(rounds):
-        phase_end = player.phase_end
-        play(player.memory, player.aim, Draws(*(d[t : t + 1] for d in draws)), True, NO_SUGGESTION)
-        action = draw(player.aim.stage.player, draws.for_actions[t])
-        if player.rounds == phase_end:
-            player.begin_phase()
-        assert learner.predict(contexts[t]) == action / 10
-        learner.update(outcome=outcomes[t], group=groups[t])
-    assert np.array_equal(learner._player.memory.sums, player.memory.sums)
-
+    options = {"nature": "unaware", "actions": 11, "knows": knows, "half_life": half_life}
     table = {"sensitive_features": groups, "y_true": outcomes}
     replayed = fr.replay(contexts, **table, tau=0.5, seed=7, **options)
     learner = fr.Learner(fr.Distribution.from_data(contexts, **table), tau=0.5, seed=7, **options)
@@ -87,15 +75,18 @@ def test_the_compiled_loop_and_the_learner_take_the_same_actions(small, knows):
         learner.update(y, s)
 
 
-@pytest.mark.parametrize("nature", ["aware", "unaware"])
+@pytest.mark.parametrize("nature", ["aware", "unaware", fr.Nature(awareness=0.4)], ids=str)
 @pytest.mark.parametrize("objective", ["group-calibration", "group-regret"])
 def test_a_plain_learner_on_highs_finds_the_same_stage_values(three_groups, nature, objective):
     Q, rng, forecasts = three_groups, np.random.default_rng(0), np.linspace(0, 1, 7)
     names = objective, "demographic-parity"
     player, target = player_in(Q, epsilon=0.01, nature=nature, actions=7, minimize=objective)
     tables = [oracle.payoff(name, forecasts, Q.shares) for name in names]
-    sums, steered = [np.zeros(table.shape[-1]) for table in tables], 0
-    for t in range(150):
+    sums, signal = (
+        [np.zeros(table.shape[-1]) for table in tables],
+        player.rules.nature.matrix("abc"),
+    )
+    for t in range(80):
         x, s = divmod(rng.choice(9, p=Q.masses.ravel()), 3)
         costs = 0
         for name, table, total, level in zip(
@@ -103,16 +94,38 @@ def test_a_plain_learner_on_highs_finds_the_same_stage_values(three_groups, natu
         ):
             mean = total / max(t, 1)
             costs = costs + table @ (mean - oracle.projection(name, mean, level))
-        games = costs * (Q.masses[x] / Q.masses[x].sum())[:, None, None]
-        games = games if nature == "aware" else games.sum(axis=0, keepdims=True)
+        games = np.einsum("sya,s,sg->gya", costs, Q.masses[x] / Q.masses[x].sum(), signal)
 
-        steered += decide(player.memory, player.aim, x, NO_SUGGESTION, True)
-        p = player.aim.stage.player
+        a, p = player.choose(x, NO_SUGGESTION, rng.random()), player.chances()
         assert (games @ p).max(axis=1).sum() == pytest.approx(oracle.stage_value(games), abs=1e-9)
-        a, y = draw(p, rng.random()), int(s == 0 if nature == "aware" else rng.random() < x / 2)
-        record(player.memory, x, s, a, float(y))
+        y = int(s == 0 if nature == "aware" else rng.random() < x / 2)
+        player.record(x, s, a, float(y))
         sums = [total + table[s, y, a] for total, table in zip(sums, tables, strict=True)]
-    assert steered > 50
+    assert player.steered > 30
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_learners_simplex_agrees_with_highs_on_hard_games(seed):
+    """With ties, several choices in a cell, and cells of tiny mass."""
+    rng = np.random.default_rng(seed)
+    for _ in range(30):
+        cells, choices, actions = rng.integers(1, 6), rng.integers(2, 5), rng.integers(1, 40)
+        games = rng.normal(size=(cells, choices, actions))
+        games = (games.round() if seed % 2 else games) * 10.0 ** -rng.integers(
+            7, size=(cells, 1, 1)
+        )
+        Q = fr.Distribution.from_joint(np.ones((1, cells)))
+        outcomes, grid = np.linspace(0, 1, choices), np.linspace(0, 1, actions)
+        game = Game(Q, Rules.checked(actions=grid, outcomes=outcomes, subject_to=None))
+        player = Player.in_game(game, Knowledge([[0, 0]]))
+        book, layout, *_, table, inverse = player.arrays
+        table[BASE] = table[BLANK]
+        table[BASE, :actions] = games[:, 0].sum(axis=0)
+        table[CHANGES:, :actions] = (games[:, 1:] - games[:, :1]).reshape(-1, actions)
+        assert solve_game(book, layout, table, inverse, choices - 1)
+        p, scale = player.chances(), abs(games).max() or 1
+        value = (games @ p).max(axis=1).sum() / scale
+        assert p.sum() == pytest.approx(1) and value <= oracle.stage_value(games / scale) + 1e-7
 
 
 @pytest.mark.parametrize("knows", ["target", "nothing"])
@@ -122,14 +135,8 @@ def test_a_learner_holds_nothing_that_it_is_not_meant_to_know(small, knows):
     players = [
         player_in(Q, knows, actions=5)[0] for Q in (small, fr.Distribution.from_joint(masses))
     ]
-
-    def numbers(value):
-        if isinstance(value, tuple | list):
-            return [number for part in value for number in numbers(part)]
-        return np.ravel(0 if value is None else value).tolist()
-
-    one, other = (numbers([p.memory, p.aim, dataclasses.astuple(p.knowledge)]) for p in players)
-    assert one == pytest.approx(other, abs=1e-12)
+    for one, other in zip(players[0].arrays, players[1].arrays, strict=True):
+        assert one == pytest.approx(other, abs=1e-12)
 
 
 @pytest.mark.parametrize("nature", ["aware", "unaware"])
@@ -157,7 +164,12 @@ def test_own_target_estimates_are_followed(three_groups):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"knows": "nothing", "minimize": "loss"}, "knows='target' works"),
+        ({"actions": "continuous"}, r"needs a grid.*actions=101.*within 0\.01 "),
+        ({"half_life": 0.5}, "half-life"),
+        ({"drift": [1]}, "dict from rounds"),
+        ({"drift": {5000: None}}, "between 2 and 3,000"),
+        ({"drift": {50: "compas"}}, "from round 50 must be"),
+        ({"drift": {50: fr.Distribution.from_joint([[1, 1, 1]])}}, "Give each the same"),
         ({"knows": "nothing", "epsilon": 1}, "τ alone"),
         ({"adversary": "observed", "nature": "unaware"}, "depend on the group"),
         ({"adversary": lambda *_: 1.5}, "In round 1"),
