@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from frontier.base.codec import decode, encode, finite_or_null
-from frontier.base.errors import InputError, notify, one_of, whole_number
+from frontier.base.errors import InputError, notify, one_of
 from frontier.base.files import Document, new_document, read_document, reading
 from frontier.base.labels import LabelFinder, listing
 from frontier.base.paths import PathLike
@@ -23,7 +23,7 @@ from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
 from frontier.game.stored import OwnFunctions
 from frontier.learning.arrays import NO_LIMIT
 from frontier.learning.contexts import Contexts
-from frontier.learning.player import Knowledge, Player
+from frontier.learning.player import Knowledge, Player, own_generator
 from frontier.learning.plug_in import PlugIn
 from frontier.learning.rounds import NO_SUGGESTION
 from frontier.learning.saved import Matching, SavedAtoms, SavedGenerator, SavedLearner
@@ -126,7 +126,7 @@ class Learner(Live):
             tau, delta = one_level(rules, tau, delta)
         new_contexts = new_contexts or ("add" if Q is None else "refuse")
         adds = one_of(new_contexts, ("refuse", "add"), "value of new_contexts") == "add"
-        self._rng = np.random.default_rng(whole_number(seed, "The seed", 0))
+        self._rng = own_generator(seed)
         half_life = checked_half_life(half_life)
         if Q is None:
             membership = Membership.disjoint(Groups.checked(groups))

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from frontier.base.codec import Floats, Integers, key
+from frontier.base.errors import whole_number
 from frontier.game.game import Game
 from frontier.game.measures import Range
 from frontier.game.moves import Moves
@@ -288,6 +289,11 @@ class Player:
         self.arrays = self.arrays._replace(tallies=tallies, limits=limits)
         self.contexts += 1
         return x
+
+
+def own_generator(seed: int) -> np.random.Generator:
+    """Not `default_rng(seed)`: people drawn from that would know the Player's draws in advance."""
+    return np.random.default_rng([whole_number(seed, "The seed", 0), *b"learner"])
 
 
 def _power_below(number: float) -> int:

@@ -34,7 +34,7 @@ def per_person(book: np.ndarray, layout: np.ndarray, j: int) -> float:
     condition = layout[CONDITION, j]
     count, scale = book[COUNTS, condition], 1.0
     if layout[SIZES, BY_KNOWN_SHARES]:
-        count, scale = book[COUNTS, EVERYONE], book[KNOWN_SCALE, condition]
+        count, scale = max(book[COUNTS, EVERYONE], 1.0), book[KNOWN_SCALE, condition]
     return scale / count if count > FADED * book[CLOCK, WEIGHT] else 0.0
 
 

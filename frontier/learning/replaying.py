@@ -18,7 +18,7 @@ from frontier.game.levels import one_level
 from frontier.game.nature import NatureLike
 from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
 from frontier.learning.learner import ABOUT_SUGGESTIONS
-from frontier.learning.player import Knowledge, Player
+from frontier.learning.player import Knowledge, Player, own_generator
 from frontier.learning.result import Replay
 from frontier.learning.rounds import NO_SUGGESTION
 from frontier.learning.targets import Estimates, aimed
@@ -155,7 +155,7 @@ def replay_records(
     half_life: float | None = None,
     **game: Any,
 ) -> Replay:
-    rules, rng = Rules.checked(**game), np.random.default_rng(whole_number(seed, "The seed", 0))
+    rules, rng = Rules.checked(**game), own_generator(seed)
     if not (rules.is_binary and rules.is_forecasting):
         raise InputError("A replay needs actions that are forecasts, and the table's own outcomes.")
     half_life = checked_half_life(half_life)

@@ -50,6 +50,7 @@ def test_late_outcomes_pair_by_key_and_fractions_count_as_mixtures(small):
 
 
 def test_with_no_q_it_learns_the_contexts_and_the_target(small):
+    """The people are drawn with the learner's own seed, which must not show them its draws."""
     rng, learner = (
         np.random.default_rng(0),
         fr.Learner(groups=["a", "b"], nature="unaware", actions=11, tau=0.5),
