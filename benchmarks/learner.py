@@ -14,6 +14,7 @@ from benchmarks.baselines import stage_game
 from benchmarks.measuring import Row, faster, in_new_process, random_q, require, slower, timed
 from frontier.base import progress
 from frontier.game.stage import new_stage, solve_stage
+from frontier.learning.arrays import BASE, CHANGES
 
 # No target is this small, so every round solves a stage game, and an aware one has most rows.
 HARD = {"nature": "aware", "actions": 21, "tau": 0.5, "epsilon": 0.1}
@@ -48,11 +49,16 @@ def a_round() -> Iterator[Row]:
             learner.predict(context)
             learner.update(outcome=group, group=group)
 
-    stage, games, values = learner._player.aim.stage, [], []
+    player, games, values = learner._player, [], []
+    live(arrivals[:100])
     for arrival in arrivals[:400]:
         live([arrival])
-        games.append(stage.games.copy())
-        values.append((stage.games @ stage.player).max(axis=1).sum())
+        table = player.arrays.games[:, : HARD["actions"]]
+        game = np.stack(
+            [table[BASE] / 2 + 0 * table[CHANGES:], table[BASE] / 2 + table[CHANGES:]], 1
+        )
+        games.append(game)
+        values.append((game @ player.chances()).max(axis=1).sum())
     seconds, theirs = timed(lambda: [stage_game(game) for game in games])
     require(np.allclose(values, theirs, rtol=0, atol=1e-7), "stage values")
     baseline = "one `linprog` stage game", seconds / len(games)
@@ -120,4 +126,31 @@ def cores() -> Iterator[Row]:
     yield faster("Four runs on two cores", two, "one core", one)
 
 
-BENCHMARKS = [a_round, pyblackwell, rounds, many_contexts, cores]
+def _spread(runs: fr.Simulation) -> str:
+    return f"{np.sqrt(np.mean(runs.distance[:, -1] ** 2)):.4f}"
+
+
+def unknown_target() -> Iterator[Row]:
+    options = {"actions": 21, "tau": 0.5, "rounds": 30_000, "runs": 40, "jobs": 1}
+    for name, nature in (("compas", "unaware"), ("compas", "aware"), ("adult", "unaware")):
+        found, told = (
+            _spread(fr.simulate(fr.example(name), nature=nature, knows=knows, **options))
+            for knows in ("nothing", "all")
+        )
+        yield Row(f"Distance when told τ alone: {name}, {nature}", found, f"told Q: {told}", "")
+
+
+def drift() -> Iterator[Row]:
+    early = fr.Distribution.from_conditionals([[0.9, 0.1], [0.1, 0.9]])
+    later = fr.Distribution.from_conditionals([[0.4, 0.6], [0.6, 0.4]], shares=[0.3, 0.7])
+    options = {"nature": "unaware", "actions": 21, "tau": 0.5, "rounds": 100_000, "runs": 10}
+    for knows in ("all", "nothing"):
+        forgets, remembers = (
+            _spread(fr.simulate(early, drift={50_000: later}, knows=knows, half_life=h, **options))
+            for h in (5000, None)
+        )
+        name = f"Distance after drift, half-life 5,000, knows {knows}"
+        yield Row(name, forgets, f"no forgetting: {remembers}", "")
+
+
+BENCHMARKS = [a_round, unknown_target, drift, pyblackwell, rounds, many_contexts, cores]
