@@ -65,7 +65,7 @@ class Formulas:
 
 
 def larger_group_reach(game: Game, nature: Nature) -> float:
-    """T, for two groups. In a context, Nature puts the larger group's rate above the other's, or not."""
+    """T, for two groups. In each context, Nature chooses which of them has the higher rate."""
     laws, signal = game.law.conditionals, nature.signal
     larger = laws.argmax(axis=1)
     lead, smaller = laws[:, 1] - laws[:, 0], laws.min(axis=1)

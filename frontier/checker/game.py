@@ -1,5 +1,7 @@
 """The game that a document describes, but for Nature and the level of the main constraint."""
 
+import numpy as np
+
 from frontier.base.files import Document
 from frontier.base.labels import label_from_json
 from frontier.checker.entries import number, require
@@ -44,9 +46,10 @@ class Game:
 
     def _require_a_continuum(self) -> None:
         """The actions are then the knots of a direction, and each payoff is known between them."""
-        knots = self.actions
-        require(self.is_forecasting and (knots[0], knots[-1]) == (0, 1), "[0, 1] lacks an end")
-        require(knots == sorted(set(knots)), "the continuum's actions are out of order")
+        require(self.is_forecasting, "continuous actions are forecasts")
+        knots = np.array(self.actions, dtype=float)
+        is_rising = (knots[0], knots[-1]) == (0, 1) and (np.diff(knots) > 0).all()
+        require(is_rising, "the continuum's actions do not rise from 0 to 1")
         unknown = ("", "regret", "group-regret", *ON_REWARDS * self.has_custom_reward)
         require(not set(unknown) & set(self.built_in_names), "a criterion needs a grid of actions")
 

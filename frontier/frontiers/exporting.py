@@ -65,8 +65,8 @@ def export(
     )
     if rules.is_continuous:
         raise InputError(
-            f"An LP has a variable for each action, so export cannot have {option('actions', CONTINUOUS)}. "
-            f"Use a grid, such as {option('actions', len(rules.actions))}."
+            "An LP has a variable for each action, so export cannot have "
+            f"{option('actions', CONTINUOUS)}. Use a grid, such as {option('actions', 101)}."
         )
     built = Game(Q, rules)
     paper_lp.check_size(built)

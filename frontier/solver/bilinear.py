@@ -192,7 +192,7 @@ class Bilinear:
             return [[chances(*cell) for cell in piece] for piece in limits]
 
         def tied(members: np.ndarray) -> list[list[Any]]:
-            """Nature keeps its fine strategy, a rate for each cell, which the groups' means follow."""
+            """Nature keeps its fine strategy in each cell, which the groups' means follow."""
             fine = [chances() for _ in range(len(members) * nature.cells)]
             if len(fine) == 1:
                 return fine * game.atoms

@@ -22,7 +22,7 @@ CHUNK = 2**17  # contexts × actions at once
 def cheapest_forecasts(
     game: Game, direction: np.ndarray, outcome_masses: np.ndarray
 ) -> tuple[np.ndarray, float]:
-    """Each context's cheapest action of the grid, and the sum of least costs that the rules allow."""
+    """Each context's cheapest action of the grid, and the least total cost that the rules allow."""
     cheapest, total = cheapest_actions(game, direction, outcome_masses)
     return cheapest, total - saving(game, direction, outcome_masses)
 

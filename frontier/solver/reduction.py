@@ -4,6 +4,7 @@ A constraint goes if no way of playing can break it. Outcomes between the least 
 if Nature does as well by mixing those two. The evidence is then written out for the whole game.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -100,7 +101,7 @@ def _reduced(game: Game, kept: np.ndarray) -> Game:
 def _only_the_ends_matter(game: Game, kept: np.ndarray) -> bool:
     """Whether each criterion is affine in the outcome, or is the squared loss, which is convex."""
     rules = game.rules
-    if rules.is_binary or not all(isinstance(y, Real) and np.isfinite(y) for y in rules.outcomes):
+    if rules.is_binary or not all(isinstance(y, Real) and math.isfinite(y) for y in rules.outcomes):
         return False
     outcomes = np.array(rules.outcomes, dtype=float)
     low, high = outcomes.argmin(), outcomes.argmax()

@@ -173,7 +173,7 @@ def test_cells_bound_what_the_pool_saves():
     rng, p, C = np.random.default_rng(0), 0.3, 4
     Q = law(rng, 15, C)
     curve = fr.solve(Q, nature=fr.Nature(awareness=p), actions="continuous", tau=0.3)
-    cells = [g for _, g in curve.points[0].mixture if g.response.kind == "pool-by-cells"][0]
+    cells = next(g for _, g in curve.points[0].mixture if g.response.kind == "pool-by-cells")
     z, delta = cells.response.place, cells.response.delta
     sigma = rng.uniform(-2, 2, (100_000, C)).round(1).clip(-1, 1)
     sigma *= np.where(sigma.sum(axis=1, keepdims=True) < 0, -1, 1)

@@ -101,7 +101,7 @@ def _corners(setting: Setting) -> np.ndarray:
 
 
 def _median_errors(setting: Setting) -> np.ndarray:
-    """Σ_s w_s·|q_s − the weighted median|, from the lighter side of each cut: (contexts, corners)."""
+    """Σ_s w_s·|q_s − their median|, from the lighter side of each cut: (contexts, corners)."""
     laws, rates = setting.law.conditionals, setting.once(_corners)
     total, errors = laws.sum(axis=1, keepdims=True), np.zeros((len(laws), len(rates)))
     for below, above in pairwise(np.sort(rates, axis=1).T):

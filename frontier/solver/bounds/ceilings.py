@@ -28,7 +28,7 @@ def ceilings(game: Game) -> np.ndarray:
     """For each criterion; infinite where we have no such bound."""
     if game not in _known:
         found = np.array([_by_name(game, name) for name in game.rules.built_in_names], float)
-        for index in np.flatnonzero(found == math.inf):
+        for index in np.flatnonzero(found == math.inf).tolist():
             if index and not game.nature.is_fixed:
                 found[index] = _computed(game, index)
         _known[game] = found

@@ -119,7 +119,9 @@ def _for_any_groups(state: Bracketing) -> Iterator[Bounded]:
             yield Lean(delta, float(SLOPES[errors.argmin()])), error, {PARITY: gap}
     if corners is not None and _has_own_signal(game):
         reaches = signals.lean_median_reaches(laws, corners, STEPS, MEDIAN_SLOPES, state.deadline)
-        for delta in levels if reaches is not None else ():
+        if reaches is None:
+            return
+        for delta in levels:
             error = rounding + signals.lean_median_error(reaches, MEDIAN_SLOPES, delta, tv)
             yield LeanMedian(delta, STEPS, MEDIAN_SLOPES.tolist()), error, {PARITY: delta}
 

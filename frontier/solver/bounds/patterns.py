@@ -15,7 +15,7 @@ MOST_PATTERNS = 2**15
 
 
 def pool_error(laws: np.ndarray) -> float:
-    """The most that Nature can make F = Σ_s |q̄_s − their median|, given the laws of what it sees."""
+    """The most that Nature can make F = Σ_s |q̄_s − their median|, from the laws of what it sees."""
     groups = laws.shape[1]
     if groups == 1 or not can_enumerate(laws, balanced_count(groups)):
         return groups // 2

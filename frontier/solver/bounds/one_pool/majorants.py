@@ -3,8 +3,8 @@
     min t  subject to  B ≤ t at the corners,  B ≤ 0 at the rays,
                        λ + α₁ + β₁ + (1 − a)·ω = 1 − a,   λ + α₂ + β₂ + a·ω = a,
 
-where B is linear in the variables. Its columns are t, α₁, α₂, β₁, β₂, ω and then the λ_j. The weight ω
-is that of pooling everyone, which saves on the narrowing.
+where B is linear in the variables. Its columns are t, α₁, α₂, β₁, β₂, ω and then the λ_j. The
+weight ω is that of pooling everyone, which saves on the narrowing.
 """
 
 from dataclasses import dataclass
