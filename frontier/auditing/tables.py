@@ -12,6 +12,7 @@ from frontier.display.stacking import attributed, stacked
 from frontier.display.tables import tables_of, tables_together
 from frontier.frontiers import phrases
 from frontier.frontiers.bands.phrases import band_name, band_text
+from frontier.frontiers.drawing.sketch import EQUAL_MASS
 
 LISTED_EDGES = 12
 _BY_STRATUM = ("demographic-parity", "distribution-parity", "equalized-odds")
@@ -90,7 +91,7 @@ def binning_of(audit: Audit) -> tuple[float, ...] | None:
     """
     if audit.violations.get("calibration") is None or audit.threshold is not None:
         return None
-    return (-1.0,) if audit.bins_have_equal_mass else audit.bin_edges or ()
+    return EQUAL_MASS if audit.bins_have_equal_mass else audit.bin_edges or ()
 
 
 def _method(audit: Audit) -> list[str]:

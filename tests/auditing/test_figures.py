@@ -92,7 +92,7 @@ def test_reliability_has_a_curve_for_each_group_and_model(many):
     ]
 
 
-@pytest.mark.parametrize("preset", ["neurips", "icml"])
+@pytest.mark.parametrize("preset", [pytest.param("neurips", marks=pytest.mark.slow), "icml"])
 @pytest.mark.parametrize("plot", [fr.plot_groups, fr.plot_reliability, fr.plot_distributions])
 def test_no_text_runs_into_another_with_16_groups(many, plot, preset):
     ax = plot(many, preset=preset)

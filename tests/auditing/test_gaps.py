@@ -73,7 +73,10 @@ SAMPLES = {
 }
 
 
-@pytest.mark.parametrize("draw", [decided, skewed, tight, weighted])
+@pytest.mark.parametrize(
+    "draw",
+    [decided, *(pytest.param(one, marks=pytest.mark.slow) for one in (skewed, tight, weighted))],
+)
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_the_interval_covers_the_true_gap(sample, draw):
     sizes, means = SAMPLES[sample]
@@ -97,6 +100,7 @@ def test_weights_may_depend_on_the_values(sizes):
     assert misses(trial, 0)[0] <= MOST_MISSES
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAPS)
 def test_each_gap_is_covered_at_zero_with_rare_outcomes_and_groups_that_overlap(name):
     atoms, atom_groups = np.arange(900) % 6, np.array([[0, 0, 0, 1, 1, 1], [2, 3, 4, 2, 3, 4]])
