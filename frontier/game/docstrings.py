@@ -61,7 +61,7 @@ _SECTIONS = {
             The objective's level. By default, the frontier's upper bound.
         knows : {"all", "target", "nothing"}
             What the learner is told: Q and its target (the default), its target and the groups'
-            shares, or τ alone.
+            shares, or its level alone.
         targets : list of (float, float), optional
             Your own (epsilon, delta) for each doubling phase, in place of the target.
         seed : int, default 0

@@ -112,22 +112,6 @@ class Nature:
             return f"Nature(signal={signal!r}, name={self._name.removeprefix(_SIGNAL)!r})"
         return f"Nature(awareness={self._awareness!r})" if self.is_free else repr(self._name)
 
-    # MOVING
-    value = name
-
-    @property
-    def sees_group(self) -> bool:
-        return self._name != "unaware"
-
-    def cells(self, groups: int) -> int:
-        return groups if self.sees_group else 1
-
-    @staticmethod
-    def free(cells: int, outcomes: int) -> Any:
-        from frontier.game.moves import Moves
-
-        return Moves.free(np.eye(cells), outcomes)
-
 
 NatureLike = str | Nature
 NaturesLike = NatureLike | Iterable[NatureLike]
@@ -175,10 +159,3 @@ def natures_in(given: NaturesLike) -> list[Nature]:
     if len({nature.name for nature in natures}) < len(natures):
         raise InputError("Two different signals share a name. Give each its own.")
     return natures
-
-
-def NatureKind(name: Any) -> Nature:
-    return nature_of(name)
-
-
-NatureKind.AWARE, NatureKind.UNAWARE = AWARE, UNAWARE  # type: ignore[attr-defined]

@@ -17,10 +17,6 @@ def _game(help: str, metavar: str) -> Any:
     return Option(help=help, metavar=metavar, rich_help_panel="The game")
 
 
-Natures = Annotated[
-    Text, _game("Default: aware,unaware, and observed too when there are outcomes.", "LIST")
-]
-OneNature = Annotated[str, _game("aware, unaware or observed.", "NAME")]
 Minimize = Annotated[str, _game("The objective.", "CRITERION")]
 SubjectTo = Annotated[str, _game("The constraint, or none.", "CRITERION")]
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from frontier.base.compiled import kernel
 from frontier.game.criteria import EVERY, OWN, RIVALS, SINGLE, Definition, Tables
 from frontier.population.atoms import by_group
 
@@ -132,51 +131,3 @@ def _matrix(
     values, rows, columns = (np.concatenate(arrays) for arrays in zip(*flat, strict=True))
     kept = values != 0
     return sparse.csr_array((values[kept], (rows[kept], columns[kept])), shape=shape)
-
-
-@kernel
-def fill_costs(terms: Terms, kind: int, direction: np.ndarray, costs: np.ndarray) -> None:
-    """Set costs[s, y, a] = ⟨direction, m(a, y, x, s)⟩ for a context x of this kind."""
-    groups, outcomes, actions = costs.shape
-    for s in range(groups):
-        for y in range(outcomes):
-            row = costs[s, y]
-            for a in range(actions):
-                row[a] = 0.0
-            for term in range(len(terms.forms)):
-                form, weights = terms.forms[term], terms.weights[kind, term, s, y]
-                prices = direction[terms.starts[term, s] :]
-                if form == OWN:
-                    for a in range(actions):
-                        row[a] += prices[a] * weights[a]
-                elif form == RIVALS:
-                    shared = 0.0
-                    for b in range(actions):
-                        shared += prices[b] * weights[b]
-                    for a in range(actions):
-                        row[a] += shared
-                else:
-                    price = prices[0]
-                    if form == EVERY:
-                        for b in range(1, actions):
-                            price += prices[b]
-                    if price != 0.0:
-                        for a in range(actions):
-                            row[a] += price * weights[a]
-
-
-@kernel
-def add_payoff(
-    terms: Terms, kind: int, s: int, y: int, a: int, mass: float, sums: np.ndarray
-) -> None:
-    """Add mass·m(a, y, x, s) to `sums`, for a context x of this kind."""
-    for term in range(len(terms.forms)):
-        form, weights = terms.forms[term], terms.weights[kind, term, s, y]
-        moved = sums[terms.starts[term, s] :]
-        if form == SINGLE:
-            moved[0] += mass * weights[a]
-        elif form == OWN:
-            moved[a] += mass * weights[a]
-        else:
-            for b in range(len(weights)):
-                moved[b] += mass * weights[a if form == EVERY else b]

@@ -79,28 +79,6 @@ def fill_stage(
 
 
 @plain
-def fill_games(
-    costs: np.ndarray, group_weights: np.ndarray, limits: np.ndarray, games: np.ndarray
-) -> None:
-    """Weigh costs[s, y, a] into the games of a context where Nature has these limits."""
-    groups, outcomes, actions = costs.shape
-    for s in range(groups):
-        cell = s if len(games) > 1 else 0
-        kept = 1.0 if cell != s else 0.0  # an unaware Nature's one cell sums over the groups
-        for choice in range(outcomes):
-            game = games[cell, choice]
-            if outcomes == 2:
-                at_one = group_weights[s] * limits[cell, choice]
-                at_zero = group_weights[s] - at_one
-                if_zero, if_one = costs[s, 0], costs[s, 1]
-                for a in range(actions):
-                    game[a] = kept * game[a] + at_zero * if_zero[a] + at_one * if_one[a]
-            else:
-                for a in range(actions):
-                    game[a] = kept * game[a] + group_weights[s] * costs[s, choice, a]
-
-
-@plain
 def first_least(values: np.ndarray, count: int) -> int:
     # Two passes, because a bare minimum vectorises and an argmin does not.
     least = values[0]

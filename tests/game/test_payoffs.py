@@ -4,7 +4,6 @@ import pytest
 import frontier as fr
 from frontier.game import sweeps
 from frontier.game.game import Game
-from frontier.game.payoffs import add_payoff
 from frontier.game.rules import Rules
 from tests import oracle
 
@@ -15,12 +14,9 @@ def test_every_form_of_a_payoff_matches_its_definition(three_groups, name):
     game = Game(three_groups, Rules.checked(actions=forecasts, minimize=name, subject_to=None))
     expected = oracle.payoff(name, forecasts, three_groups.shares)
     direction, masses = rng.standard_normal(game.payoffs.size), rng.random(game.payoffs.shape)
-    sums = np.zeros(game.payoffs.size)
-    add_payoff(game.payoffs.terms, 0, 2, 1, 0, 1.0, sums)
 
     assert game.table.toarray().reshape(expected.shape) == pytest.approx(expected)
     assert game.costs(direction)[0] == pytest.approx(expected @ direction)
-    assert sums * game.scale == pytest.approx(expected[2, 1, 0])
     total = np.einsum("sya,syad->d", masses[0], expected)
     assert game.payoffs.total(masses) * game.scale == pytest.approx(total)
 
