@@ -18,6 +18,7 @@ from benchmarks.families import FAMILIES, LEVELS
 from benchmarks.measuring import Row, duration, in_new_process, require, slower, timed, times
 
 ENOUGH = {2: 200, 4: 100, 8: 100, 16: 100}  # by groups: the ratio at which a baseline is stopped
+TAUS = 0.25, 0.75  # with two groups, only the second needs the interior-point method
 
 
 def solved(Q: fr.Distribution, delta: float | None, actions: int = 21) -> fr.Frontier:
@@ -100,9 +101,9 @@ def latent_levels() -> Iterator[Row]:
 def ten_times() -> Iterator[Row]:
     compile_kernels()
     games = [families.game("correlated", contexts, 2) for contexts in (10**5, 10**6)]
-    for level in LEVELS:
-        small, large = (timed(partial(solved, Q, families.delta(Q, level)))[0] for Q in games)
-        yield slower(f"One {level} δ, 10⁶ contexts × 2 groups, correlated", large, "10⁵", small)
+    for tau in TAUS:
+        small, large = (timed(partial(solved, Q, tau * Q.tv))[0] for Q in games)
+        yield slower(f"τ = {tau}, 10⁶ contexts × 2 groups, correlated", large, "10⁵", small)
 
 
 def _first_call(Q: str, options: str, **environment: str) -> float:
@@ -121,11 +122,11 @@ print(time.perf_counter() - start)
 
 def first_observed() -> Iterator[Row]:
     compile_kernels()
-    for family, level in product(["independent", "correlated", "latent"], LEVELS):
+    for family, tau in product(["independent", "correlated", "latent"], TAUS):
         Q = f"families.game({family!r}, 10**4, 2)"
-        options = f"nature='observed', actions=21, delta=families.delta(Q, {level!r})"
+        options = f"nature='observed', actions=21, tau={tau}"
         seconds = median(_first_call(Q, options) for _ in range(3))
-        yield Row(f"A process's first solve, 10⁴ contexts: {family}, {level}", duration(seconds))
+        yield Row(f"A process's first solve, 10⁴ contexts: {family}, τ = {tau}", duration(seconds))
 
 
 def compilation() -> Iterator[Row]:

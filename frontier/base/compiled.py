@@ -44,7 +44,7 @@ class _Compiler:
         self, name: Callable[..., Any], function: Callable[..., Any], options: dict[str, Any]
     ) -> None:
         """Where a kernel calls `name`, it will get the code of `function`."""
-        function.__qualname__ += f"_{_digest(sys.modules[function.__module__])}"
+        function.__qualname__ = f"{function.__name__}_{_digest(sys.modules[function.__module__])}"
         with self._lock:
             self._waiting.append((name, function, options))
             self.names.add(name)

@@ -110,11 +110,17 @@ class Bracketing:
         return [index for index in range(len(self.mixtures)) if self.is_open(index)]
 
     def replies_at(self, indices: list[int]) -> list[Policy | None]:
-        """The replies to these levels' lines. In a large game, each lane takes every other one."""
+        """The replies to these levels' lines. In a large game, each lane takes a run of them.
+
+        A level starts from its neighbour's solution. Those whose bound is 0 are mostly quick, so
+        the runs share the others evenly.
+        """
         lines, lanes = list(self.search.lines), self.search.lanes if len(indices) > 2 else 1
+        binding = sum(self.search.lower(index) > 0 for index in indices) or len(indices)
+        ends = [-(-lane * binding // lanes) for lane in range(lanes)] + [len(indices)]
 
         def answer(lane: int) -> None:
-            for index in indices[lane::lanes]:
+            for index in indices[ends[lane] : ends[lane + 1]]:
                 self._reply_at(index, lines[index], lane)
 
         if lanes == 1:

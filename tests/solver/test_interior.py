@@ -17,6 +17,8 @@ from frontier.solver.budget import Budget
 from frontier.solver.deadline import Deadline
 from frontier.solver.frame import Frame
 from frontier.solver.interior import finishing, method
+from frontier.solver.interior.columns import Kept
+from frontier.solver.interior.program import Program
 from tests import oracle
 
 PARITY = "demographic-parity"
@@ -180,3 +182,16 @@ def test_threads_change_no_digit(unaided):
             assert threadpool_info() == before
         results.append(np.r_[bounds[0], policy.ravel()])
     assert np.array_equal(*results)
+
+
+def test_the_curvature_is_each_contexts_weighted_covariance():
+    Q, rng = random_q(1, contexts=30), np.random.default_rng(0)
+    game = Game(Q, Rules.checked(nature="observed", actions=7))
+    strategy = np.stack([1 - Q.outcome_rates, Q.outcome_rates], axis=-1)
+    program = Program(game, Frame(game), game.outcome_masses(strategy))
+    kept = Kept(program, rng.integers(7, size=30), rng.choice(210, 90, replace=False), 0.0)
+    weights = 10 ** rng.uniform(-2, 2, kept.count)
+    columns = np.array([kept.priced(unit)[: kept.count] for unit in np.eye(program.size)])
+    centred = columns - [kept.total(weights * row) / kept.total(weights) for row in columns]
+    expected = np.triu(centred * weights @ centred.T)
+    assert np.triu(kept.curvature(weights)) == pytest.approx(expected, abs=1e-8)

@@ -14,7 +14,13 @@ from frontier.solver.evidence import Policy
 from frontier.solver.frame import Frame
 from frontier.solver.interior import columns
 from frontier.solver.interior.annealing import LEANING, Annealing, Point, hot_start
-from frontier.solver.interior.finishing import Candidate, Iterate, candidates, first_iterate, thinned
+from frontier.solver.interior.finishing import (
+    Candidate,
+    Iterate,
+    candidates,
+    first_iterate,
+    thinned,
+)
 from frontier.solver.interior.floor import Floor
 from frontier.solver.interior.program import BreakdownError, Program
 
@@ -32,7 +38,7 @@ AT_THE_FLOOR = ((3, 1e-4, 1e-6), (10, 1e-5, CLOSE))
 FEW_ACTIONS = 26  # a grid with more is thinned to about this many for the first tries there
 # Where most contexts stay undecided the finish is long, and the next level resumes it midway.
 MIDWAY = 2e-3  # at this duality gap
-RESUMED, JAMMED = 45, 1.6  # it is given up after this many steps, or once its gap grows so much
+RESUMED, JAMMED = 70, 1.3  # it is given up after this many steps, or once its gap grows so much
 
 Answer = tuple[Policy | None, np.ndarray]  # and a direction λ
 

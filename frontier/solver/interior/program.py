@@ -184,9 +184,10 @@ class Program:
         sizes, slots = np.diff(choices.bounds), choices.columns.shape[1]
         self.effort.spend(int(sizes.sum() * (200 + slots**2) + sizes @ sizes * self.own**2) // 50)
         matrix, first_shared = np.zeros((self.size, self.size)), self.actions * self.own
-        _add_choices(
-            choices, self.own, np.empty(first_shared), np.empty((2, slots - self.own)), matrix
-        )
+        offsets = np.empty((len(choices.actions) + 1, slots - self.own))
+        _add_choices(choices, self.own, np.empty(first_shared), offsets, matrix)
+        shared = slice(first_shared, self.coordinates)
+        matrix[shared, shared] = offsets[:-1].T @ offsets[:-1]
         return matrix
 
     def solver(self, matrix: np.ndarray, weights: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
@@ -263,15 +264,17 @@ def _fill_columns(
 
 @kernel
 def _add_choices(
-    choices: Choices, own: int, mean: np.ndarray, shared: np.ndarray, matrix: np.ndarray
+    choices: Choices, own: int, mean: np.ndarray, offsets: np.ndarray, matrix: np.ndarray
 ) -> None:
-    """`mean` and `shared` are room to work in.
+    """All but the shared rows' own block, for which `offsets` gets √weight·(g − ḡ) in those slots.
+
+    Its last row and `mean` are room to work in.
 
     One weight can dwarf the others, and subtracting it from a total would leave only rounding
     error. So each context is measured from its heaviest column.
     """
     columns, actions, weights, bounds = choices
-    drift, offset, first_shared = shared[0], shared[1], len(mean)
+    drift, first_shared = offsets[-1], len(mean)
     for context in range(len(bounds) - 1):
         start, end = bounds[context], bounds[context + 1]
         heaviest, others = start, 0.0
@@ -290,13 +293,15 @@ def _add_choices(
         for j in range(start, end):
             first, weight, column = actions[j] * own, weights[j], columns[j, :own]
             rest = (others if j == heaviest else total - weight) / total
+            root, offset = np.sqrt(weight), offsets[j]
             for slot in range(len(drift)):
-                offset[slot] = columns[j, own + slot] - columns[heaviest, own + slot] - drift[slot]
-            _add_outer(weight * rest, column, column, matrix, first, first)
-            _add_outer(weight, column, offset, matrix, first, first_shared)
-            _add_outer(weight, offset, offset, matrix, first_shared, first_shared)
-            run = j + 1  # neighbouring actions have neighbouring rows, and are added together
-            for k in range(j + 1, end):
+                apart = columns[j, own + slot] - columns[heaviest, own + slot] - drift[slot]
+                offset[slot] = root * apart
+            _add_outer(root, column, offset, matrix, first, first_shared)
+            for slot in range(own):  # no later column needs this part of the mean
+                mean[first + slot] = -rest * column[slot]
+            run = j  # neighbouring actions have neighbouring rows, and are added together
+            for k in range(j, end):
                 if k + 1 == end or actions[k + 1] > actions[k] + 1:
                     left, right = actions[run] * own, (actions[k] + 1) * own
                     _add_outer(-weight, column, mean[left:right], matrix, first, left)
