@@ -184,6 +184,24 @@ def corrected_fair_models(streams: int = 200, rounds: int = 10_000) -> Iterator[
             )
 
 
+def corrected_many_groups(streams: int = 20, rounds: int = 10_000) -> Iterator[str]:
+    """A fair model's uniform scores, for equal groups that are known. δ is 0.05."""
+    yield "| groups | streams unchanged | forecasts changed | rise in the Brier score | most |"
+    yield "|---|---|---|---|---|"
+    for count in (4, 8, 16):
+        changes = np.empty((streams, rounds))
+        for seed in range(streams):
+            rng = np.random.default_rng(seed)
+            scores, groups = rng.random(rounds), rng.integers(count, size=rounds)
+            people = People(scores, np.eye(count)[groups], groups, np.zeros(rounds))
+            changes[seed] = compiled(people, 0.05, True)[0] - scores
+        shares, rises = (changes != 0).mean(axis=1), (changes**2).mean(axis=1)
+        yield (
+            f"| {count} | {np.mean(shares == 0):.0%} | {shares.mean():.1%} | {rises.mean():.4f} | "
+            f"{rises.max():.4f} |"
+        )
+
+
 def corrected_drift(streams: int = 20, part: int = 20_000) -> Iterator[str]:
     """A model is fair, then unfair, then fair again. The group is known, and δ is 0.05."""
     yield "| half-life | gap while it is unfair | forecasts changed once it is fair again |"
@@ -269,6 +287,7 @@ BENCHMARKS = [
     corrected_streams,
     corrected_at_small_deltas,
     corrected_fair_models,
+    corrected_many_groups,
     corrected_drift,
     corrector_rounds,
 ]

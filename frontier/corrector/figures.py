@@ -27,6 +27,7 @@ from frontier.frontiers.drawing.sketch import Sketch, sketch_of
 CORRECTED, MODEL, CHANCES = LOOKS[:3]
 HEIGHTS = {"shield": 1.0, "loss": 1.5, "gap": 2.5}  # from the top
 SETTLED = 0.1  # of the rounds; before this a few people throw the means about
+HEADROOM = 1.15
 _BOUNDS = {"": "proved bound", "recent_": "bound on recent", "chance_": "bound on chances"}
 
 
@@ -133,9 +134,11 @@ def _gap(ax: Axes, paths: dict[str, np.ndarray], result: Correction) -> list[Ent
     top, bounds = values.max(initial=result.delta), paths[f"{held}bound"]
     if np.isfinite(bounds).any():
         name = _BOUNDS[held] if result.guaranteed else "bound, until a group was late"
-        add(bounds, name, c=INK, lw=stroke(0.4))
         top = max(top, min(np.nanmin(bounds), 2 * top))
-    ax.set_ylim(0, max(1.15 * top, 0.01))
+        if bounds[-1] > HEADROOM * top:  # as when one group is tiny
+            name += ", off the scale"
+        add(bounds, name, c=INK, lw=stroke(0.4))
+    ax.set_ylim(0, max(HEADROOM * top, 0.01))
     label_axes(ax, "", "parity gap")
     return entries
 

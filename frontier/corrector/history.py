@@ -10,6 +10,7 @@ from frontier.corrector.shield import CREDIT
 from frontier.corrector.state import EMPTY, OVERALL, RECENT, State, Tally, tallies_of
 
 KEPT = 128  # snapshots at most, evenly spaced
+TIE = 1e-9  # a gap and its bound that lie so close differ only by rounding
 
 # One wrong certainty makes it infinite, for which JSON has no number.
 LogLoss = Annotated[
@@ -58,8 +59,10 @@ class Snapshot:
         figures["bound"] = None
         if not totals["late_groups"]:
             smallest = sorted(size for size in sizes if size > EMPTY)[:2]
-            bound = bound_of(float(totals["delta"]), smallest)
-            figures[f"{bounded(has_drawn, forgets)}bound"] = bound
+            held = bounded(has_drawn, forgets)
+            figures[f"{held}bound"] = bound_of(
+                float(totals["delta"]), smallest, figures[f"{held}gap"]
+            )
         return cls(rounds=int(totals["rounds"]), overruled=int(totals["overruled"]), **figures)
 
 
@@ -87,9 +90,12 @@ def bounded(has_drawn: bool, forgets: bool) -> str:
     return "chance_" if has_drawn else "recent_" if forgets else ""
 
 
-def bound_of(delta: float, sizes: Sequence[float]) -> float | None:
-    """For two groups of these sizes."""
-    return delta + CREDIT / sizes[0] + CREDIT / sizes[1] if len(sizes) == 2 else None
+def bound_of(delta: float, sizes: Sequence[float], gap: float | None) -> float | None:
+    """For two groups of these sizes. A gap that meets it exactly must not seem to pass it."""
+    if len(sizes) < 2:
+        return None
+    bound = delta + CREDIT / sizes[0] + CREDIT / sizes[1]
+    return gap if gap is not None and bound < gap <= bound + TIE else bound
 
 
 def _figures(tallies: list[Tally], prefix: str) -> dict[str, float | None]:

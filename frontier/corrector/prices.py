@@ -21,6 +21,7 @@ CALM = 30.0  # added to AdaGrad's squares, so that the first few rounds do not t
 MARGIN = 0.15  # the prices aim this far inside δ, over √t,
 REPAYMENT = 0.03  # and this much further for each unit of the shield's credit that is in use
 LEVERAGE = 4.0  # ω·π past which a group's prices are damped, or its forecasts would be noise
+CROWDING = 0.75  # the rate falls as this power of the number of pairs that a group is in
 FEW = 40.0  # members; a smaller group's mean is mostly noise, so the prices leave it some credit
 DEAREST = 200.0  # where the chances say nothing, no price is enough, and the shield does the work
 ALMOST_ZERO, ALMOST_ONE = 1e-300, 1 - 2.0**-53
@@ -79,6 +80,7 @@ def move_prices(
         group.estimate = (
             mean + shares[s] * effect if is_new else weight * (shares[s] - counted[s]) * effect
         )
+    crowding = _crowding(groups)
     for s in range(len(groups)):
         for r in range(len(groups)):
             one, other, pair = groups[s], groups[r], pairs[s, r]
@@ -87,7 +89,8 @@ def move_prices(
                 if is_new:
                     excess -= _aim(one, other, totals)
                 pair.squares += excess * excess
-                step = _rate(one, other, totals.weight) * excess / math.sqrt(pair.squares + CALM)
+                rate = _rate(one, other, totals.weight) / crowding
+                step = rate * excess / math.sqrt(pair.squares + CALM)
                 pair.price = min(max(pair.price + step, 0.0), DEAREST)
 
 
@@ -115,6 +118,15 @@ def _rate(one: np.record, other: np.record, weight: float) -> float:
     inverse_shares = inverse_share(one, weight) + inverse_share(other, weight)
     damping = max((_leverage(one, weight) + _leverage(other, weight)) / LEVERAGE, 1.0)
     return RATE / math.sqrt(max(inverse_shares, 1.0) * damping)
+
+
+@kernel
+def _crowding(groups: np.ndarray) -> float:
+    """One forecast moves all its group's pairs alike, so their noise adds up in its price."""
+    others = -1.0
+    for s in range(len(groups)):
+        others += groups[s].size > EMPTY
+    return others**CROWDING if others > 1.0 else 1.0
 
 
 @kernel

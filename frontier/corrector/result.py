@@ -72,7 +72,8 @@ class Correction(Result, kind="correct"):
     loss, model_loss, recent_loss, recent_model_loss : float or None
         The mean squared error, which is the Brier score.
     log_loss, model_log_loss, recent_log_loss, recent_model_log_loss : float or None
-        The mean log loss. It is infinite if a forecast of 0 or 1 was wrong.
+        The mean log loss. It is infinite if a forecast of 0 or 1 was wrong. The recent one is
+        finite again after 30 half-lives or so.
     calibration, model_calibration : float or None
         Group-calibration, in ten bins of about equal mass. On a grid each action is a bin, and for
         this figure alone the model's forecasts are rounded to the actions.
@@ -219,18 +220,18 @@ class Correction(Result, kind="correct"):
         def gap(means: Any) -> Any:
             return abs(means[s] - means[r]) if means and None not in (means[s], means[r]) else None
 
+        figures = {
+            "gap": gap(self.means),
+            "model_gap": gap(self.model_means),
+            "recent_gap": gap(self.recent_means),
+            "recent_model_gap": gap(self.recent_model_means),
+            "chance_gap": gap(self.mean_chances),
+        }
         held = bounded(self.drawn > 0, self.half_life is not None)
-        sizes = self.recent_members or self.members
-        is_bounded = self.guaranteed and gap(self.recent_means or self.means) is not None
-        return Pair(
-            (self.groups[s], self.groups[r]),
-            gap=gap(self.means),
-            model_gap=gap(self.model_means),
-            recent_gap=gap(self.recent_means),
-            recent_model_gap=gap(self.recent_model_means),
-            chance_gap=gap(self.mean_chances),
-            **{f"{held}bound": bound_of(self.delta, (sizes[s], sizes[r])) if is_bounded else None},
-        )
+        sizes, held_gap = self.recent_members or self.members, figures[f"{held}gap"]
+        if self.guaranteed and held_gap is not None:
+            figures[f"{held}bound"] = bound_of(self.delta, (sizes[s], sizes[r]), held_gap)
+        return Pair((self.groups[s], self.groups[r]), **figures)
 
 
 def _by_group(tallies: list[Tally], prefix: str) -> dict[str, ByGroup]:

@@ -41,6 +41,12 @@ def test_drawn_decisions_show_the_chances_that_are_bounded(people):
     assert "proved bound" not in drawn
 
 
+def test_the_legend_says_where_a_tiny_groups_bound_is(people):
+    groups = np.where(np.arange(2000) == 100, 2, people.group[:2000])
+    ax = corrected(people, sensitive_features=groups).plot(panel="gap")
+    assert ends(ax)["proved bound, off the scale"] > 2 > ax.get_ylim()[1]
+
+
 @pytest.fixture(scope="module")
 def law(people):
     rows = {"sensitive_features": people.group, "y_true": people.outcome}

@@ -9,6 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import frontier as fr
+from frontier.corrector.history import bound_of
 from frontier.corrector.settings import Settings
 from frontier.corrector.shield import safe_interval
 
@@ -82,7 +83,27 @@ def test_the_bound_holds_after_every_round(
     assert status.guaranteed and (status.bound is None or not held)
     for one in (*status.history, *status.pairs):
         gap, bound = getattr(one, f"{held}gap"), getattr(one, f"{held}bound")
-        assert gap is None or gap <= bound + 1e-9
+        assert gap is None or gap <= bound
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"delta": 0},
+        {"delta": 0, "half_life": 300},
+        {"delta": 0.05, "actions": 21, "sees_group": True},
+        {"delta": 0.1, "actions": 2, "sees_group": True},
+    ],
+)
+def test_a_gap_that_meets_its_bound_is_not_reported_above_it(options):
+    groups, held = np.arange(600) // 100 % 2, "recent_" * ("half_life" in options)
+    result = fr.correct(0.01 + 0.98 * groups, sensitive_features=groups, **options)
+    figures = [(getattr(x, f"{held}gap"), getattr(x, f"{held}bound")) for x in result.history]
+    assert -1e-9 < max(gap - bound for gap, bound in figures if gap is not None) <= 0
+
+
+def test_a_gap_that_breaks_the_bound_is_not_hidden():
+    assert bound_of(0.05, (100, 200), gap=0.08 + 1e-8) == pytest.approx(0.08, abs=1e-15)
 
 
 @pytest.mark.parametrize("half_life", [np.inf, 100])

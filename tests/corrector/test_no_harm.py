@@ -61,6 +61,24 @@ def test_the_first_change_comes_only_where_the_model_would_break_the_bound(seed)
     assert changes.any() and changes.argmax() == np.any(breaks, axis=0).argmax()
 
 
+@pytest.mark.parametrize("spread", [0, 1])
+def test_the_prices_of_many_groups_do_not_turn_forecasts_into_noise(spread):
+    """Sixteen groups' means break the bound by chance, and small changes mend that."""
+    rng = np.random.default_rng(0)
+    groups = rng.integers(16, size=6000)
+    scores = expit(1.35 * rng.normal(size=6000) + spread * (groups / 15 - 0.5))
+    result = correct(scores, groups)
+    assert result.changed > 0 and np.mean((result.forecasts - scores) ** 2) < 0.008
+
+
+def test_groups_that_never_come_change_no_forecast(people):
+    def forecasts(groups):
+        corrector = fr.Corrector(groups, delta=0.05)
+        return [corrector.predict(people.score[t], group=people.group[t]) for t in range(500)]
+
+    assert forecasts(range(2)) == forecasts(range(6)) != list(people.score[:500])
+
+
 def test_a_table_sorted_by_outcome_leaks_nothing(people):
     order = np.argsort(people.outcome, kind="stable")
     scores, outcomes = people.score[order], people.outcome[order]
