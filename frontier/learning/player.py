@@ -194,7 +194,7 @@ class Player:
         else:
             assert plug_in is not None
             counts = tallies[: self.contexts, : self.atoms] / book[at.CLOCK, at.WEIGHT]
-            if (estimate := plug_in.target(counts)) is None:
+            if (estimate := plug_in.target(counts, self.rounds)) is None:
                 return
             epsilon, delta = estimate
         self.levels[:] = min(epsilon, NO_LIMIT), *self.rules.levels(delta)

@@ -73,13 +73,13 @@ def _schedule(simulation: Simulation) -> Table:
     rows = [
         [
             f"{one.start:,}",
-            one.source,
+            one.source or str(count),
             number(one.target["epsilon"]),
             number(one.target["delta"]),
             _frontier(one.frontier),
             _small(np.sqrt(np.mean(distance**2))),
         ]
-        for one, distance in zip(simulation.drift, distances.T, strict=True)
+        for count, (one, distance) in enumerate(zip(simulation.drift, distances.T, strict=True), 1)
     ]
     columns = ["from round", "Q", "target ε", "target δ", "frontier", "distance at its end"]
     return Table("The Qs in force", columns, rows, ["Distance is the root mean square over runs."])

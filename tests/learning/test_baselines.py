@@ -118,12 +118,12 @@ def test_an_own_forecaster_is_measured_as_the_built_in_one(small):
 @pytest.mark.parametrize("adversary", ["greedy", "lookahead"])
 def test_an_own_forecaster_is_attacked_by_its_habits(small, adversary):
     """A plain habit is learned exactly. A running mean is not, yet ends far from the target."""
-    options = {"nature": "unaware", "adversary": adversary, "rounds": 2000, **GAME}
+    options = {"nature": "unaware", "adversary": adversary, "rounds": 2000, "runs": 3, **GAME}
     with pytest.warns(fr.Notice, match="guessed"):
         last, mean = (
             fr.simulate(small, forecaster=own, **options) for own in (LastOutcome, RunningMean)
         )
-    assert last.epsilon[0] > 1.9 and mean.epsilon[0] > 3 * mean.target["epsilon"]
+    assert last.epsilon.min() > 1.9 and mean.epsilon.mean() > 3 * mean.target["epsilon"]
 
 
 def test_nature_never_sees_an_own_forecasters_draw(small):

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import frontier as fr
-from tests import oracle
 
 BIAS = fr.Criterion("bias", lambda a, y, x, s: (a - y) * (1 + x), "linf", by_group=True)
 
@@ -21,14 +20,16 @@ def test_on_compas_it_comes_within_0_006(runs):
 
 
 @pytest.mark.parametrize("nature", ["aware", "unaware"])
-def test_its_target_is_the_closed_form_at_the_frequencies(small, nature):
-    learner = fr.Learner(groups=[0, 1], nature=nature, actions=21, tau=0.5)
+@pytest.mark.parametrize("level", [{"tau": 0.5}, {"tau": 1}, {"delta": 0}, {"delta": 0.9}])
+def test_its_target_is_the_solvers_at_the_frequencies(small, nature, level):
+    learner = fr.Learner(groups=[0, 1], nature=nature, actions=21, **level)
     cells = np.random.default_rng(0).choice(6, 300, p=small.masses.ravel())
     for x, s in zip(*np.divmod(cells, 2), strict=True):
         learner.predict(x)
         learner.update(x % 2, s)
-    tv = fr.Distribution.from_joint(np.bincount(cells[:256]).reshape(3, 2)).tv
-    expected = [oracle.grid_formula(nature, 0.5, tv, 21), 0.5 * tv]
+    Q = fr.Distribution.from_joint(np.bincount(cells[:256]).reshape(3, 2))
+    (point,) = fr.solve(Q, nature=nature, actions=21, **level).points
+    expected = [point.upper, point.delta]
     assert list(learner.target.values()) == pytest.approx(expected)
 
 
