@@ -42,6 +42,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
         report = fr.report(compas, out=directory)
     draw("frontiers", report)
+    draw("fan", report, figure="fan")
+    draw("awareness", report, figure="awareness")
     draw("path", report, figure="path")
     draw("strategy", report, figure="strategy", nature="unaware")
     draw("laws", compas)

@@ -6,36 +6,32 @@ from pathlib import Path
 import pytest
 
 import frontier as fr
+from tests.frozen import differences
 from tests.release_calls import CALLS
 
 FROZEN = json.loads((Path(__file__).parent / "fixtures/release-1.0/calls.json").read_text())
 
 
-def differences(then, now, path=""):
-    """A later release may add keys, and nothing else may change."""
-    if isinstance(then, dict) and isinstance(now, dict):
-        for key, value in then.items():
-            if key not in now:
-                yield f"{path}/{key} is gone"
-            else:
-                yield from differences(value, now[key], f"{path}/{key}")
-    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
-        for index, pair in enumerate(zip(then, now, strict=True)):
-            yield from differences(*pair, f"{path}/{index}")
-    elif now != (pytest.approx(then, abs=1e-8) if isinstance(then, float) else then):
-        yield f"{path} was {then!r}, and is {now!r}"
+# A learner's violations are now over the people who came, and a live one steers by those.
+CHANGED = {
+    "runs": r"/(delta|epsilon|violations)(/|$)(?<!target/delta)(?<!target/epsilon)|/format$",
+    "learner": r"^/forecasts/|^/state/violations/",
+    "tables": r"^/replay( json)?/(delta|epsilon|forecasts|loss|violations|format)",
+}
+del FROZEN["learner"]["json"]  # for `load` alone: test_releases.py opens the old files
 
 
 @pytest.mark.parametrize("call", CALLS, ids=lambda call: call.__name__)
 def test_a_call_gives_what_it_gave(call, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert list(differences(FROZEN[call.__name__], call())) == []
+    assert list(differences(FROZEN[call.__name__], call(), CHANGED.get(call.__name__))) == []
 
 
 def test_a_change_is_noticed_and_an_addition_is_not():
     then = {"a": [1.0, {"b": "x"}], "c": None}
     assert not list(differences(then, {"a": [1.0, {"b": "x", "new": 1}], "c": None}))
     assert len(list(differences(then, {"a": [1.001, {"b": "y"}]}))) == 3
+    assert len(list(differences(then, {"a": [1.001, {"b": "y"}]}, changed="/a"))) == 2
 
 
 @pytest.mark.parametrize("name", ["worst-group-calibration", "weighted-group-calibration"])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations, count
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ _OUTPUTS = ("out", "save", "checkpoint")
 class _Invocation:
     inputs: tuple[Path, ...] = ()
     origin: Origin | None = None
+    outputs: Mapping[str, Path] = field(default_factory=dict)
     is_cut_short: bool = False
 
 
@@ -39,7 +40,7 @@ def invoked(command: str, options: Mapping[str, Any]) -> Iterator[dict[str, Any]
     _refuse_overwriting(inputs, outputs)
     is_kept = outputs or given.get("json")  # or else nobody will read the tables' hashes
     origin = origin_of(f"frontier {command}", given) if is_kept else None
-    token = _running.set(_Invocation(inputs, origin))
+    token = _running.set(_Invocation(inputs, origin, outputs))
     try:
         yield given
     finally:
@@ -49,6 +50,16 @@ def invoked(command: str, options: Mapping[str, Any]) -> Iterator[dict[str, Any]
 def command_inputs() -> tuple[Path, ...]:
     """The files that the running command reads. What it writes is no easier to read than they."""
     return _running.get().inputs
+
+
+def further_input(name: str) -> Path:
+    """A file that an option names within its text. It is guarded and recorded as the others are."""
+    running, path = _running.get(), resolved(name)
+    _refuse_overwriting((path,), running.outputs)
+    running.inputs += (path,)
+    if running.origin:
+        running.origin["tables"] += origin_of("", {"file": path})["tables"]
+    return path
 
 
 def command_origin() -> Origin | None:
@@ -75,7 +86,7 @@ def _with_paths_resolved(value: Any) -> Any:
     return resolved(value) if isinstance(value, Path) else value
 
 
-def _refuse_overwriting(inputs: tuple[Path, ...], outputs: dict[str, Path]) -> None:
+def _refuse_overwriting(inputs: tuple[Path, ...], outputs: Mapping[str, Path]) -> None:
     for name, out in outputs.items():
         for source in inputs:
             if source.is_file() and is_same_file(source, out):
