@@ -17,6 +17,7 @@ from frontier.postprocessing.truth import Truth
 
 SUREST = 1e-6  # a chance is kept this far from 0 and 1 before its logarithm is taken
 ROWS_PER_GROUP = 25_000  # more tell a regression this small nothing
+MOST_REPEATS = 5  # weights that average more than this are a survey's, and no further evidence
 CLEAR_GAIN = 7.0  # in log-likelihood; two idle parameters gain this once in a thousand fits
 
 
@@ -43,7 +44,7 @@ class Chances:
     joint: np.ndarray  # (parts × groups, rows): P(S = s, Y in the part | x)
 
     def take(self, rows: Any) -> "Chances":
-        return Chances(*(getattr(self, field.name)[..., rows] for field in fields(self)))
+        return Chances(*(_columns(getattr(self, field.name), rows) for field in fields(self)))
 
     def __len__(self) -> int:
         return self.group.shape[1]
@@ -171,13 +172,19 @@ class Calibrator:
         return np.hstack([standard, np.tanh(standard), scores.group, _log_odds(scores.group)])
 
 
+def _columns(table: np.ndarray, rows: Any) -> np.ndarray:
+    """Unlike indexing, `take` leaves the rows of data along the contiguous axis."""
+    return table[..., rows] if isinstance(rows, slice) else table.take(rows, axis=-1)
+
+
 def _by_row(scores: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(scores.T if scores.shape[1] > 2 else scores[:, -1])
 
 
 def _thinned(scores: Scores, truth: Truth) -> tuple[Scores, Truth]:
-    """Some rows of each large group. A weight counts as that many rows, unless they are shares."""
-    weights = truth.weights / min(truth.weights.mean(), 1)
+    """Some rows of each large group. A weight counts as that many rows, within reason."""
+    mean = truth.weights.mean()
+    weights = truth.weights / mean * np.clip(mean, 1, MOST_REPEATS)
     sizes = np.bincount(truth.group)[truth.group]
     shares = np.minimum(ROWS_PER_GROUP / sizes, 1)
     kept = np.flatnonzero(np.random.default_rng(0).random(len(shares)) < shares)

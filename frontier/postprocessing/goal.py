@@ -20,6 +20,7 @@ CONSTRAINTS = (PARITY, OPPORTUNITY, ODDS, DISTRIBUTIONS)
 USUAL_ACTIONS = 21  # for group-calibration, which is measured at each action
 USUAL_VALUES = 50  # for parity of distributions
 USUAL_STEPS = 200  # values × groups, past which there are fewer values
+ROWS_PER_VALUE = 4  # in an average group; with fewer rows there are fewer values
 FEWEST_VALUES, MOST_VALUES = 12, 500
 
 
@@ -121,6 +122,7 @@ class Goal:
         actions, is_free = self.actions, self.actions is None and self.values is None
         if actions is None and (self.values or self.subject_to == DISTRIBUTIONS):
             usual = int(np.clip(USUAL_STEPS // groups, FEWEST_VALUES, USUAL_VALUES))
+            usual = min(usual, max(len(scores) // (ROWS_PER_VALUE * groups), 4))
             actions = tasks.typical_values(scores, weights, self.values or usual)
             actions = np.unique(actions.clip(tasks.SUREST, 1 - tasks.SUREST) if is_log else actions)
         if actions is not None and (self.subject_to == DISTRIBUTIONS or len(actions) == 1):

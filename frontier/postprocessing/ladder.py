@@ -27,7 +27,10 @@ def ladder_of(widest: float, wanted: Iterable[float]) -> np.ndarray:
     return np.unique([*(level for level in (*levels, *wanted) if level < widest), widest])
 
 
-def check_prices(task: Task, truth: Truth) -> None:
+def check_prices(truth: Truth) -> None:
+    """Any scores will do for the count, so it is known before a model is fitted."""
+    scores = np.linspace(0, 1, min(len(truth.group), 100_000))
+    task = truth.goal.task(scores, np.ones(len(scores)), truth.groups)
     if (count := task.features * truth.shape[0] * truth.groups) > MOST_PRICES:
         raise InputError(
             f"{truth.goal.subject_to} compares {count:,} means here, {count // truth.groups:,} for "

@@ -12,6 +12,7 @@ true groups, and only the curvature from φ.
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import nnls
 
 from frontier.postprocessing.chances import Chances
@@ -56,8 +57,9 @@ class Market:
     """Rows whose truth is known, on which prices are tried."""
 
     def __init__(self, task: Task, chances: Chances, truth: Truth) -> None:
-        self._task, self._chances, self._slot = task, chances, truth.slot
-        self._weights = truth.weights / truth.weights.sum()
+        first, self._weights = _distinct(chances, truth)
+        chances = chances.take(first)
+        self._task, self._chances, self._slot = task, chances, truth.slot[first]
         self._shares = truth.masses.ravel() / truth.weights.sum()
         self._shape = (task.features * truth.shape[0], truth.groups)
         self.constant, self.skill = self._constant()
@@ -122,13 +124,11 @@ class Market:
         With H = LLᵀ, the dual seeks the shortest x for which |b − Lx| ≤ δ/2, and Lawson and
         Hanson's reduction makes that a non-negative least-squares problem.
         """
-        sets, groups = self._shape
-        damped = curvature + np.diag(self._damping * self._metric)
+        groups = self._shape[1]
+        damped = curvature + np.diag(self._damping * self._metric + 1e-9 * curvature.diagonal())
         b = at.centred.ravel() + damped @ at.prices.ravel()
         stiffness = STIFFNESS * damped.diagonal().reshape(self._shape).mean(axis=1)
-        damped.reshape(sets, groups, sets, groups)[range(sets), :, range(sets)] += stiffness[
-            :, None, None
-        ]
+        damped += np.kron(np.diag(stiffness), np.ones((groups, groups)))
         factor = np.linalg.cholesky(damped).T * self.skill**0.5
         needs = np.r_[b, -b] - delta / 2
         system = np.vstack([np.hstack([factor, -factor]), needs]) / self.reach
@@ -183,3 +183,13 @@ class Market:
             least += task.losses(f, free).min(axis=0) @ weights
         rule, zeros = Constant(answers, np.eye(len(costs))[:, [cell]]), np.zeros(self._shape)
         return Trial(rule, zeros, loss, loss, zeros, zeros), loss - least if loss > least else 1e-9
+
+
+def _distinct(chances: Chances, truth: Truth) -> tuple[np.ndarray, np.ndarray]:
+    """One of each set of rows that are alike, and its share. Ties take many trials."""
+    hashes = np.zeros(len(chances), np.uint64)
+    for column in (truth.slot, *np.atleast_2d(chances.target), *chances.joint):
+        hashes = pd.util.hash_array(hashes ^ pd.util.hash_array(column))
+    kind = pd.factorize(hashes)[0]
+    first = np.unique(kind, return_index=True)[1]
+    return first, np.bincount(kind, truth.weights) / truth.weights.sum()

@@ -35,7 +35,7 @@ class RegressionPostProcessor(RegressorMixin, BasePostProcessor):
         Kolmogorov–Smirnov distance. The second limits that between their means, in y's units.
     actions : int or list of float, optional
         The predictions allowed, or how many to choose from the estimator's. Parity of distributions
-        needs finitely many: by default 50, or fewer with more than 4 groups.
+        needs finitely many: by default 50, or fewer with over 4 groups or very few rows.
     confidence : float, optional
         Such as 0.95. δ then holds for the population with that chance, at some cost in loss.
     sees_group : bool, default False

@@ -22,6 +22,7 @@ from frontier.postprocessing.fitting import is_pairwise, splits_by_person
 from frontier.postprocessing.folds import dealt, folds_of
 from frontier.postprocessing.goal import Goal
 from frontier.postprocessing.group_model import group_candidates
+from frontier.postprocessing.ladder import check_prices
 from frontier.postprocessing.result import Tradeoff
 from frontier.postprocessing.truth import Truth
 from frontier.postprocessing.tuning import Panel, Tuning
@@ -152,9 +153,12 @@ class BasePostProcessor(MetaEstimatorMixin, BaseEstimator):
         self.groups_, self.strata_ = self._groups.labels, self._strata.labels
         weights = rows.read_weights(X, sample_weight)
         truth = self._truth(goal, group, y, weights, stratum, rows.read_people(X, groups))
+        if goal.classes and len(np.unique(truth.outcome[truth.weights > 0])) < 2:
+            raise InputError("Only 1 class has any weight in sample_weight, and two must.")
         fewest = rows.FEWEST * (1 if confidence is None else 2)
         self._check_sizes(truth.take(np.flatnonzero(truth.weights)), fewest)
-        cells = checked_cells(cells, truth)
+        if (cells := checked_cells(cells, truth)) is None:
+            check_prices(truth)
 
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         folds = folds_of(self.cv, X, y, groups, truth, rng)

@@ -10,7 +10,7 @@ from frontier.postprocessing.cells import Cells
 from frontier.postprocessing.chances import Calibrator, Chances, Scores
 from frontier.postprocessing.confidence import RUNGS_UNDER_DELTA, Limits, upper_limit
 from frontier.postprocessing.goal import Goal
-from frontier.postprocessing.ladder import Pricer, check_prices, ladder_of
+from frontier.postprocessing.ladder import Pricer, ladder_of
 from frontier.postprocessing.lottery import Tickets, mixed
 from frontier.postprocessing.result import Curve, Measured
 from frontier.postprocessing.rules import Own, Policy, batches
@@ -138,8 +138,6 @@ class Tuning:
             calibrator = Calibrator.fit(own_scores, known, sees_group=sees_group)
             chances = calibrator(own_scores)
             task = truth.goal.task(chances.target, known.weights, truth.groups)
-            if cells is None:
-                check_prices(task, known)
             finder = Pricer(task, chances, known) if cells is None else Cells(chances, known, cells)
             rows = Rows(Stratum(calibrator, task), positions, [(1.0, chances)])
             gap = max(means.gap for means in known.limited(rows.all_tickets(finder.unlimited)))

@@ -33,7 +33,7 @@ def gap_of(forecasts, rows, subject_to="demographic-parity"):
     return np.ptp(means, axis=1).max()
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def people():
     return draw_people
 
@@ -48,7 +48,7 @@ def rows():
     return draw_people(600)
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def fitted():
     def fit(rows, estimator=None, given=None, **options):
         estimator = LogisticRegression() if estimator is None else estimator

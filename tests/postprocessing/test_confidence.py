@@ -55,6 +55,7 @@ def test_too_few_rows_are_told_how_many_it_would_take(fitted, people, rows):
         model.set_params(delta=0).predict(rows.X)
 
 
+@pytest.mark.slow
 def test_repeating_a_person_adds_no_confidence(fitted, rows):
     person = np.repeat(np.arange(600), 30)
     rows.X, rows.y, rows.s = rows.X.to_numpy()[person], rows.y[person], rows.s[person]

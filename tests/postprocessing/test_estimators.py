@@ -44,7 +44,8 @@ def test_a_group_estimator_sees_them_too(fitted, rows):
     assert model.group_estimator_.classes_.tolist() == ["a", "b"]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(8))
 def test_an_unstable_estimator_meets_delta(fitted, people, gap, seed):
     model = fitted(people(4_000), SGDClassifier(loss="log_loss", random_state=seed))
     new = people(20_000, seed=1)
@@ -125,7 +126,7 @@ def test_the_estimators_own_threshold_is_kept(fitted, rows, gap, estimator):
     assert gap(decisions, rows) < 0.09 and decisions.mean() == pytest.approx(own.mean(), abs=0.07)
 
 
-@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize("routing", [pytest.param(False, marks=pytest.mark.slow), True])
 @pytest.mark.parametrize(
     ("estimator", "inner"),
     [

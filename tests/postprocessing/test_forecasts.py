@@ -83,6 +83,7 @@ def test_a_model_that_is_too_sure_gives_no_certainty(fitted, people):
     assert log_loss(new.y, model.predict_proba(new.X)) < np.log(2)
 
 
+@pytest.mark.slow
 def test_parity_of_distributions_holds_at_every_threshold(fitted, people):
     model = fitted(people(2_000), subject_to="distribution-parity", sees_group=True, delta=0.1)
     new = people(10_000, seed=1)
@@ -130,6 +131,7 @@ def test_parity_holds_within_each_stratum(fitted, people, gap):
     assert point.gap == pytest.approx(gaps(model.mean_forecast(new.X, **beside)).max())
 
 
+@pytest.mark.slow
 def test_it_beats_shrinking_to_the_mean(fitted, people, gap):
     model, new = fitted(people(3_000)), people(20_000, seed=1)
     forecasts, scores = (
@@ -140,6 +142,7 @@ def test_it_beats_shrinking_to_the_mean(fitted, people, gap):
     assert np.mean((forecasts - new.y) ** 2) < np.mean((shrunk - new.y) ** 2) - 0.01
 
 
+@pytest.mark.slow
 def test_a_model_that_memorises_is_tuned_on_rows_that_it_did_not_see(fitted, people, gap):
     forest = RandomForestClassifier(10, random_state=0)
     options = {"subject_to": "equalized-odds", "actions": 2, "sees_group": True, "delta": 0.02}
@@ -257,7 +260,8 @@ def test_a_model_loaded_for_each_request_can_still_split_a_tie(seed):
     }
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
 def test_a_tree_with_large_ties_and_memorised_rows_keeps_its_gap(seed):
     rng = np.random.default_rng(seed)
     s = rng.integers(2, size=60_000)

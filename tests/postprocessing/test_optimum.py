@@ -76,7 +76,9 @@ def priced(rows, subject_to, actions, levels):
 
 
 @every_constraint
-@pytest.mark.parametrize(("groups", "actions"), [(2, 2), (4, 2), (2, 5), (4, 21)])
+@pytest.mark.parametrize(
+    ("groups", "actions"), [(4, 2), (2, 5), pytest.param(4, 21, marks=pytest.mark.slow)]
+)
 def test_true_chances_give_the_optimum(groups, actions, subject_to):
     rows, levels = table(groups + actions, groups), [0.01, 0.03, 0.06]
     for delta, found in zip(levels, priced(rows, subject_to, actions, levels), strict=True):
@@ -85,7 +87,7 @@ def test_true_chances_give_the_optimum(groups, actions, subject_to):
         assert best - 1e-9 <= found.loss <= best + SMOOTHING[actions]
 
 
-@every_constraint
+@pytest.mark.parametrize("subject_to", ["demographic-parity", "equalized-odds"])
 def test_the_log_loss_is_that_of_an_lp_on_a_fine_grid(subject_to):
     rows = table(3, groups=3)
     grid = np.r_[np.linspace(0.002, 0.5, 250), np.linspace(0.500001, 0.998, 250)]

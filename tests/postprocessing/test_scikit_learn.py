@@ -16,9 +16,6 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.estimator_checks import (
-    check_estimators_pickle,
-    check_fit_idempotent,
-    check_methods_subset_invariance,
     parametrize_with_checks,
 )
 
@@ -28,9 +25,9 @@ import frontier as fr
 class WithGroups:
     """The checks know nothing of groups, so this deals the rows into two."""
 
-    def fit(self, X, y):
+    def fit(self, X, y, sample_weight=None):
         rows = X.shape[0] if hasattr(X, "shape") else len(np.asarray(X))
-        return super().fit(X, y, sensitive_features=np.arange(rows) % 2)
+        return super().fit(X, y, sample_weight, sensitive_features=np.arange(rows) % 2)
 
 
 class Classifier(WithGroups, fr.PostProcessor):
@@ -42,17 +39,31 @@ class Regressor(WithGroups, fr.RegressionPostProcessor):
 
 
 @pytest.mark.slow
-@parametrize_with_checks([Classifier(LogisticRegression(), cv=2), Regressor(Ridge(), cv=2)])
+@parametrize_with_checks(
+    [Classifier(LogisticRegression(), cv=2), Regressor(Ridge(), cv=2)],
+    expected_failed_checks=lambda _: {
+        f"check_sample_weight_equivalence_on_{kind}_data": "repeating rows deals the groups anew"
+        for kind in ("dense", "sparse")
+    },
+)
 def test_the_estimator_checks(estimator, check):
     check(estimator)
 
 
-@pytest.mark.parametrize(
-    "check", [check_estimators_pickle, check_fit_idempotent, check_methods_subset_invariance]
-)
-def test_the_quickest_of_the_estimator_checks(check):
-    for estimator in (Classifier(LogisticRegression(), cv=2), Regressor(Ridge(), cv=2, actions=5)):
-        check(type(estimator).__name__, estimator)
+@pytest.mark.parametrize("task", ["forecasts", "regression"])
+def test_a_weight_counts_as_that_many_rows(rows, task):
+    """What the two checks above cannot see, since they know nothing of groups."""
+    X, counts = rows.X.to_numpy(), np.arange(600) % 4
+    repeated = np.repeat(np.arange(600), counts)
+    y, inner = (rows.y, LogisticRegression()) if task == "forecasts" else (rows.pay, Ridge())
+    options = {"estimator": FrozenEstimator(inner.fit(X, y)), "sees_group": True, "random_state": 0}
+    model = fr.PostProcessor(**options)
+    if task == "regression":
+        model = fr.RegressionPostProcessor(**options, actions=6)
+    weighted = model.fit(X, y, counts, sensitive_features=rows.s).tradeoff(delta=0.05)
+    plain = model.fit(X[repeated], y[repeated], sensitive_features=rows.s[repeated])
+    (one,), (other,) = weighted.fitted.points, plain.tradeoff(delta=0.05).fitted.points
+    assert (one.gap, one.loss) == pytest.approx((other.gap, other.loss))
 
 
 @pytest.fixture
@@ -66,7 +77,9 @@ def test_importing_frontier_does_not_import_scikit_learn():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-@pytest.mark.parametrize("minimize", ["log-loss", "group-calibration"])
+@pytest.mark.parametrize(
+    "minimize", ["log-loss", pytest.param("group-calibration", marks=pytest.mark.slow)]
+)
 def test_a_clone_and_a_pickle_forecast_alike(fitted, rows, minimize):
     model = fitted(rows, minimize=minimize)
     again = clone(model).fit(rows.X, rows.y, sensitive_features=rows.s)
@@ -78,6 +91,7 @@ def test_a_clone_and_a_pickle_forecast_alike(fitted, rows, minimize):
         assert (forecasts[0] == forecasts[1]).all() and (forecasts[0] == forecasts[2]).all()
 
 
+@pytest.mark.slow
 def test_a_search_over_a_pipeline_routes_the_group(routing, people, gap):
     rows = people(4_000)  # enough for the search to see that a looser δ is more accurate
     last = fr.PostProcessor(LogisticRegression(), actions=2, sees_group=True, cv=2)
@@ -92,6 +106,7 @@ def test_a_search_over_a_pipeline_routes_the_group(routing, people, gap):
     assert (forecasts[:, 1] == decisions).all()
 
 
+@pytest.mark.slow
 def test_a_search_scores_the_forecasts_of_a_frozen_model(routing, people, rows):
     earlier = people(500, seed=1)
     frozen = FrozenEstimator(LogisticRegression().fit(earlier.X, earlier.y))

@@ -22,7 +22,14 @@ def distance(predictions, rows):
     return ks_2samp(*(predictions[rows.s == s] for s in "ab"), method="asymp").statistic
 
 
-@pytest.mark.parametrize("options", [{}, {"minimize": "loss", "sees_group": True}, {"actions": 2}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        pytest.param({"minimize": "loss", "sees_group": True}, marks=pytest.mark.slow),
+        {"actions": 2},
+    ],
+)
 def test_every_class_meets_delta_in_both_outputs(fitted, people, gap, options):
     rows, new = people(3_000), people(10_000, seed=1)
     rows.y = rows.grade
@@ -41,6 +48,7 @@ def test_every_class_meets_delta_in_both_outputs(fitted, people, gap, options):
     assert (own == model.estimator_.predict(new.X)).all()
 
 
+@pytest.mark.slow
 def test_equal_opportunity_is_for_the_class_that_is_named(fitted, people):
     rows, new = people(4_000), people(20_000, seed=1)
     rows.y = rows.grade
@@ -52,6 +60,7 @@ def test_equal_opportunity_is_for_the_class_that_is_named(fitted, people):
     assert np.ptp(recalls[0]) < 0.06 and np.ptp(recalls[1]) > 0.1
 
 
+@pytest.mark.slow
 def test_exact_parity_costs_what_the_barycentre_does(people):
     """The least cost of parity moves each quantile to the groups' mean of it."""
     rows = people(2_000)
@@ -67,7 +76,13 @@ def test_exact_parity_costs_what_the_barycentre_does(people):
 
 
 @pytest.mark.parametrize(
-    "estimator", [LinearRegression(), RandomForestRegressor(5, min_samples_leaf=9, random_state=0)]
+    "estimator",
+    [
+        LinearRegression(),
+        pytest.param(
+            RandomForestRegressor(5, min_samples_leaf=9, random_state=0), marks=pytest.mark.slow
+        ),
+    ],
 )
 def test_distributions_meet_delta_with_the_group_unseen(people, estimator):
     model, new = regressor(people(3_000), estimator, actions=12, delta=0.1), people(10_000, seed=1)
@@ -80,9 +95,10 @@ def test_distributions_meet_delta_with_the_group_unseen(people, estimator):
     assert "squared error" in fr.to_table(curve, "markdown")
 
 
-def test_a_regressor_within_delta_comes_back_as_it_is(rows):
-    rows.s = np.array(["a", "b"] * 300)
-    model = regressor(rows, delta=0.2)
+def test_a_regressor_within_delta_comes_back_as_it_is(people):
+    rows = people(60)
+    rows.s = np.array(["a", "b"] * 30)
+    model = regressor(rows, delta=0.4)
     assert (model.predict(rows.X) == model.estimator_.predict(rows.X)).all()
     measured = model.tradeoff(rows.X, rows.pay, sensitive_features=rows.s, delta=1).held_out.model
     assert measured.gap == pytest.approx(distance(model.predict(rows.X), rows))

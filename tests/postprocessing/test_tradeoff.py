@@ -15,10 +15,10 @@ from frontier.cli.app import app
 FIXTURE = Path(__file__).parents[1] / "fixtures/release-1.1/tradeoff.json"
 
 
-@pytest.fixture
-def curve(fitted, people, rows):
+@pytest.fixture(scope="module")
+def curve(fitted, people):
     new = people(1_000, seed=1)
-    return fitted(rows).tradeoff(new.X, new.y, sensitive_features=new.s)
+    return fitted(people(600)).tradeoff(new.X, new.y, sensitive_features=new.s)
 
 
 def test_the_curve_runs_from_no_gap_to_no_limit(curve):
@@ -113,6 +113,7 @@ def test_axes_that_do_not_match_are_refused(curve, rows):
             fr.plot_frontiers([frontier, tradeoff], ax=Figure().add_subplot())
 
 
+@pytest.mark.slow
 def test_a_released_file_opens_without_the_post_processor():
     script = f"import frontier; print(frontier.load({str(FIXTURE)!r}).to_records()[1]['gap'])"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
