@@ -195,3 +195,12 @@ def test_the_curvature_is_each_contexts_weighted_covariance():
     centred = columns - [kept.total(weights * row) / kept.total(weights) for row in columns]
     expected = np.triu(centred * weights @ centred.T)
     assert np.triu(kept.curvature(weights)) == pytest.approx(expected, abs=1e-8)
+
+
+def test_a_long_finish_is_resumed_at_the_next_level(unaided):
+    Q, deltas, resumed = random_q(2, contexts=150, groups=6), [0.1, 0.11, 0.12], []
+    unaided.setattr(method, "LONG", 0)  # a finish that is long enough would take seconds
+    unaided.setattr(method, "thinned", lambda last: resumed.append(last) or finishing.thinned(last))
+    bounds, _ = observed(Q, INTERIOR, deltas, actions=21)
+    unaided.undo()
+    assert resumed and bounds == pytest.approx(observed(Q, HIGHS, deltas, actions=21)[0], abs=1e-8)

@@ -84,7 +84,9 @@ class Newton:
         values = balanced - self._weights * slacks
         slacks[:count] += surplus / self._totals
         primal = self._length(self._values, values, SPARED_VALUES * (self.gap > EXACTING))
-        return Step(values, slacks, prices, primal, self._length(self._slacks, slacks, SPARED_SLACKS))
+        return Step(
+            values, slacks, prices, primal, self._length(self._slacks, slacks, SPARED_SLACKS)
+        )
 
     def _length(self, positives: np.ndarray, changes: np.ndarray, spared: float) -> float:
         """The longest step for all the frame's columns, and all but a share of the contexts'."""
@@ -93,6 +95,13 @@ class Newton:
             longest_step(positives[:count], changes[:count], int(spared * count)),
             longest_step(positives[count:], changes[count:]),
         )
+
+    def safe(self, step: Step) -> Step:
+        """The step, or if sparing columns would widen the gap, as much of it as spares none."""
+        if np.dot(*self.moved(step, 1)) <= self.gap:
+            return step
+        primal = longest_step(self._values, step.values)
+        return step._replace(primal=primal, dual=longest_step(self._slacks, step.slacks))
 
     def moved(self, step: Step, part: float) -> tuple[np.ndarray, np.ndarray]:
         """The values and slacks after a part of the step.
@@ -173,7 +182,9 @@ def thinned(iterate: Iterate) -> Iterate:
     places = np.minimum(kept.keys.searchsorted(fewer.keys), count - 1)
     known = np.stack([values[places], slacks[places]]) * (kept.keys[places] == fewer.keys)
     new_values, new_slacks = _entering(fewer, prices, iterate.gap / len(values), *known)
-    return Iterate(fewer, np.r_[new_values, values[count:]], np.r_[new_slacks, slacks[count:]], prices)
+    return Iterate(
+        fewer, np.r_[new_values, values[count:]], np.r_[new_slacks, slacks[count:]], prices
+    )
 
 
 def candidates(
@@ -181,12 +192,12 @@ def candidates(
     target: np.ndarray,
     tolerance: float,
     steps: int,
-    visit: Callable[[Iterate], None] = lambda iterate: None,
+    visit: Callable[[int, Iterate], None] = lambda taken, iterate: None,
 ) -> Iterator[Candidate]:
     """Ever better answers. Columns that would gain less than `tolerance` in all stay out."""
     kept, values, slacks, prices = start
-    for _ in range(steps):
-        visit(Iterate(kept, values, slacks, prices))
+    for taken in range(steps):
+        visit(taken, Iterate(kept, values, slacks, prices))
         newton, gap = Newton(kept, target, values, slacks), values @ slacks
         direct = newton.towards(-values * slacks)
         if gap < NEAR:
@@ -196,7 +207,7 @@ def candidates(
                 yield _candidate(kept, target, played, exact)
         if not gap > SPENT:
             return
-        step, barrier = newton.corrected(direct), gap / len(values)
+        step, barrier = newton.safe(newton.corrected(direct)), gap / len(values)
         wider = kept
         # A column that enters at a negative reduced cost jams the method, so the step stops short.
         for part in PARTS:

@@ -36,9 +36,9 @@ ACCURACY = 1e-6  # the weight of squared error, which breaks ties
 # The tries at the floor: blocks for each row, that weight, and the gain that columns may forgo.
 AT_THE_FLOOR = ((3, 1e-4, 1e-6), (10, 1e-5, CLOSE))
 FEW_ACTIONS = 26  # a grid with more is thinned to about this many for the first tries there
-# Where most contexts stay undecided the finish is long, and the next level resumes it midway.
-MIDWAY = 2e-3  # at this duality gap
-RESUMED, JAMMED = 70, 1.3  # it is given up after this many steps, or once its gap grows so much
+# After a fresh finish of more than LONG steps, the next levels resume it at a duality gap of MIDWAY.
+LONG, MIDWAY = 36, 2e-3
+JAMMED, GRACE, PACE = 1.3, 8, 0.9  # that gap may grow so much for some steps, and must then fall
 
 Answer = tuple[Policy | None, np.ndarray]  # and a direction λ
 
@@ -52,6 +52,7 @@ class InteriorPoints:
         self._annealing, self._floor = Annealing(program), Floor(program)
         self._start = hot_start(program)
         self._midway: Iterate | None = None
+        self._fresh_steps = 0
         self._last: Answer | None = None  # it is still the answer at levels that do not bind
 
     @property
@@ -84,13 +85,12 @@ class InteriorPoints:
             with suppress(BreakdownError):
                 costs = program.feature_costs(point.prices, LEANING * point.temperature)
                 start = first_iterate(columns.likely(program, costs, ACCURACY), point)
-                yield from self._finished(target, start, self._steps)
+                yield from self._finished(target, start, is_fresh=True)
 
     def _resumed(self, target: np.ndarray) -> Iterator[Answer]:
-        if self._midway:
+        if self._midway and self._fresh_steps > LONG:
             with suppress(BreakdownError):
-                start, steps = thinned(self._midway), min(RESUMED, self._steps)
-                yield from self._finished(target, start, steps, JAMMED * start.gap)
+                yield from self._finished(target, thinned(self._midway), is_fresh=False)
             self._midway = None  # the caller took none of its answers
 
     def _can_finish(self, point: Point) -> bool:
@@ -123,17 +123,17 @@ class InteriorPoints:
                         return
                     break
 
-    def _finished(
-        self, target: np.ndarray, start: Iterate, steps: int, widest_gap: float = np.inf
-    ) -> Iterator[Answer]:
-        def visit(iterate: Iterate) -> None:
-            if iterate.gap > widest_gap:
+    def _finished(self, target: np.ndarray, start: Iterate, *, is_fresh: bool) -> Iterator[Answer]:
+        def visit(steps: int, iterate: Iterate) -> None:
+            if is_fresh:
+                self._fresh_steps = steps
+            elif iterate.gap > JAMMED * start.gap * PACE ** max(steps - GRACE, 0):
                 raise BreakdownError
             if iterate.gap > MIDWAY and 2 * len(iterate.kept.free) > len(self._program.masses):
                 self._midway = iterate
 
         found = None
-        for found in candidates(start, target, CLOSE / 10, steps, visit):
+        for found in candidates(start, target, CLOSE / 10, self._steps, visit):
             if found.violations[0] < found.bound + 10 * CLOSE:
                 yield self._answer(found)
         if found:
