@@ -37,7 +37,7 @@ class _Compiler:
 
     def __init__(self) -> None:
         self._lock, self._is_loaded, self._interpreted = threading.Lock(), False, 0.0
-        self._waiting: list[tuple[Callable[..., Any], Callable[..., Any], dict[str, Any]]] = []
+        self._waiting: list[tuple[Callable[..., Any], Callable[..., Any], Any]] = []
         self.names: set[Callable[..., Any]] = set()
 
     def declare(
@@ -129,7 +129,8 @@ def _digest(module: ModuleType) -> str:
 
 def _home(value: object) -> ModuleType | None:
     is_kernel = isinstance(value, FunctionType) and value in _compiler.names
-    if is_kernel or (isinstance(value, type) and issubclass(value, tuple)):
+    is_jitted = type(value).__module__.startswith("numba.") and hasattr(value, "py_func")
+    if is_kernel or is_jitted or (isinstance(value, type) and issubclass(value, tuple)):
         return sys.modules[value.__module__]
     if isinstance(value, ModuleType) and value.__name__.startswith("frontier."):
         return value

@@ -114,8 +114,9 @@ assert outer(Pair(2, 7)) == 30
     subprocess.run([sys.executable, "-c", script], cwd=folder, env=environment, check=True)
 
 
-def test_a_plain_function_in_another_file_is_compiled_anew(folder):
-    edit(folder / "sample_inner.py", "kernel", "plain")
+@pytest.mark.parametrize("source", ["frontier.base.compiled import plain", "numba import njit"])
+def test_any_other_callee_in_another_file_is_compiled_anew(folder, source):
+    edit(folder / "sample_inner.py", "frontier.base.compiled import kernel", f"{source} as kernel")
     assert run() == (30, False)
     edit(folder / "sample_inner.py", "x + STEP", "x - STEP")
     assert run() == (10, False)

@@ -36,7 +36,7 @@ ACCURACY = 1e-6  # the weight of squared error, which breaks ties
 # The tries at the floor: blocks for each row, that weight, and the gain that columns may forgo.
 AT_THE_FLOOR = ((3, 1e-4, 1e-6), (10, 1e-5, CLOSE))
 FEW_ACTIONS = 26  # a grid with more is thinned to about this many for the first tries there
-# After a fresh finish of more than LONG steps, the next levels resume it at a duality gap of MIDWAY.
+# After a fresh finish of over LONG steps, the next levels resume it at a duality gap of MIDWAY.
 LONG, MIDWAY = 36, 2e-3
 JAMMED, GRACE, PACE = 1.3, 8, 0.9  # that gap may grow so much for some steps, and must then fall
 
