@@ -99,6 +99,8 @@ class PostProcessor(ClassifierMixin, BasePostProcessor):
 
     __metadata_request__predict_proba: ClassVar = ROUTED
 
+    threshold_: float | None
+
     def __init__(
         self,
         estimator: Any,

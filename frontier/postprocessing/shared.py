@@ -92,7 +92,7 @@ class BasePostProcessor(MetaEstimatorMixin, BaseEstimator):
             held_out=held_out,
             task=goal.kind,
             strata=self.strata_,
-            confidence=tuning.limits and tuning.limits.confidence,
+            confidence=tuning.limits.confidence if tuning.limits else None,
         )
         options = self.get_params(deep=False) | {"levels": delta}
         origin = origin_of(f"{type(self).__name__}.tradeoff", options | data)

@@ -59,7 +59,7 @@ def declared_cut(estimator: Any, classes: np.ndarray, positive: int) -> float:
             estimator = estimator[-1]
         elif (estimator := getattr(estimator, "best_estimator_", None)) is None:
             return usual_cut(positive)
-    cut = getattr(estimator, "best_threshold_", getattr(estimator, "threshold", "auto"))
+    cut: Any = getattr(estimator, "best_threshold_", getattr(estimator, "threshold", "auto"))
     if estimator.response_method == "decision_function":
         return usual_cut(positive)
     cut, about = 0.5 if cut == "auto" else cut, getattr(estimator, "pos_label", None)

@@ -124,7 +124,7 @@ def measured(strata: Sequence[tuple[Truth, Tickets]]) -> Measured:
     """The criteria, in expectation over the draws. A gap is the widest in any stratum."""
     goal, total = strata[0][0].goal, sum(truth.weights.sum() for truth, _ in strata)
     forecasts = [truth.forecasts(tickets) for truth, tickets in strata]
-    loss, log_loss = (sum(_losses(*stratum) for stratum in strata) / total).tolist()
+    loss, log_loss = (np.sum([_losses(*one) for one in strata], axis=0) / total).tolist()
     decisions = (truth.decisions(tickets).gap for truth, tickets in strata)
     return Measured(
         gap=max(means.gap for means in forecasts),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -116,9 +116,12 @@ class Tuning:
         """Between two levels of the ladder, the figures are interpolated."""
         assert self.fitted is not None
         table = np.array([astuple(point) for point in self.fitted.points], dtype=float)
-        lines = (sum(share * table[at] for share, at in self.rungs(delta)) for delta in levels)
-        points = (np.where(np.isnan(line), None, line).tolist() for line in lines)  # type: ignore[call-overload]
-        return replace(self.fitted, points=tuple(Measured(*point) for point in points))
+        points = []
+        for delta in levels:
+            line = np.sum([share * table[at] for share, at in self.rungs(delta)], axis=0)
+            figures: list[Any] = [None if np.isnan(x) else x for x in line.tolist()]
+            points.append(Measured(*figures))
+        return replace(self.fitted, points=tuple(points))
 
     def curve(self, panel: Panel, truth: Truth, levels: Iterable[float]) -> Curve:
         return self._measure(panel, truth, [self.rungs(delta) for delta in levels])
