@@ -8,7 +8,8 @@ A *condition* is what a mean is taken over: everyone, a group, or a group with o
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -79,6 +80,8 @@ STRIDE = 16
 NO_LIMIT = 1e100  # a level that nothing exceeds; kernels never see infinity
 FADED = 1e-3  # people; a condition with less weight than this has no mean
 
+signed: Callable[[Any], Any] = np.int64  # for an entry of `layout` that a kernel counts with
+
 
 class Arrays(NamedTuple):
     """In the order in which kernels take them."""
@@ -121,13 +124,15 @@ def new_arrays(rules: Rules, payoffs: Payoffs, kinds: np.ndarray, nature: Moves)
     tallies = np.zeros((len(kinds), atoms + 3))
     tallies[:, KIND] = kinds
     # Fresh copies have one type, whatever they came from, so each kernel is compiled once.
-    given = (np.array(one, float, order="C") for one in (nature.limits, nature.signal))
+    limits, signal = (np.array(one, float, order="C") for one in (nature.limits, nature.signal))
     weights, games = (
         _aligned(*payoffs.terms.weights.shape[:-1], padded),
         _aligned(CHANGES + rows, padded),
     )
     weights[..., :actions], games[BLANK, actions:] = payoffs.terms.weights, NO_LIMIT
-    return Arrays(book, layout, weights, tallies, *given, games, np.zeros((rows + 2, rows + 4)))
+    return Arrays(
+        book, layout, weights, tallies, limits, signal, games, np.zeros((rows + 2, rows + 4))
+    )
 
 
 def _aligned(*shape: int) -> np.ndarray:
@@ -137,14 +142,14 @@ def _aligned(*shape: int) -> np.ndarray:
 
 
 def _layout(payoffs: Payoffs, order: np.ndarray, basis: int) -> np.ndarray:
-    starts, measures, criteria = [], [], []
+    starts, measures, criteria = list[int](), list[int](), list[int]()
     for criterion, (measure, part) in enumerate(zip(payoffs.measures, payoffs.slices, strict=True)):
         starts += range(part.start, part.stop, (part.stop - part.start) // measure.parts)
         measures += [_MEASURES[type(measure)]] * measure.parts
         criteria += [criterion] * measure.parts
     conditions, size = conditions_of(payoffs), payoffs.size
     ends = np.union1d(np.flatnonzero(np.diff(conditions)) + 1, [*starts, size])
-    rows = {
+    rows: dict[int, Any] = {
         CONDITION: conditions,
         RUN_END: ends[ends.searchsorted(np.arange(size), "right")],
         SEGMENT_START: [*starts, size],

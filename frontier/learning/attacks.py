@@ -22,6 +22,7 @@ from frontier.learning.arrays import (
     SUPPORTED,
     TRIAL,
     WEIGHT,
+    signed,
 )
 from frontier.learning.borrowing import borrowed
 from frontier.learning.draws import Draws
@@ -42,7 +43,7 @@ def _greedy_choice(
     best, highest, lowest, size = 0, 0.0, 0.0, 0.0
     for choice in range(1, choices):
         gain = 0.0
-        for at in range(np.int64(layout[SIZES, SUPPORTED])):
+        for at in range(signed(layout[SIZES, SUPPORTED])):
             change = book[CHANCES, at] * games[first + choice - 1, layout[SUPPORT, at]]
             gain, size = gain + change, size + abs(change)
         best = choice if gain > highest else best
@@ -55,7 +56,7 @@ def _lookahead_choice(
     book: np.ndarray, layout: np.ndarray, weights: np.ndarray, signal: np.ndarray, kind: int, g: int
 ) -> int:
     """The outcome that leaves the largest expected violations after this round."""
-    criteria = np.int64(layout[SIZES, CRITERIA])
+    criteria = signed(layout[SIZES, CRITERIA])
     for criterion in range(criteria):
         is_beyond = violation(book, layout, SUMS, criterion) >= book[LEVELS, criterion]
         book[CONCERN, criterion] = 1.0 if is_beyond else SLACK_WEIGHT
@@ -64,10 +65,10 @@ def _lookahead_choice(
         expected = 0.0
         for s in range(len(signal)):
             mass = book[POSTERIOR, s] * signal[s, g]
-            for at in range(np.int64(layout[SIZES, SUPPORTED]) if mass > 0.0 else 0):
+            for at in range(signed(layout[SIZES, SUPPORTED]) if mass > 0.0 else 0):
                 for j in range(book.shape[1]):
                     book[TRIAL, j] = book[SUMS, j]
-                a, weight = np.int64(layout[SUPPORT, at]), book[CLOCK, WEIGHT]
+                a, weight = signed(layout[SUPPORT, at]), book[CLOCK, WEIGHT]
                 add_payoff(book, layout, weights, TRIAL, kind, s, y, a, weight)
                 for criterion in range(criteria):
                     chance = mass * book[CHANCES, at] * book[CONCERN, criterion]

@@ -12,4 +12,4 @@ import numpy as np
 def borrowed(array: np.ndarray) -> np.ndarray:
     """For a kernel that Python has given this contiguous array, and only until it returns."""
     address = array.ctypes.data
-    return numba.carray(address, array.shape, array.dtype)
+    return numba.carray(address, array.shape, array.dtype)  # type: ignore[call-overload]

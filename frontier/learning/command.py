@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from frontier.base.errors import InputError
-from frontier.base.paths import is_same_file, resolved
 from frontier.display import terminal
+from frontier.display.invocation import further_input
 from frontier.display.options import Format, Json, Save, Text, numbers
 from frontier.game.options import GameFlags, NatureFlags
 from frontier.learning.options import (
@@ -52,7 +52,7 @@ def simulate(
 
     terminal.check_format(table_format, json)
     Q = source.distribution(table)
-    later = _schedule(drift, source, table, Q, out) if drift else None
+    later = _schedule(drift, source, table, Q) if drift else None
     result = simulate(
         Q,
         nature=nature.one(),
@@ -72,7 +72,7 @@ def simulate(
 
 
 def _schedule(
-    texts: list[str], source: Source, table: Table, Q: "Distribution", out: Path | None
+    texts: list[str], source: Source, table: Table, Q: "Distribution"
 ) -> "dict[Any, Distribution]":
     """Each later Q is of the first one's sort: a file read in the same way, an example, or laws."""
     from frontier.learning.drift import read_like
@@ -84,9 +84,7 @@ def _schedule(
         if len(rounds) != 1 or rounds[0] in schedule:
             raise InputError(f"--drift takes ROUND=SOURCE, once for each round, not {text!r}.")
         if source.file is not None:
-            if out and is_same_file(resolved(name), out):
-                raise InputError(f"--out would overwrite the input {name}. Choose another name.")
-            law = read_like(Q, resolved(name), table.options())
+            law = read_like(Q, further_input(name), table.options())
         elif source.conditional:
             laws, _, shares = name.partition("@")
             law = Source(conditional=laws.split("/"), shares=shares or source.shares).distribution(

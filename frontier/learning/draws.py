@@ -38,7 +38,7 @@ class Drawer:
         for_cells = self._streams[3].random(count) if self._is_noisy else np.zeros(count)
         contexts, atoms, cells = np.empty((3, count), dtype=np.int64)
         draws = Draws(contexts, atoms, cells, np.empty(count), for_actions, for_outcomes)
-        strategy = np.require(strategy, float, "CW")
+        strategy = np.require(strategy, float, ["C", "W"])
         _fill(self._cumulative, self._guide, self._signal, strategy, for_people, for_cells, draws)
         return draws
 

@@ -48,8 +48,10 @@ class Knowledge:
         if knows == "nothing":
             return cls(estimates, None if estimates else PlugIn.in_game(game, target))
         targets = estimates or [[target.epsilon, target.delta or 0.0]]
-        told = (game.masses, game.masses.sum(axis=0)) if knows == "all" else (None, None)
-        return cls(targets, None, *told, game.scale if is_drawn_from_q else None)
+        scale = game.scale if is_drawn_from_q else None
+        if knows == "target":
+            return cls(targets, scale=scale)
+        return cls(targets, posteriors=game.masses, shares=game.masses.sum(axis=0), scale=scale)
 
 
 @dataclass(frozen=True)
@@ -189,6 +191,7 @@ class Player:
     def _aim(self) -> None:
         book, _, _, tallies, *_ = self.arrays
         targets, plug_in = self.knowledge.targets, self.knowledge.plug_in
+        delta: float | None
         if targets:
             epsilon, delta = targets[min(max(self.rounds.bit_length() - 1, 0), len(targets) - 1)]
         else:

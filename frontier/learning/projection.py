@@ -25,6 +25,7 @@ from frontier.learning.arrays import (
     SUMS,
     THRESHOLDS,
     WEIGHT,
+    signed,
 )
 
 
@@ -42,9 +43,9 @@ def per_person(book: np.ndarray, layout: np.ndarray, j: int) -> float:
 def set_prices(book: np.ndarray, layout: np.ndarray, is_outward: bool) -> bool:
     """Fill PRICES, and say whether λ ≠ 0. Outward prices are those of the target of level 0."""
     is_outside, guesses = False, OUTWARD_THRESHOLDS if is_outward else THRESHOLDS
-    for segment in range(np.int64(layout[SIZES, SEGMENTS])):
-        start = np.int64(layout[SEGMENT_START, segment])
-        stop = np.int64(layout[SEGMENT_START, segment + 1])
+    for segment in range(signed(layout[SIZES, SEGMENTS])):
+        start = signed(layout[SEGMENT_START, segment])
+        stop = signed(layout[SEGMENT_START, segment + 1])
         level = 0.0 if is_outward else book[LEVELS, layout[CRITERION, segment]]
         if layout[MEASURE, segment] == BALL:
             threshold = _beyond_ball(book, layout, start, stop, level, book[guesses, segment])
@@ -69,7 +70,7 @@ def _beyond_ball(
     for _ in range(stop - start + 3):
         total, count, first = 0.0, 0, start
         while first < stop:
-            end, factor = np.int64(layout[RUN_END, first]), per_person(book, layout, first)
+            end, factor = signed(layout[RUN_END, first]), per_person(book, layout, first)
             scale = factor * book[COUNTS, EVERYONE]
             for j in range(np.uint64(first), np.uint64(end)):
                 v = book[SUMS, j] * factor
@@ -92,7 +93,7 @@ def _beyond_floor(
     """For min v ≥ −level, Π raises each coordinate that is too low."""
     below, first = 0, start
     while first < stop:
-        end, factor = np.int64(layout[RUN_END, first]), per_person(book, layout, first)
+        end, factor = signed(layout[RUN_END, first]), per_person(book, layout, first)
         scale = factor * book[COUNTS, EVERYONE]
         for j in range(np.uint64(first), np.uint64(end)):
             shortfall = min(book[SUMS, j] * factor + level, 0.0)
@@ -140,13 +141,13 @@ def _beyond_band(book: np.ndarray, layout: np.ndarray, start: int, stop: int, le
 def violation(book: np.ndarray, layout: np.ndarray, sums: int, criterion: int) -> float:
     """At this row of sums: the least level at which their mean is in the criterion's target."""
     worst = 0.0
-    for segment in range(np.int64(layout[SIZES, SEGMENTS])):
+    for segment in range(signed(layout[SIZES, SEGMENTS])):
         if layout[CRITERION, segment] != criterion:
             continue
         measure, size, low, high = layout[MEASURE, segment], 0.0, 1e300, -1e300
-        first = np.int64(layout[SEGMENT_START, segment])
+        first = signed(layout[SEGMENT_START, segment])
         while first < layout[SEGMENT_START, segment + 1]:
-            end, factor = np.int64(layout[RUN_END, first]), per_person(book, layout, first)
+            end, factor = signed(layout[RUN_END, first]), per_person(book, layout, first)
             if measure == BALL:  # a loop of its own, since a least or a greatest stays scalar
                 for j in range(np.uint64(first), np.uint64(end)):
                     size += abs(book[sums, j]) * factor

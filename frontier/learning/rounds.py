@@ -37,6 +37,7 @@ from frontier.learning.arrays import (
     TERM_START,
     VISITS,
     WEIGHT,
+    signed,
 )
 from frontier.learning.borrowing import borrowed
 from frontier.learning.projection import set_prices
@@ -82,7 +83,7 @@ def draw_action(book: np.ndarray, layout: np.ndarray, uniform: float) -> int:
     while at + 1 < layout[SIZES, SUPPORTED] and uniform >= book[CHANCES, at]:
         uniform -= book[CHANCES, at]
         at += 1
-    return np.int64(layout[SUPPORT, at])
+    return signed(layout[SUPPORT, at])
 
 
 @kernel
@@ -115,7 +116,7 @@ def choose(
         if suggestion == NO_SUGGESTION:
             visits = tallies[x, VISITS]
             suggestion = tallies[x, OUTCOME_SUM] / visits if visits > 0.0 else 0.5
-        _follow(book, layout, np.int64(layout[SIZES, ACTIONS]), suggestion)
+        _follow(book, layout, signed(layout[SIZES, ACTIONS]), suggestion)
     return draw_action(book, layout, uniform) if is_solved else FAILED
 
 
@@ -134,12 +135,12 @@ def add_payoff(
     """Add mass·m(a, y, x, s) to a row of sums, for a context x of this kind."""
     _, terms, atoms, _, _ = weights.shape
     for term in range(terms):
-        form, start = layout[FORM, term], np.int64(layout[TERM_START, term * atoms + s])
+        form, start = layout[FORM, term], signed(layout[TERM_START, term * atoms + s])
         moved = mass * weights[kind, term, s, y, a]
         if form in (SINGLE, OWN):
             book[sums, start + (a if form == OWN else 0)] += moved
         else:
-            for b in range(np.int64(layout[SIZES, ACTIONS])):
+            for b in range(signed(layout[SIZES, ACTIONS])):
                 book[sums, start + b] += (
                     moved if form == EVERY else mass * weights[kind, term, s, y, b]
                 )
@@ -158,7 +159,7 @@ def record(
 ) -> None:
     """`outcome` is an outcome's number; between 0 and 1 it counts as a mixture of the two."""
     weight, y, kind = book[CLOCK, WEIGHT] * book[CLOCK, GROWTH], int(outcome), int(tallies[x, KIND])
-    beyond, groups = outcome - y, np.int64(layout[SIZES, GROUPS])
+    beyond, groups = outcome - y, signed(layout[SIZES, GROUPS])
     for is_overall in range(2):
         sums, counts = (OVERALL_SUMS, OVERALL_COUNTS) if is_overall else (SUMS, COUNTS)
         mass = 1.0 if is_overall else weight
@@ -166,8 +167,8 @@ def record(
             share = beyond if step else 1.0 - beyond
             add_payoff(book, layout, weights, sums, kind, s, y + step, a, mass * share)
         book[counts, EVERYONE] += mass
-        for family in range(np.int64(layout[SIZES, FAMILIES])):
-            group = np.int64(layout[ATOM_GROUPS, family * weights.shape[2] + s])
+        for family in range(signed(layout[SIZES, FAMILIES])):
+            group = signed(layout[ATOM_GROUPS, family * weights.shape[2] + s])
             book[counts, 1 + group] += mass
             book[counts, 1 + groups + 2 * group + min(y, 1)] += mass
     if x >= layout[SIZES, KNOWN]:

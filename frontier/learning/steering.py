@@ -18,8 +18,8 @@ from frontier.base.limits import MAX_ACTIONS
 from frontier.game.criteria import EVERY, OWN, RIVALS
 from frontier.game.stage import COST_TOLERANCE, PIVOT_TOLERANCE
 from frontier.learning.arrays import (
-    BASE,
     ACTIONS,
+    BASE,
     BASIS,
     BLANK,
     CHANCES,
@@ -33,6 +33,7 @@ from frontier.learning.arrays import (
     TERM_START,
     TOTALS,
     WORST,
+    signed,
 )
 
 # `inverse` has a row for each constraint, then Σ p = 1, then Nature's weights and minus the value.
@@ -73,7 +74,7 @@ def fill_game(
                 least = mass * limits[own, cell, 0]
                 span = mass * limits[own, cell, 1] - least
                 for term in range(terms):
-                    form, start = layout[FORM, term], np.int64(layout[TERM_START, term * atoms + s])
+                    form, start = layout[FORM, term], signed(layout[TERM_START, term * atoms + s])
                     if form == OWN:
                         for a in range(actions):
                             at_first = book[PRICES, start + a] * weights[kind, term, s, 0, a]
@@ -89,7 +90,7 @@ def fill_game(
                             games[row, a] += span * rise
                     else:
                         price = book[PRICES, start]
-                        for b in range(1, np.int64(layout[SIZES, ACTIONS]) if form == EVERY else 0):
+                        for b in range(1, signed(layout[SIZES, ACTIONS]) if form == EVERY else 0):
                             price += book[PRICES, start + b]
                         for a in range(actions if price != 0.0 else 0):
                             at_first = weights[kind, term, s, 0, a]
@@ -100,7 +101,7 @@ def fill_game(
 
 @kernel
 def _bits(value: float) -> int:
-    return np.float64(value).view(np.int64)
+    return np.float64(value).view(np.int64)  # type: ignore[return-value]
 
 
 @kernel
