@@ -6,10 +6,11 @@ from frontier.auditing.result import Audit, Audits, Intervals
 from frontier.base.labels import label_text
 from frontier.base.printing import rounded_down
 from frontier.base.tolerances import EXACT
+from frontier.display.choosing import CONTINUES
 from frontier.display.formats import Table
 from frontier.display.phrases import bounds, counted, interval, joined, number
-from frontier.display.stacking import attributed, stacked
-from frontier.display.tables import tables_of, tables_together
+from frontier.display.stacking import NAMES, attributed, stacked
+from frontier.display.tables import other_layouts, tables_of, tables_together
 from frontier.frontiers import phrases
 from frontier.frontiers.bands.phrases import band_name, band_text
 from frontier.frontiers.drawing.sketch import EQUAL_MASS
@@ -70,9 +71,11 @@ def audits_tables(audits: Mapping[str, Audit]) -> list[Table]:
     for name in dict.fromkeys(name for audit in each for name in audit.violations):
         rows.append([name, *(_cell(audit.violations, name) for audit in each)])
         if any(audit.intervals.get(name) for audit in each):
-            rows.append(["– 95% interval", *(_intervals(a.intervals).get(name, "") for a in each)])
+            cells = (_intervals(audit.intervals).get(name, "") for audit in each)
+            rows.append([f"{CONTINUES}95% interval", *cells])
         if any(audit.perfect_calibration.get(name) is not None for audit in each):
-            rows.append(["– if perfect", *(_cell(a.perfect_calibration, name) for a in each)])
+            cells = (_cell(audit.perfect_calibration, name) for audit in each)
+            rows.append([f"{CONTINUES}if perfect", *cells])
     is_one_size = len({audit.rows for audit in each}) == 1
     notes = {
         name: [f"Audited{_size(audit)}."] * (not is_one_size) + _main_notes(audit)
@@ -82,6 +85,26 @@ def audits_tables(audits: Mapping[str, Audit]) -> list[Table]:
     unlike = phrases.unlike_bins(map(binning_of, each))
     main = Table(title, ["criterion", *audits], rows, unlike + attributed(notes))
     return [main, *stacked({name: [main, *_further(a)] for name, a in audits.items()})[1:]]
+
+
+@other_layouts.register
+def _row_for_each(_: Audit | Audits, results: Mapping[str, Audit | Audits]) -> list[Table]:
+    """A column for each criterion, with the interval beside each figure."""
+    audits = {
+        ", ".join(filter(None, (name, model))): audit
+        for name, one in results.items()
+        for model, audit in (one if isinstance(one, Audits) else {"": one}).items()
+    }
+    if not all(audits):  # a lone audit, with no name for its row
+        return []
+    names = list(dict.fromkeys(name for audit in audits.values() for name in audit.violations))
+    rows = [
+        [model, *(f"{_cell(audit.violations, n)} {ends.get(n, '')}".strip() for n in names)]
+        for model, audit in audits.items()
+        for ends in [_intervals(audit.intervals)]
+    ]
+    main = audits_tables(audits)[0]
+    return [Table(f"{main.title}, with 95% intervals", [NAMES, *names], rows, main.notes)]
 
 
 def binning_of(audit: Audit) -> tuple[float, ...] | None:

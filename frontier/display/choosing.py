@@ -2,14 +2,20 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
+from numbers import Real
+from typing import Any
 
 from frontier.base.errors import InputError, option
-from frontier.base.labels import listing
+from frontier.base.labels import label_text, listing
 from frontier.display.formats import Table
+from frontier.display.phrases import number
 from frontier.display.stacking import NAMES
 
 Columns = str | Iterable[str] | Mapping[str, str]
+Rows = Mapping[str, Any]
 
+CONTINUES = "– "  # opens a row that says more about the one above
 _SPELT = {"tau": "τ", "delta": "δ", "epsilon": "ε", "−": "-", "–": "-"}
 
 
@@ -42,6 +48,46 @@ def picked(offers: Sequence[Sequence[str]], columns: Columns) -> tuple[int, dict
             return at, {old: old if new is None else new for old, new in (names | found).items()}
     tables = "; or ".join(", ".join(offer) for offer in offers)
     raise InputError(f"No table here has all of {listing(list(headings))}. Choose from: {tables}.")
+
+
+def kept_rows(tables: Sequence[Table], rows: Rows) -> list[list[bool]]:
+    """For each table, which rows have one of the given cells in each named column that it has."""
+    if not isinstance(rows, Mapping) or not rows:
+        raise InputError(f"{option('rows')} takes cells by their column: {{'tau': [0, 0.5]}}.")
+    kept = [[True] * len(table.rows) for table in tables]
+    for name, given in rows.items():
+        columns = [_cells(table, str(name)) for table in tables]
+        known = list(dict.fromkeys(cell for cells in columns for cell in cells))
+        if not known:
+            raise InputError(f"No table here has a column {name!r} to choose rows by.")
+        values = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        wanted = {_cell_for(value, name, known) for value in values}
+        for own, cells in zip(kept, columns, strict=True):
+            for at, cell in enumerate(cells):
+                own[at] &= cell in wanted
+    if not any(kept[0]):
+        raise InputError(f"{option('rows')} leaves no row of the table.")
+    return kept
+
+
+def _cells(table: Table, column: str) -> list[str]:
+    cells: list[str] = []
+    if (heading := _as_typed(column)) in (headings := list(map(_as_typed, table.columns))):
+        for cell in (row[headings.index(heading)] for row in table.rows):
+            cells.append(cells[-1] if cells and cell.startswith(CONTINUES) else cell)
+    return cells
+
+
+def _cell_for(value: Any, column: str, known: list[str]) -> str:
+    spellings = [label_text(value), *([number(float(value))] if isinstance(value, Real) else [])]
+    for cell in (cell for cell in spellings if cell in known):
+        return cell
+    raise InputError(f"No row has {column} {spellings[0]}. Choose from {listing(known)}.")
+
+
+def with_rows(tables: Sequence[Table], kept: Sequence[Sequence[bool]]) -> list[Table]:
+    pairs = zip(tables, kept, strict=True)
+    return [replace(table, rows=[*compress(table.rows, own)]) for table, own in pairs if any(own)]
 
 
 def with_columns(tables: Sequence[Table], columns: Columns) -> Table:

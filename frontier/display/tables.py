@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import compress
 from typing import Any, ClassVar, Protocol, runtime_checkable
 
 from frontier.base.errors import InputError, one_of, option, whole_number
+from frontier.base.labels import label_text
 from frontier.base.printing import showing_digits, shown_digits
-from frontier.display.choosing import Columns, picked, with_columns
+from frontier.display.choosing import Columns, Rows, kept_rows, picked, with_columns, with_rows
 from frontier.display.formats import (
     CSV_DIGITS,
     Table,
@@ -17,8 +19,8 @@ from frontier.display.formats import (
     columns_of,
 )
 from frontier.display.latex import as_latex
-from frontier.display.phrases import joined
-from frontier.display.several import Several, named
+from frontier.display.phrases import joined, number
+from frontier.display.several import Several, named, numbered
 from frontier.display.stacking import attributed, stacked
 from frontier.display.subjects import by_subject
 
@@ -47,12 +49,19 @@ def _stacked(_: object, results: Mapping[str, Any]) -> list[Table]:
 tables_together = by_subject("tables")(_stacked)
 
 
+@by_subject("tables")
+def other_layouts(_: object, results: Mapping[str, Any]) -> list[Table]:
+    """The main table of several results, laid out in ways that only `columns` asks for."""
+    return []
+
+
 def to_table(
-    result: Tabular | Several[Tabular],
+    result: Tabular | Several[Tabular] | Several[Several[Tabular]],
     format: str = "text",
     *,
     digits: int | None = None,
     columns: Columns | None = None,
+    rows: Rows | None = None,
     caption: str | None = None,
     label: str | None = None,
     notes: bool = True,
@@ -64,7 +73,8 @@ def to_table(
     Parameters
     ----------
     result : a result, or a dict or list of results of one kind
-        Several results go in one table, under the dict's keys.
+        Several results go in one table, under the dict's keys. Dicts may be nested, as data
+        sets with their models.
     format : {"text", "html", "markdown", "latex", "csv"}, default "text"
         Text and HTML are for the screen, so they show a long table at evenly spaced rows.
     digits : int, optional
@@ -72,7 +82,10 @@ def to_table(
     columns : list of str, or dict, optional
         Only these columns, in this order, from the first table that has them all, or from the
         first and one with the same rows. "tau", "delta" and "epsilon" stand for their letters. A
-        dict gives them new headings.
+        dict gives them new headings. For several audits, name criteria to get a row for each model.
+    rows : dict, optional
+        Only the rows with these cells, as in ``{"tau": [0, 0.5]}`` or ``{"criterion": "loss"}``.
+        Numbers are matched to four decimals.
     caption : str, optional
         The first table's title, as plain text.
     label : str, optional
@@ -88,15 +101,25 @@ def to_table(
         raise InputError(f"CSV has no place for a caption. Leave out {option('caption')}.")
     if digits is not None and whole_number(digits, option("digits"), 0) > CSV_DIGITS:
         raise InputError(f"{option('digits')} is at most {CSV_DIGITS}: bounds hold only to 1e-9.")
-    several = None if isinstance(result, Tabular) else named(result)
+    several = _flattened(result)
     results = _of_one_kind(several or {"": result})
     if format == "csv":
         records = [row for name, one in results.items() for row in _records(one, name, notes)]
+        if rows is not None:
+            records = _chosen_records(records, rows)
         headings = None if columns is None else picked([columns_of(records)], columns)[1]
         return as_csv(records, digits, headings)
     first = next(iter(results.values()))
-    with showing_digits(shown_digits(digits)):
-        tables = tables_together(first, several) if several else tables_of(first)
+
+    def tables_at(digits: int | None) -> list[Table]:
+        with showing_digits(shown_digits(digits)):
+            main, *further = tables_together(first, several) if several else tables_of(first)
+            others = [] if columns is None else other_layouts(first, results)
+        return [main, *others, *further]
+
+    tables = tables_at(digits)
+    if rows is not None:  # with few digits, two levels may read alike
+        tables = with_rows(tables, kept_rows(tables_at(None), rows))
     main, *further = tables if columns is None else [with_columns(tables, columns)]
     main = main.noting(_notices(results, told=" ".join(main.notes)))
     if caption is not None:
@@ -110,6 +133,27 @@ def to_table(
     shown = [main.thinned(MAIN_ROWS * len(results))]
     shown += [table.thinned(first.further_rows * len(results)) for table in further]
     return "\n\n".join(map(as_text if format == "text" else as_html, shown))
+
+
+def _flattened(given: object) -> dict[str, Any] | None:
+    if isinstance(given, Tabular) or (several := named(given)) is None:
+        return None
+    parts = [
+        (f"{name}, {inner}" if inner else name, one)
+        for name, part in several.items()
+        for inner, one in (_flattened(part) or {"": part}).items()
+    ]
+    names, results = zip(*parts, strict=True)
+    return dict(zip(numbered(names), results, strict=True))
+
+
+def _chosen_records(records: list[dict[str, Any]], rows: Rows) -> list[dict[str, Any]]:
+    def text(value: Any) -> str:
+        return number(value) if isinstance(value, float) else label_text(value)
+
+    columns = columns_of(records)
+    table = Table("", columns, [[text(row.get(name, "")) for name in columns] for row in records])
+    return [*compress(records, kept_rows([table], rows)[0])]
 
 
 def _of_one_kind(results: dict[str, Any]) -> dict[str, Any]:

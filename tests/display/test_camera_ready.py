@@ -1,6 +1,7 @@
 """A paper's figure and table, with no glue."""
 
 import io
+import re
 import threading
 from itertools import pairwise
 
@@ -151,3 +152,52 @@ def test_fewer_digits_still_round_bounds_outwards(uneven):
 def test_a_table_refuses_what_it_cannot_give(losses, options, message):
     with pytest.raises(fr.InputError, match=message):
         fr.to_table(losses["small"], **options)
+
+
+def cells(markdown):
+    lines = [line for line in markdown.splitlines() if line.startswith("| ")]
+    return [line.strip("| ").split(" | ") for line in lines]
+
+
+@pytest.fixture(scope="module")
+def two_models():
+    rng = np.random.default_rng(0)
+    chances, groups = rng.random(400), rng.integers(2, size=400)
+    rows = {"y_true": rng.random(400) < chances, "sensitive_features": groups}
+    return {"true": fr.audit(chances, **rows), "biased": fr.audit((chances + groups) / 2, **rows)}
+
+
+def test_a_table_keeps_the_chosen_levels_in_every_part_and_format(Q):
+    curve = fr.solve(Q, nature="observed", actions=5, tau=[0, 0.16, 0.2, 1])
+    results, rows = {"a": curve, "b": curve}, {"tau": [0.2, 1]}
+    lines = cells(fr.to_table(results, "markdown", digits=1, rows=rows))
+    part = [["result", "τ"], ["a", "0.2"], ["a", "1.0"], ["b", "0.2"], ["b", "1.0"]]
+    assert [line[:2] for line in lines] == part * 2  # the bands' table too, and never τ = 0.16
+    shown = fr.to_table(curve, "markdown", rows={"τ": 0.2}, columns=["observed"])
+    assert cells(shown) == [["observed"], [f"{curve.upper[2]:.4f}"]]
+    assert fr.to_table(curve, "csv", rows=rows, columns="tau").split() == ["tau", "0.2", "1"]
+    for bad, cause in [
+        ({"tau": 0.3}, "No row has tau 0.3"),
+        ({"level": 0}, "column 'level'"),
+        ({"tau": []}, "leaves no row"),
+        ([0, 1], "by their column"),
+    ]:
+        with pytest.raises(fr.InputError, match=cause):
+            fr.to_table(curve, rows=bad)
+
+
+def test_a_chosen_criterion_keeps_its_interval(two_models):
+    lines = cells(fr.to_table(two_models, "markdown", rows={"criterion": "loss"}))
+    assert [line[0] for line in lines[:4]] == ["criterion", "loss", "– 95% interval", "result"]
+
+
+def test_data_sets_and_their_models_make_one_table_with_a_row_for_each(two_models):
+    nested = {"A": two_models, "B": {"true": two_models["true"]}}
+    columns = {"demographic-parity": "gap", "loss": "Brier"}
+    head, *lines = cells(fr.to_table(nested, "markdown", digits=3, columns=columns))
+    assert head == ["result", "gap", "Brier"]
+    assert [line[0] for line in lines] == ["A, true", "A, biased", "B, true"]
+    biased = two_models["biased"]
+    for cell, name in zip(lines[1][1:], columns, strict=True):
+        shown = [float(figure) for figure in re.findall(r"[\d.]+", cell)]
+        assert shown == pytest.approx([biased.violations[name], *biased.intervals[name]], abs=1e-3)

@@ -41,7 +41,16 @@ def test_each_contour_is_on_its_own_side_of_the_truth(Q, frontiers, ax):
                 # The lines are traced on a mesh, which moves them by less than this.
                 assert side * (height - solved(Q, delta, loss).upper[0]) >= -3e-4
     legend = [text.get_text() for text in ax.get_legend().get_texts()]
-    assert {"infeasible", "no upper bound proved", "solved exactly"} < set(legend)
+    assert {"infeasible", "no upper bound proved", "solved until the bounds meet"} < set(legend)
+
+
+@pytest.mark.parametrize("is_sample", [True, False])
+def test_a_samples_surface_is_never_called_guaranteed_exact_or_true(Q, is_sample, ax):
+    law = Q if is_sample else fr.Distribution.from_joint(Q.masses, Q.outcome_rates)
+    fr.plot_surface([solved(law, [0, 0.1], loss, confidence=None) for loss in (0.25, 0.26)], ax=ax)
+    legend = " ".join(text.get_text() for text in ax.get_legend().get_texts())
+    assert all((word in legend) != is_sample for word in ("guaranteed", "exact", "true"))
+    assert ("in-sample" in ax.get_legend().get_title().get_text()) == is_sample
 
 
 @pytest.mark.filterwarnings("error")

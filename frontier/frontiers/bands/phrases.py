@@ -33,8 +33,8 @@ def single_number(laws: Iterable[Distribution]) -> str:
 
 def band_notes(frontiers: Sequence[Frontier]) -> list[str]:
     notes = (
-        f"A {band_name(one)} is for the population that the rows were drawn from, at each printed "
-        "δ. The other figures take the sample as Q."
+        f"A {band_name(one)} is for the population that the rows were drawn from, with these "
+        "contexts and actions, at each printed δ. The other figures take the sample as Q."
         for one in frontiers
         if one.band is not None
     )

@@ -85,15 +85,17 @@ def plot_surface(
     plane = mesh[..., 0] / unit, mesh[..., 1]
     with drawing(ax, preset) as ax:
         label_axes(ax, horizontal, f"{inert(first.rules.names[1 + surface.varied[1]], 28)} level")
-        entries = _contours(ax, plane, lower, upper) + _regions(ax, plane, lower, upper)
+        is_sample = first.distribution.is_sample
+        entries = _contours(ax, plane, lower, upper, is_sample) + _regions(ax, plane, lower, upper)
         places = surface.places / [unit, 1]
         (dots,) = ax.plot(*places.T, ".", color=GREY, ms=dot(0.35), clip_on=False, label="solved")
         widths = [point.upper - point.lower for point in surface.points if point.upper < np.inf]
         widest = max(widths, default=np.inf)
-        solved = "exactly" if widest <= EXACT else f"to within {rounded_up(widest, 3)}"
+        met = "until the bounds meet" if is_sample else "exactly"
+        solved = met if widest <= EXACT else f"to within {rounded_up(widest, 3)}"
         entries.append((dots, f"solved {solved}" if widths else "solved"))
         title = f"least {inert(first.minimize, 28)} ε, {phrases.nature_name(first)} Nature"
-        title += "" if first.rules.nature.is_free else ", in-sample"
+        title += ", in-sample" * is_sample
         title = fill(title, characters(ax), break_on_hyphens=False)
         legend_below(ax, entries, title)
     return ax
@@ -126,7 +128,7 @@ def _heights(lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
 
 
 def _contours(
-    ax: Axes, plane: tuple[Any, Any], lower: np.ndarray, upper: np.ndarray
+    ax: Axes, plane: tuple[Any, Any], lower: np.ndarray, upper: np.ndarray, is_sample: bool
 ) -> list[Entry]:
     heights, is_known = _heights(lower, upper), np.isfinite(upper)
     if not len(heights):
@@ -147,9 +149,10 @@ def _contours(
     thick.set_label("_upper bound")
     _label(ax, thick if is_known.any() else thin)
     band = Patch(color=to_rgba(colors[len(colors) // 2], 0.2), linewidth=0)
+    claim, whose = ("reached", "sample's") if is_sample else ("guaranteed", "true")
     return [
-        (Line2D([], [], color=INK, linewidth=stroke(0.9)), "ε is guaranteed from here"),
-        (band, "where the true contour lies"),
+        (Line2D([], [], color=INK, linewidth=stroke(0.9)), f"ε is {claim} from here"),
+        (band, f"where the {whose} contour lies"),
     ]
 
 
