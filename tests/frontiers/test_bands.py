@@ -112,6 +112,30 @@ def test_a_group_too_small_to_split_gets_what_is_true_of_any_law():
     assert np.ravel(curve.band).tolist() == [0, 0.25] and "too few to split" in repr(curve)
 
 
+@pytest.mark.parametrize("criterion", ["equalized-odds", "equal-opportunity"])
+def test_with_too_few_of_an_outcome_a_constant_still_limits_the_loss(criterion):
+    Q = fr.Distribution.from_counts([[50, 20], [30, 10]], [[0.2, 0], [0.6, 0.2]], groups=["a", "b"])
+    with pytest.warns(fr.Notice, match="Group b has fewer than 6 rows with outcome 1"):
+        curve = fr.solve(Q, **LOSS, subject_to=criterion, actions=3, delta=0)
+    assert np.ravel(curve.band) == pytest.approx([0, 0.25])
+
+
+def test_equal_opportunity_needs_no_rows_of_the_other_outcome():
+    Q = fr.Distribution.from_counts([[900, 300], [900, 300]], [[0.2, 0.99], [0.6, 1]])
+    curve = fr.solve(Q, **LOSS, subject_to="equal-opportunity", actions=5, delta=0.1)
+    assert curve.band_caveat is None and 0.15 < curve.band.low[0] < curve.upper[0]
+
+
+@pytest.mark.parametrize("nature", ["aware", "unaware"])
+def test_a_reward_that_reads_the_context_has_a_high_end(nature):
+    def reward(action, outcome, context, group):
+        return -(1 + context) * (action - outcome) ** 2
+
+    Q = fr.Distribution.from_counts(COUNTS, RATES)
+    curve = fr.solve(Q, nature=nature, reward=reward, minimize="loss", actions=3, delta=0)
+    assert curve.upper[0] <= curve.band.high[0] <= 3 / 4 + 1e-9  # forecast ½ in the worst context
+
+
 def test_a_radius_raises_the_upper_end_alone(Q):
     fixed, moved = (fr.solve(Q, **LOSS, actions=5, delta=0.05, radius=r) for r in (0, 0.01))
     assert moved.band.low == pytest.approx(fixed.band.low)

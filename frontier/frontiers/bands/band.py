@@ -8,10 +8,11 @@ from statistics import NormalDist
 import numpy as np
 
 from frontier.base.labels import label_text
+from frontier.base.tolerances import EXACT
 from frontier.frontiers.bands import responses
 from frontier.frontiers.bands.evidence import Budget, Evidence, evidence_from
 from frontier.frontiers.bands.pricing import least_intercept, policy_limits
-from frontier.frontiers.bands.rows import FEWEST_ROWS, Rows, conditions_on_outcomes
+from frontier.frontiers.bands.rows import FEWEST_ROWS, Rows, given_outcomes
 from frontier.frontiers.formulas import has_closed_form
 from frontier.frontiers.result import Band, Frontier
 from frontier.game.game import Game
@@ -29,7 +30,7 @@ def banded(frontier: Frontier, game: Game, confidence: float, deadline: Deadline
     rows, budget = Rows.of(game), Budget.of(game)
     z = NormalDist().inv_cdf((1 + confidence) / 2)
     levels = np.array([game.rules.levels(point.delta) for point in frontier.points])
-    halves = rows.halves(conditions_on_outcomes(game))
+    halves = rows.halves(given_outcomes(game))
     ways = [halves, halves[::-1]][: budget.ways] if halves else []
     found = [evidence_from(game, chooser, budget, deadline) for chooser, _ in ways]
     slack = _spread_of_outcomes(game, rows, z)
@@ -42,6 +43,8 @@ def banded(frontier: Frontier, game: Game, confidence: float, deadline: Deadline
             bounds += _response_bounds(frontier, game, rows, ways, z)
         else:
             bounds += _policy_bounds(game, ways, found, z)
+        if not any((row[1:] <= EXACT).all() and np.isfinite(row[0]) for row in bounds):
+            bounds += responses.constant_bounds(game)
         high = _envelope([row + slack for row in bounds], levels)
     low = np.clip(low, 0, high)
     caveat = None if ways else _too_small(game, rows)
@@ -123,11 +126,11 @@ def _spread_of_outcomes(game: Game, rows: Rows, z: float) -> np.ndarray:
 
 
 def _too_small(game: Game, rows: Rows) -> str:
-    by_outcome = conditions_on_outcomes(game)
-    sizes = rows.sizes(by_outcome)
+    outcomes = given_outcomes(game)
+    sizes = rows.sizes(outcomes)
     group, outcome = np.unravel_index(sizes.argmin(), sizes.shape)
     name = label_text(game.distribution.groups[group])
-    which = f" with outcome {outcome}" if by_outcome else ""
+    which = f" with outcome {outcomes[outcome]}" if outcomes else ""
     return (
         f"Group {name} has fewer than {FEWEST_ROWS} rows{which}, too few to split, so the band "
         "says little. Merge that group with another, or leave it out."

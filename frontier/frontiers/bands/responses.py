@@ -27,6 +27,7 @@ SIMPLE = (elementary, group_calibration, worst_calibration)
 # Their bounds are convex in the groups' laws, so a sample's are too high on average, and none is
 # higher than where the contexts tell all the groups apart.
 CONVEX = {"best-constant", "mean", "coin", "follow", "pool", "bridge", "midrange"}
+MOST_CONSTANTS = 11
 MOST_SIDES = 2 * 10**7  # contexts × ways to split the groups in two
 
 
@@ -73,6 +74,26 @@ def convex_bounds(
                 one.bounds + total * (one.bounds > 0),
                 np.minimum(one.bounds + margin, most),
             )
+
+
+def constant_bounds(game: Game) -> Iterator[np.ndarray]:
+    """What one action for everyone guarantees under any law, in any game.
+
+    Each coordinate is a mean over some cells, so it lies between their extremes.
+    """
+    payoffs = game.payoffs
+    kinds, atoms, outcomes, actions = payoffs.shape
+    groups, given = payoffs.given_group, payoffs.given_outcome
+    members = (payoffs.atom_groups[:, :, None] == groups).any(axis=0) | (groups < 0)
+    holds = members[:, None] & ((np.arange(outcomes)[:, None] == given) | (given < 0))
+    for action in np.unique(np.linspace(0, actions - 1, MOST_CONSTANTS).round().astype(int)):
+        table = payoffs.table[np.arange(action, payoffs.table.shape[0], actions)]
+        used, (low, high) = np.unique(table.indices), np.zeros((2, payoffs.size))
+        values = table[:, used].toarray().reshape(kinds, atoms, outcomes, len(used))
+        low[used] = values.min(axis=(0, 1, 2), where=holds[..., used], initial=math.inf)
+        high[used] = values.max(axis=(0, 1, 2), where=holds[..., used], initial=-math.inf)
+        criteria = zip(payoffs.measures, payoffs.slices, strict=True)
+        yield np.array([measure.worst_violation(low[at], high[at]) for measure, at in criteria])
 
 
 def _told_apart(game: Game) -> Game:

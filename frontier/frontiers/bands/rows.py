@@ -1,5 +1,6 @@
 """The rows behind a Q, as far as a band needs them, and their random halves."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,17 +50,17 @@ class Rows:
         masses = self.by_group(self.masses)
         return masses / masses.sum(axis=0)
 
-    def sizes(self, by_outcome: bool = False) -> np.ndarray:
-        """The groups' numbers of rows, as (groups, 1 or outcomes): Kish's, if they have weights."""
+    def sizes(self, outcomes: Sequence[int] = ()) -> np.ndarray:
+        """Each group's rows, in all or with each of these outcomes. With weights, Kish's count."""
         masses, squares = (
-            by_group((sums if by_outcome else sums.sum(axis=1, keepdims=True)).T, self.atom_groups)
-            for sums in (self.masses.sum(axis=0), self.squares.sum(axis=0))
+            by_group(sums[[*outcomes]] if outcomes else sums.sum(axis=0)[None], self.atom_groups)
+            for sums in (self.masses.sum(axis=0).T, self.squares.sum(axis=0).T)
         )
         return (masses**2 / np.maximum(squares, 1e-300)).T
 
-    def halves(self, by_outcome: bool) -> tuple["Rows", "Rows"] | None:
+    def halves(self, outcomes: Sequence[int]) -> tuple["Rows", "Rows"] | None:
         """Each row tosses a coin, until both halves hold every group. None if one is too small."""
-        if self.sizes(by_outcome).min() < FEWEST_ROWS - 1e-6:
+        if self.sizes(outcomes).min() < FEWEST_ROWS - 1e-6:
             return None
         rng, held = np.random.default_rng(0), self.squares > 0
         # Unequal weights split as that many equal rows would, or a little more unevenly.
@@ -68,7 +69,7 @@ class Rows:
         for _ in range(MOST_SPLITS):
             share[held] = rng.binomial(rows, 0.5) / rows
             first, second = self._part(share), self._part(1 - share)
-            if min(first.sizes(by_outcome).min(), second.sizes(by_outcome).min()) > 0:
+            if min(first.sizes(outcomes).min(), second.sizes(outcomes).min()) > 0:
                 return first, second
         return None
 
@@ -78,8 +79,9 @@ class Rows:
         return Rows(masses / total, self.squares * share / total**2, self.atom_groups)
 
 
-def conditions_on_outcomes(game: Game) -> bool:
-    return bool((game.payoffs.given_outcome >= 0).any())
+def given_outcomes(game: Game) -> list[int]:
+    """Those that some criterion's means are conditional on."""
+    return sorted(set(game.payoffs.given_outcome.tolist()) - {-1})
 
 
 def law_like(
