@@ -35,7 +35,17 @@ def overlapping(people):
 
 @pytest.mark.parametrize(
     ("nature", "objective"),
-    [*product(["aware", "unaware", "observed"], OBJECTIVES[:3]), ("observed", BIAS)],
+    [
+        ("unaware", OBJECTIVES[0]),
+        *product(["observed"], OBJECTIVES),
+        *(
+            pytest.param(*case, marks=pytest.mark.slow)  # for their solves
+            for case in [
+                *product(["aware"], OBJECTIVES[:3]),
+                *product(["unaware"], OBJECTIVES[1:3]),
+            ]
+        ),
+    ],
 )
 def test_the_frontier_is_reached_and_not_passed(overlapping, nature, objective):
     game = {"nature": nature, "minimize": objective, **GAME}

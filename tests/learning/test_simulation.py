@@ -46,6 +46,7 @@ def test_draws_follow_q_and_natures_strategy():
     assert not counts[masses == 0].any()
 
 
+@pytest.mark.slow
 def test_the_same_call_runs_on_dask(small):
     from distributed import Client
 
