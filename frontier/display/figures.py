@@ -58,7 +58,8 @@ def save_figure(
     preset : {"neurips", "icml", "slides"}, default "neurips"
         The page.
     layout : {"panels", "overlay"}, optional
-        For several results. By default they are overlaid if each is one curve or one model.
+        For several results. By default they are overlaid if each is one curve or one model, unless
+        several have `audits` of their own.
     x : {"tau", "delta"}, optional
         The frontiers' horizontal axis.
     nature : str or list of str, optional
@@ -119,7 +120,7 @@ def rendered(
     # From matplotlib's defaults and without pyplot, so that nothing of the caller's leaks in.
     with styled(page, from_defaults=True):
         figure = Figure()
-        if _is_in_panels(several, drawing, layout):
+        if _is_in_panels(several, drawing, layout, options.get("audits")):
             draw_panels(figure, page, _panels(several or {}, plot, options), operator.call)
         else:
             with whole_page(figure, page) as ax:
@@ -140,6 +141,8 @@ def _panels(
     results: dict[str, Any], plot: Callable[..., Axes], options: dict[str, Any]
 ) -> dict[str, Callable[..., Axes]]:
     """Each panel gets every option, or its own share of one that is given by the results' names."""
+    if options.get("audits"):  # a model has a δ and no τ, and the panels without one follow
+        options = {"x": "delta"} | options
     shared_out = {key: named(v) or {} for key, v in options.items() if is_for_each(v, results)}
     return {
         name: partial(plot, one, **options | {k: v.get(name, ()) for k, v in shared_out.items()})
@@ -147,13 +150,18 @@ def _panels(
     }
 
 
-def _is_in_panels(several: dict[str, Any] | None, drawing: Drawing, layout: str | None) -> bool:
+def _is_in_panels(
+    several: dict[str, Any] | None, drawing: Drawing, layout: str | None, marks: Any
+) -> bool:
     if several is None:
         if layout is not None:
             raise InputError(f"{option('layout')} is for several results. Leave it out.")
         return False
     if layout is None:
-        return not drawing.overlays or any(map(drawing.is_crowded, several.values()))
+        have_own_marks = is_for_each(marks, several) and len(marks) > 1
+        return (
+            not drawing.overlays or have_own_marks or any(map(drawing.is_crowded, several.values()))
+        )
     if one_of(layout, ("panels", "overlay"), "layout") == "overlay" and not drawing.overlays:
         raise InputError(
             f"The {drawing.name} figure has no overlay. Use {option('layout', 'panels')}."

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import AutoLocator
 
 from frontier.base.errors import InputError
+from frontier.display.sharing import sharing
 from frontier.display.style import (
     Entry,
     Preset,
@@ -36,18 +37,23 @@ def draw_panels(
     if len(results) > MOST_PANELS:
         raise InputError(f"A page holds {MOST_PANELS} panels, not {len(results):,}. Draw fewer.")
     em = page.font_size / 72
-    lengths = row_lengths(len(results), page.width / em)
-    height = min(page.height, max(0.8 * page.width / lengths[0], 10 * em)) + 1.5 * em
-    figure.set_size_inches(page.width, len(lengths) * height)
-    rows = _rows(figure, lengths, margin=em / page.width)
-    axes = [ax for row in rows for ax in row]
-    legends = _drawn(axes, results, plot)
+    for narrowest in (NARROWEST, ROOMY):  # a squeezed panel has no room for a legend of its own
+        lengths = row_lengths(len(results), page.width / em, narrowest)
+        height = min(page.height, max(0.8 * page.width / lengths[0], 10 * em)) + 1.5 * em
+        figure.clear()
+        figure.set_size_inches(page.width, len(lengths) * height)
+        rows = _rows(figure, lengths, margin=em / page.width)
+        axes = [ax for row in rows for ax in row]
+        with sharing():
+            legends = _drawn(axes, results, plot)
+        has_one_legend = _is_shared(legends)
+        if has_one_legend or page.width / lengths[0] >= ROOMY * em:
+            break
     _title(axes, list(results))
     if (vertical := _one_label(axes, Axes.get_ylabel)) is not None:
         _share_scale(rows)
         for ax in axes:
             ax.set_ylabel("")
-    has_one_legend = _is_shared(legends)
     horizontal = _one_label(axes, Axes.get_xlabel) if has_one_legend else None
     for ax in axes:
         ax.set_xlabel("" if horizontal else _wrapped(ax.get_xlabel(), characters(ax)))
@@ -63,11 +69,11 @@ def draw_panels(
         figure.supylabel(lines, y=middle, fontsize="medium", usetex=False, ha="left", ma="center")
 
 
-def row_lengths(panels: int, width: float) -> list[int]:
+def row_lengths(panels: int, width: float, narrowest: float = NARROWEST) -> list[int]:
     """The panels in each row, for a page of `width` font sizes. Equal rows are worth a squeeze."""
     rows = -(-panels // int(width / ROOMY))
     for count in (rows, rows - 1):
-        if count and panels % count == 0 and width * count / panels >= NARROWEST:
+        if count and panels % count == 0 and width * count / panels >= narrowest:
             return [panels // count] * count
     return [len(row) for row in np.array_split(range(panels), rows)]
 

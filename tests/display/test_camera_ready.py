@@ -97,6 +97,39 @@ def test_an_arrow_joins_a_model_to_its_corrected_version(models, ax):
             fr.plot_frontiers(models, ax=Figure().add_subplot(), arrows=wrong)
 
 
+OBSERVED = {"nature": "observed", "actions": 5, "tau": [0, 1]}
+
+
+def arrows_on(ax):
+    return sum(isinstance(one, FancyArrowPatch) for one in ax.get_children())
+
+
+def test_panels_with_different_models_keep_each_ones_marker_and_one_legend(models, saved):
+    curves = dict.fromkeys("XYZ", fr.solve(models["a"].frontier.distribution, **OBSERVED))
+    chosen = {"X": ["a", "fixed"], "Y": ["fixed", "twin", "a"], "Z": ["twin"]}
+    audits = {panel: {name: models[name] for name in names} for panel, names in chosen.items()}
+    figure = saved(curves, audits=audits, arrows={"a": "fixed"})
+    assert len(figure.legends) == 1 and list(map(arrows_on, figure.axes)) == [1, 1, 0]
+    lines = [line for ax in figure.axes for line in ax.lines if line.get_label() in models]
+    looks = {(line.get_label(), line.get_marker()) for line in lines}
+    assert len(looks) == len({marker for _, marker in looks}) == 3
+    some = saved(curves, audits={panel: audits[panel] for panel in "XY"})
+    assert some.get_supxlabel() == "demographic-parity level, δ"
+    overlay = saved(curves, audits=audits, arrows={"a": "fixed"}, layout="overlay")
+    assert arrows_on(overlay.axes[0]) == 2
+    with pytest.raises(fr.InputError, match="none is named 'fxed'"):
+        saved(curves, audits=audits, arrows={"a": "fxed"})
+
+
+def test_panels_with_legends_of_their_own_have_room_for_them(Q, saved):
+    game = {"actions": 3, "tau": [0, 1], "confidence": None}
+    curves = {p: fr.solve(Q, nature=fr.Nature(awareness=p), **game) for p in (0.2, 0.4, 0.6)}
+    figure = saved(curves, layout="panels", preset="icml")
+    boxes = [ax.get_legend().get_window_extent() for ax in figure.axes]
+    assert all(one.count_overlaps(boxes) == 1 for one in boxes)
+    assert all(one.x0 >= 0 and one.x1 <= figure.bbox.width for one in boxes)
+
+
 def test_the_style_gives_an_authors_own_text_the_presets_look(losses):
     with pyplot.style.context(fr.style("icml")):
         figure, ax = pyplot.subplots()

@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from matplotlib.colors import to_hex
-from matplotlib.figure import Figure
 from typer.testing import CliRunner
 
 import frontier as fr
 from frontier.cli.app import app
 from frontier.display.several import named
 from frontier.display.tables import FORMATS
+from tests.artists import drawn
 
 
 @pytest.fixture(scope="module")
@@ -22,20 +22,6 @@ def both(Q):
     other = fr.Distribution.from_conditionals([[0.8, 0.2], [0.2, 0.8]])
     options = {"nature": "aware,unaware", "actions": 5, "tau": [0, 0.5, 1]}
     return {"COMPAS": fr.compare(Q, **options), "$toy_": fr.compare(other, **options)}
-
-
-@pytest.fixture
-def saved(monkeypatch, tmp_path):
-    """Save a figure, and return what was drawn."""
-    figures = []
-    monkeypatch.setattr(Figure, "savefig", lambda figure, *_, **__: figures.append(figure))
-
-    def save(result, **options):
-        fr.save_figure(result, tmp_path / "f.pdf", **options)
-        figures[-1].draw_without_rendering()
-        return figures[-1]
-
-    return save
 
 
 def texts(legend):
@@ -130,8 +116,8 @@ def test_simulations_are_overlaid_and_tabled(Q, runs, saved):
         Q, nature="unaware", tau=0.5, actions=5, rounds=500, forecaster="constant"
     )
     (ax,) = saved([runs, baseline]).axes
-    assert np.allclose(line(ax, "constant").get_ydata(), baseline.distance[0])
-    assert np.allclose(line(ax, "bound for Blackwell's strategy").get_ydata()[-1], runs.bound[-1])
+    assert np.allclose(drawn(ax, "constant")[0].get_ydata(), baseline.distance[0])
+    assert np.allclose(drawn(ax, "theoretical bound")[0].get_ydata()[-1], runs.bound[-1])
     (ax,) = saved([runs, baseline], figure="path").axes
     assert line(ax, "constant").get_xydata()[-1] == pytest.approx(
         [*baseline.delta, *baseline.epsilon]

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import is_color_like
 
 from frontier.base.errors import InputError, option
+from frontier.display.sharing import sharing
 from frontier.display.style import drawing, inert
 from frontier.frontiers import phrases
 from frontier.frontiers.drawing.curves import draw_band, draw_curve, draw_formula, draw_infinite
@@ -118,11 +119,12 @@ def _draw(
             curves.append((layer, axis, frontier, look))
         layer.keys += draw_marks(ax, axis, [mark for mark in scene.marks if not mark.is_measured])
         models += [(axis, mark) for mark in scene.marks if mark.is_measured]
-    entries, markers = draw_models(ax, models, overlay.models)
+    with sharing() as shared:
+        entries, markers = draw_models(ax, models, overlay.models, shared)
+        draw_arrows(ax, models, arrows, shared)
     layer.keys += entries
     overlay.models += len({mark.name for _, mark in models})
     overlay.markers += markers
-    draw_arrows(ax, models, arrows)
     frame(ax, [axis for _, axis, _, _ in curves])
     keep_in_sight(ax, overlay.markers)
     earlier = sum(len(layer.looks) for layer in overlay.layers) - len(curves)

@@ -1,6 +1,7 @@
 """Real models among the frontiers: their places, error bars, trade-offs and arrows."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from matplotlib.patches import FancyArrowPatch
 
 from frontier.base.errors import InputError
 from frontier.base.labels import listing
+from frontier.display.sharing import Shared
 from frontier.display.style import GREY, INK, LOOKS, Entry, dot, inert, stroke, told_apart
 from frontier.frontiers.drawing.level_axis import LevelAxis
 from frontier.frontiers.drawing.sketch import Mark
@@ -22,7 +24,9 @@ RIM = 0.85  # that a marker grows by, for each one that lies on top of it
 Placed = tuple[LevelAxis, Mark]
 
 
-def draw_models(ax: Axes, models: Sequence[Placed], earlier: int) -> tuple[list[Entry], list[Any]]:
+def draw_models(
+    ax: Axes, models: Sequence[Placed], earlier: int, shared: Shared
+) -> tuple[list[Entry], list[Any]]:
     """Return the legend's entries and the markers. `earlier` models are on the axes already."""
     entries: list[Entry] = []
     bars: list[Entry] = []
@@ -31,7 +35,10 @@ def draw_models(ax: Axes, models: Sequence[Placed], earlier: int) -> tuple[list[
     texts = told_apart(names, (32, 48))
     for axis, model in models:
         at = names.index(model.name)
-        places, turn = axis.places(model.nature, model.delta, None), earlier + at
+        places, turn = (
+            axis.places(model.nature, model.delta, None),
+            earlier + shared.turn_of(model.name),
+        )
         if model.role == "tradeoff":
             look = LOOKS[(turn + 3) % len(LOOKS)]
             style = {"c": look.color, "ls": look.dashes, "marker": ".", "ms": dot(0.7)}
@@ -62,23 +69,33 @@ def _error_bars(ax: Axes, axis: LevelAxis, model: Mark, place: float) -> list[En
     return [(Line2D([], [], marker="|", **style), "a model's 95% intervals")] * bool(bars)
 
 
-def draw_arrows(ax: Axes, models: Sequence[Placed], arrows: Sequence[tuple[str, str]]) -> None:
-    """Join each pair of models, and each model to the one that it comes `after`."""
-    places = {
-        model.name: (axis.places(model.nature, model.delta, None)[0], model.epsilon[0])
-        for axis, model in models
-        if model.role == "model"
-    }
+def draw_arrows(
+    ax: Axes, models: Sequence[Placed], arrows: Sequence[tuple[str, str]], shared: Shared
+) -> None:
+    """Join each pair of models, and each model to the one that it comes `after`.
+
+    Where results have models of the same names, each gets its own arrow.
+    """
+    places: dict[str, dict[int, tuple[float, float]]] = {}  # by name, and then by result
+    for axis, model in (placed for placed in models if placed[1].role == "model"):
+        place = axis.places(model.nature, model.delta, None)[0], model.epsilon[0]
+        places.setdefault(model.name, {})[id(axis)] = place
     own = [(model.after, model.name) for _, model in models if model.after]
-    for start, end in [*own, *arrows]:
-        for name in (name for name in (start, end) if name not in places):
+    for pair in dict.fromkeys([*own, *arrows]):
+        if absent := [name for name in pair if name not in places]:
             known = f"They are {listing(list(places))}." if places else "There are none."
-            raise InputError(f"An arrow joins two models, and none is named {name!r}. {known}")
-        arrow = FancyArrowPatch(places[start], places[end], arrowstyle="-|>", color=GREY, zorder=5)
-        arrow.set(linewidth=stroke(0.45), mutation_scale=dot(1.6), label=f"_{inert(start)}")
-        arrow.set_connectionstyle("arc3,rad=0.15")  # off the error bars, which run level
-        arrow.shrinkA = arrow.shrinkB = dot(0.8)
-        ax.add_artist(arrow)
+            cause = f"An arrow joins two models, and none is named {absent[0]!r}. {known}"
+            shared.unmet.setdefault(pair, InputError(cause))
+            continue
+        shared.met.add(pair)
+        starts, ends = (places[name] for name in pair)
+        within = [(start, ends[result]) for result, start in starts.items() if result in ends]
+        for start, end in within or product(starts.values(), ends.values()):
+            arrow = FancyArrowPatch(start, end, arrowstyle="-|>", color=GREY, zorder=5)
+            arrow.set(linewidth=stroke(0.45), mutation_scale=dot(1.6), label=f"_{inert(pair[0])}")
+            arrow.set_connectionstyle("arc3,rad=0.15")  # off the error bars, which run level
+            arrow.shrinkA = arrow.shrinkB = dot(0.8)
+            ax.add_artist(arrow)
 
 
 def keep_in_sight(ax: Axes, markers: Sequence[Line2D]) -> None:
