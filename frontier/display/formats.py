@@ -150,8 +150,8 @@ def _csv_cell(column: str, value: Any, digits: int | None) -> str:
         return for_spreadsheet(value)
     if isinstance(value, bool) or math.isinf(value):
         return str(value).lower()
-    if column.endswith("lower"):
+    if column.endswith(("lower", "band_low")):
         return rounded_down(value, CSV_DIGITS if digits is None else digits)
-    if column.endswith("upper"):
+    if column.endswith(("upper", "band_high")):
         return rounded_up(value, CSV_DIGITS if digits is None else digits)
     return f"{value:.12g}" if digits is None or isinstance(value, int) else f"{value:z.{digits}f}"

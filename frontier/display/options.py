@@ -27,7 +27,7 @@ Confidence = Annotated[
 def confidence_of(text: str) -> float | None:
     if text == "none":
         return None
-    first, *others = numbers(text, "--confidence") or ()
+    first, *others = numbers(text, "--confidence") or []
     if others:
         raise InputError(f"--confidence takes one number, such as 0.95, or none; not {text!r}.")
     return first

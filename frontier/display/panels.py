@@ -81,7 +81,7 @@ def row_lengths(panels: int, width: float, narrowest: float = NARROWEST) -> list
 def _rows(figure: Figure, lengths: list[int], margin: float) -> list[list[Axes]]:
     """Each row fills the page's width, so a short one leaves no hole."""
     # About where the layout will put them, so that legends and ticks know their room.
-    place = {"left": 4 * margin, "right": 1 - margin}
+    place: dict[str, Any] = {"left": 4 * margin, "right": 1 - margin}
     if len(set(lengths)) == 1:
         grid = figure.add_gridspec(len(lengths), lengths[0], **place)
         return grid.subplots(squeeze=False).tolist()

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
+from matplotlib.rcsetup import cycler
 from matplotlib.transforms import ScaledTranslation
 
 from frontier.base.errors import InputError, one_of
@@ -97,7 +98,7 @@ def style(preset: str = "neurips") -> dict[Any, Any]:
     return settings(page) | {
         "figure.figsize": (page.width, 1.3 * page.height),
         "figure.constrained_layout.use": True,
-        "axes.prop_cycle": mpl.cycler(color=colours, linestyle=dashes),
+        "axes.prop_cycle": cycler(color=colours, linestyle=dashes),
     }
 
 

@@ -219,6 +219,13 @@ def test_a_table_keeps_the_chosen_levels_in_every_part_and_format(Q):
             fr.to_table(curve, rows=bad)
 
 
+def test_a_band_is_rounded_outwards_in_csv_too(losses):
+    curve = losses["COMPAS"]
+    text = fr.to_table(curve, "csv", digits=2, columns=["band_low", "band_high"])
+    low, high = np.loadtxt(io.StringIO(text), delimiter=",", skiprows=1).T
+    assert (low <= curve.band.low).all() and (curve.band.high <= high + 1e-9).all()
+
+
 def test_a_chosen_criterion_keeps_its_interval(two_models):
     lines = cells(fr.to_table(two_models, "markdown", rows={"criterion": "loss"}))
     assert [line[0] for line in lines[:4]] == ["criterion", "loss", "– 95% interval", "result"]

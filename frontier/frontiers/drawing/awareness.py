@@ -30,6 +30,7 @@ from frontier.frontiers.drawing.sketch import sketch_of
 from frontier.frontiers.result import Comparison, Frontier
 
 OWN = Look(INK, (0, (4, 1.5)), "D")
+ENDS = {0.0: "unaware", 1.0: "aware"}
 
 
 def plot_fan(
@@ -65,7 +66,7 @@ def plot_fan(
                 entries += [(handle, _own_name(share)) for handle, _ in drawn]
                 entries += draw_band(ax, axis, curve, look)
             elif drawn:
-                _name_at_end(ax, axis, curve, {0: "unaware", 1: "aware"}.get(share, f"{share:.3g}"))
+                _name_at_end(ax, axis, curve, ENDS.get(share, f"{share:.3g}"))
         if observed := comparison.get("observed"):
             entries += draw_curve(ax, axis, observed, NATURE_LOOKS["observed"], None, None)
         frame(ax, [axis])

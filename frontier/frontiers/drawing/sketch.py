@@ -1,6 +1,6 @@
 """What a result hands to the frontiers' figures: plain curves and marks."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -27,7 +27,7 @@ class Mark:
     delta_interval: tuple[float, float] | None = None
     epsilon_interval: tuple[float, float] | None = None
     after: str | None = None  # the name of the model that this one corrects
-    binning: Hashable | None = None  # of a measured calibration error
+    binning: tuple[float, ...] | None = None  # of a measured calibration error
 
     @property
     def is_measured(self) -> bool:
