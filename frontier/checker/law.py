@@ -10,7 +10,7 @@ import numpy as np
 from frontier.base.files import Document
 from frontier.base.label_lists import labels_from_json
 from frontier.base.labels import label_from_json
-from frontier.checker.entries import TOLERANCE, Flaw, in_chunks, numbers, position, require
+from frontier.checker.entries import TOLERANCE, Flaw, in_chunks, numbers, positions, require
 from frontier.checker.rationals import Rationals
 
 
@@ -91,9 +91,9 @@ class Law:
         return np.stack([table[:, atoms].sum(axis=1) for atoms in holds], axis=1)
 
 
-def _members(stored: list[list[int]], atoms: int, groups: int) -> np.ndarray:
-    require(stored and all(len(family) == atoms for family in stored), "an atom lacks a group")
-    families = [[position(s, groups, "group") for s in family] for family in stored]
+def _members(stored: Any, atoms: int, groups: int) -> np.ndarray:
+    require(len(stored) and all(len(family) == atoms for family in stored), "an atom lacks a group")
+    families = [positions(family, groups, "group") for family in stored]
     listed = sorted(s for family in families for s in set(family))
     require(listed == list(range(groups)), "the groups are not each in one family")
     return np.array(families)

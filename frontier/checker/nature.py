@@ -61,9 +61,12 @@ class Nature:
     def seen_laws(self) -> np.ndarray:
         """Each group's law of (context, value). A value that one atom alone gives needs one row."""
         law = self._game.law
+        of_atoms = law.joint.sum(axis=0, keepdims=True)
+        if self._exact is None:
+            holds = (law.members[..., None] == np.arange(len(law.groups))).any(axis=0)
+            return of_atoms.T * holds / law.shares
         if self.signal.shape[1] == 1:
             return law.conditionals
-        of_atoms = law.joint.sum(axis=0, keepdims=True)
         rows = [(law.joint if (c > 0).sum() > 1 else of_atoms) * c for c in self.signal.T]
         return law.by_group(np.vstack(rows)) / law.shares
 

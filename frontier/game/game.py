@@ -72,6 +72,9 @@ class Game:
         Q, signal = self.distribution, self.nature.signal
         if self.nature.cells == 1:
             return Q.conditionals
+        if self.nature.cells_are_atoms:
+            holds = (Q.atoms.groups[..., None] == np.arange(self.groups)).any(axis=0)
+            return self.masses.sum(axis=0)[:, None] * holds / Q.shares
         is_shared = np.count_nonzero(signal, axis=0) > 1
         rows = [self.masses * column for column in signal.T[is_shared]]
         rows.append(self.masses.sum(axis=0) * signal.T[~is_shared])

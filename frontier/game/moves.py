@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from frontier.game.measures import GRAIN
 
@@ -31,12 +32,14 @@ class Moves:
         low = np.nextafter(outcome_rates - radius, outcome_rates)
         high = np.nextafter(outcome_rates + radius, outcome_rates)
         limits = np.clip(np.stack([low, high], axis=-1), 0.0, 1.0)
-        return cls(np.eye(outcome_rates.shape[1]), limits, 2)
+        return cls(_identity(outcome_rates.shape[1]), limits, 2)
 
     @cached_property
     def awareness(self) -> float:
         """The most by which it can set two atoms' outcome rates apart within a context."""
         signal = self.signal
+        if self.cells_are_atoms:
+            return float(self.cells > 1)
         if (np.count_nonzero(signal, axis=1) == 1).all():
             return float(np.ptp(signal.argmax(axis=1)) > 0)
         furthest = max(float(np.abs(signal - row).sum(axis=1).max()) for row in signal) / 2
@@ -89,3 +92,8 @@ class Moves:
             return np.ascontiguousarray(strategy[..., ::-1])
         rates = self.limits.sum(axis=-1) - strategy[..., 1]
         return np.stack([1 - rates, rates], axis=-1)
+
+
+def _identity(size: int) -> np.ndarray:
+    """As a view of one row, since overlapping groups can have thousands of atoms."""
+    return sliding_window_view(np.eye(1, 2 * size - 1, size - 1)[0], size)[::-1]

@@ -38,8 +38,11 @@ def best_strategy(
 
     The contexts for which no time is left get the middle of Nature's limits, which is as valid.
     """
-    costs, nature = _at_corners(game.costs(direction)), game.nature
+    nature = game.nature
     weights = np.full((game.contexts, nature.cells, nature.outcomes), 1 / nature.outcomes)
+    if nature.is_fixed:
+        return nature.strategy(weights)
+    costs, signal = _at_corners(game.costs(direction)), np.array(nature.signal, order="C")
     work = (nature.cells * (nature.outcomes - 1)) ** 2 * costs.shape[3] + costs[0].size
     entries = new_stage(nature.cells, nature.outcomes, costs.shape[3]).tableau.size
     solve_stages = _stage_solver(IN_PYTHON * game.contexts * entries * (nature.cells + 2))
@@ -53,7 +56,7 @@ def best_strategy(
             costs,
             game.kinds[chunk],
             game.masses[chunk],
-            nature.signal,
+            signal,
             limits,
             stage,
             weights[chunk],

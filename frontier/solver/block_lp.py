@@ -106,9 +106,10 @@ class BlockLP:
         self._matrix = sparse.hstack([matrix, plays.T], format="csc")
         self._fixed = fixed = np.zeros(frame.equalities)
         fixed[: game.payoffs.size] = -(masses.sum(axis=0) @ frame.baseline)
+        self._differences = frame.differences(self._matrix.shape[0])
         self._program.load(
             np.zeros(matrix.shape[1] + columns),
-            self._matrix,
+            self._matrix if self._differences is None else self._differences @ self._matrix,
             np.concatenate([fixed, np.full(inequalities, -np.inf), np.ones(count)]),
             np.concatenate([fixed, np.zeros(inequalities), np.ones(count)]),
             np.concatenate([frame.column_low, np.zeros(columns)]),
@@ -122,10 +123,16 @@ class BlockLP:
             gain = (solution.duals @ self._matrix)[2:].max()  # these columns have no cost
             return max(self._miss(solution), gain / max(10.0, np.abs(solution.duals).max()))
 
-        first = self._program.solve(deadline.remaining)
+        def restored(solution: Solution | None) -> Solution | None:
+            if solution is None or self._differences is None:
+                return solution
+            return solution._replace(duals=solution.duals @ self._differences)
+
+        first = restored(self._program.solve(deadline.remaining))
         if first is None or error(first) <= ROUGH:
             return first
-        return min(first, self._program.solve_unscaled(deadline.remaining) or first, key=error)
+        second = restored(self._program.solve_unscaled(deadline.remaining))
+        return min(first, second or first, key=error)
 
     def _miss(self, solution: Solution) -> float:
         reached = (self._matrix @ solution.columns)[: len(self._fixed)]

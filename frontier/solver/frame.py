@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from frontier.game.criteria import OWN
+from frontier.game.criteria import DISTRIBUTION_PARITY, OWN
 from frontier.game.game import Game
 from frontier.game.measures import Epigraph
 
@@ -22,6 +22,7 @@ class Frame:
 
     def __init__(self, game: Game) -> None:
         self._payoffs, self._scale = game.payoffs, game.scale
+        self._names, self._groups = game.rules.built_in_names, game.groups
 
     @cached_property
     def played(self) -> sparse.csr_array:
@@ -46,6 +47,18 @@ class Frame:
             ],
             format="csc",
         )
+
+    def differences(self, size: int) -> sparse.csr_array | None:
+        """For an LP of `size` rows, takes from each threshold's rows those of the next, if any.
+
+        The equations stay equivalent, and an action then enters one threshold, not all below it.
+        """
+        if DISTRIBUTION_PARITY not in self._names:
+            return None
+        part = self._payoffs.slices[self._names.index(DISTRIBUTION_PARITY)]
+        rows = np.arange(part.start, part.stop - self._groups)
+        following = sparse.csr_array((np.ones(len(rows)), (rows, rows + self._groups)), (size,) * 2)
+        return sparse.csr_array(sparse.eye_array(size) - following)
 
     @cached_property
     def column_low(self) -> np.ndarray:

@@ -95,3 +95,17 @@ def test_the_observed_frontier_keeps_every_threshold(small, actions):
     assert (point.lower, point.upper) == pytest.approx((expected, expected), abs=1e-7)
     tails = (small.conditionals.T @ point.policy[:, np.argsort(actions)]).cumsum(axis=1)
     assert np.ptp(tails, axis=0).max() <= 0.05 + 1e-8 and is_rechecked(curve)
+
+
+@pytest.mark.parametrize("is_main", [True, False])
+def test_thresholds_of_three_groups_are_priced_beside_another_constraint(is_main):
+    masses, rates = np.random.default_rng(3).random((2, 6, 3))
+    Q, forecasts = fr.Distribution.from_joint(masses**2, rates), np.linspace(0, 1, 7)
+    levels = {DISTRIBUTIONS: 0.08, "demographic-parity": 0.02}
+    (main, delta), other = list(levels.items())[:: 1 if is_main else -1]
+    options = {"subject_to": main, "delta": delta, "also": dict([other]), "confidence": None}
+    curve = fr.solve(Q, nature="observed", actions=7, minimize="loss", **options)
+    expected = oracle.best_reply(Q.masses, rates, forecasts, "loss", levels)
+    assert [*curve.lower, *curve.upper] == pytest.approx([expected] * 2, abs=1e-7)
+    assert expected > oracle.best_reply(Q.masses, rates, forecasts, "loss", dict([other])) + 1e-6
+    assert is_rechecked(curve)

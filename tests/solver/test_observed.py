@@ -1,7 +1,13 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
 import frontier as fr
+from frontier.base.codec import MOST_LISTED
+from frontier.game.game import Game
+from frontier.game.rules import Rules
+from frontier.game.sweeps import best_strategy
 from tests import oracle
 
 # From the whole LP handed to HiGHS, apart from this project, at δ = 0, 0.05, 0.1 and 0.2.
@@ -58,3 +64,26 @@ def test_the_frontier_rises_with_the_radius_to_the_aware_one(small, objective):
         assert np.abs(near.points[1].strategy[..., 1] - small.outcome_rates).max() <= near.radius
     assert curves[-1].lower == pytest.approx(aware.lower, abs=1e-6)
     assert curves[-1].upper == pytest.approx(aware.upper, abs=1e-6)
+
+
+def test_thousands_of_atoms_need_no_square_matrix_and_are_rechecked(tmp_path):
+    rng, rows = np.random.default_rng(0), 3_000
+    people = {f"column {k}": rng.integers(4, size=rows) for k in range(6)}
+    Q = fr.Distribution.from_data(
+        rng.integers(2, size=rows),
+        sensitive_features=people,
+        y_true=rng.integers(2, size=rows),
+        overlap=True,
+    )
+    assert Q.atoms.groups.size > MOST_LISTED  # so that a file holds them as an array
+    game = Game(Q, Rules.checked(nature="observed", actions=2))
+    tracemalloc.start()
+    nature, distances = game.nature, game.seen_distances
+    assert nature.awareness == 1 and distances[0, 1] == pytest.approx(1)
+    strategy = best_strategy(game, np.ones(game.payoffs.size))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert np.array_equal(strategy[..., 1], Q.atoms.outcome_rates) and peak < game.atoms**2
+    options = {"nature": "observed", "actions": 2, "minimize": "loss", "confidence": None}
+    fr.solve(Q, tau=0.5, **options).save(tmp_path / "atoms.json")
+    assert fr.verify(tmp_path / "atoms.json")
