@@ -8,7 +8,7 @@ import pytest
 def differences(then, now, changed=None, path=""):
     """A later release may add keys, and nothing else may change.
 
-    Where the path matches `changed`, the changelog announces new figures, and only shapes must stay.
+    Where the path matches `changed`, the changelog announces new figures, and only shapes stay.
     """
     if isinstance(then, dict) and isinstance(now, dict):
         for key, value in then.items():
