@@ -1,35 +1,31 @@
 """The program. Each command imports its subject only when it runs, so that --help is quick."""
 
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 from typer import Option
 
-from frontier.auditing.command import audit
 from frontier.base.version import __version__
-from frontier.corrector.command import correct
 from frontier.display.running import as_command
-from frontier.frontiers.command import check, export, solve
-from frontier.learning.command import replay, simulate
-from frontier.reporting.command import report
-from frontier.saved.command import plot, verify
-from frontier.sweeps.command import sweep
+
+COMMANDS = (
+    "frontier.reporting.command:report",
+    "frontier.frontiers.command:solve",
+    "frontier.frontiers.command:check",
+    "frontier.saved.command:verify",
+    "frontier.frontiers.command:export",
+    "frontier.sweeps.command:sweep",
+    "frontier.learning.command:simulate",
+    "frontier.learning.command:replay",
+    "frontier.corrector.command:correct",
+    "frontier.auditing.command:audit",
+    "frontier.saved.command:plot",
+)
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-for command in (
-    report,
-    solve,
-    check,
-    verify,
-    export,
-    sweep,
-    simulate,
-    replay,
-    correct,
-    audit,
-    plot,
-):
-    app.command()(as_command(command))
+for command in COMMANDS:
+    app.command()(as_command(resolve_name(command)))
 
 
 def _print_version(asked: bool) -> None:

@@ -1,5 +1,6 @@
 """The commands on saved results: plot and verify."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -58,6 +59,9 @@ def plot(
     column: Annotated[
         list[str] | None, _table("Keep this column, perhaps renamed; repeat it.", "NAME[=HEADING]")
     ] = None,
+    row: Annotated[
+        list[str] | None, _table("Keep the rows with these cells; repeat it.", "COLUMN=LIST")
+    ] = None,
     caption: Annotated[Text, _table("The table's title.", "TEXT")] = None,
     table_label: Annotated[Text, _table("Its LaTeX label, after tab:.", "NAME")] = None,
     no_notes: Annotated[
@@ -75,9 +79,13 @@ def plot(
     asked |= {"audits": _marks(audit), "runs": _marks(run), "arrows": arrow and _arrows(arrow)}
     headings = column and {name: new or name for name, _, new in (c.partition("=") for c in column)}
     shape: dict[str, Any] = {"digits": digits, "columns": headings, "caption": caption}
-    shape |= {"label": table_label, "notes": False if no_notes else None}
+    shape |= {
+        "label": table_label,
+        "notes": False if no_notes else None,
+        "rows": row and _rows(row),
+    }
     flags = {"audits": "audit", "runs": "run", "arrows": "arrow", "columns": "column"}
-    with spelled(**flags, label="table_label", notes="no_notes"):
+    with spelled(**flags, rows="row", label="table_label", notes="no_notes"):
         if out.suffix.lower() in (".tex", ".md", ".csv"):
             _refuse(asked, f"a figure, and {out} is a table")
             text = to_table(results, table_format_of(out) or "", **_given(shape))
@@ -95,6 +103,18 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 def _refuse(options: dict[str, Any], purpose: str) -> None:
     for name in _given(options):
         raise InputError(f"{option(name)} is for {purpose}.")
+
+
+def _rows(texts: list[str]) -> dict[str, list[Any]]:
+    def cell(text: str) -> Any:
+        with suppress(ValueError):
+            return float(text)
+        return text
+
+    for text in (text for text in texts if "=" not in text):
+        raise InputError(f"--row takes a column and its cells, as in tau=0,0.5, not {text!r}.")
+    pairs = (text.partition("=") for text in texts)
+    return {name: list(map(cell, cells.split(","))) for name, _, cells in pairs}
 
 
 def _arrows(texts: list[str]) -> list[tuple[str, str]]:

@@ -155,6 +155,9 @@ def test_plot_shapes_a_table():
     table = Path("t.tex").read_text()
     assert all(part in table for part in ("worst", "0.50 &", "tab:t}", "Mine"))
     assert "unaware" not in table and "contexts" not in table
+    run(f"{SOLVE},1 --out r.json")
+    run("plot r.json --out t.md --row tau=1 --column tau")
+    assert "| 1.0000 |" in Path("t.md").read_text() and "| 0.5000 |" not in Path("t.md").read_text()
     assert "is for a table" in run("plot r.json --out f.png --digits 2", 2).stderr
 
 
