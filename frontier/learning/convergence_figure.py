@@ -63,10 +63,10 @@ def plot_convergence(
 ) -> Axes:
     """Draw the distance to the target on log axes: its root mean square, range and bound.
 
-    Each curve has its own bound, if theory gives one, and its fitted slope; a guide falls as
-    T^(−1/2). Under drift the rounds are on a linear axis, with each change marked. A report's runs
-    are pooled by Nature and by aim. A distance of 0 has no place on a log axis, so it is marked on
-    the bottom edge.
+    Each curve has its own bound, if theory gives one, and its fitted slope unless it forgets; a
+    guide falls as T^(−1/2). Under drift the rounds are on a linear axis, with each change marked. A
+    report's runs are pooled by Nature and by aim. A distance of 0 has no place on a log axis, so it
+    is marked on the bottom edge.
 
     Parameters
     ----------
@@ -134,6 +134,7 @@ def _pools(result: object) -> list[_Pool]:
     if isinstance(result, Simulation):
         name = f"{inert(result.nature)}, {_pooled(len(result.distance), 'runs')}"
         name = name if result.forecaster == "blackwell" else f"{inert(result.forecaster)}, {name}"
+        name += f", half-life {result.half_life:,.12g}" if result.half_life else ""
         return [_Pool(name, nature_looks([result.nature])[result.nature], [result])]
     grouped: dict[tuple[bool, str], list[Simulation]] = {}
     for one in confirmations_in(result, "convergence"):
@@ -164,9 +165,9 @@ def _decades(curves: Sequence[np.ndarray]) -> tuple[float, float]:
 def _distance(ax: Axes, pool: _Pool) -> Entry:
     name, look, _, inside = pool
     rounds, typical = pool.rounds, _root_mean_square(pool.distances)
-    if not (inside or pool.simulations[0].drift) and (
-        slope := fitted_slope(rounds, pool.distances)
-    ):
+    first = pool.simulations[0]
+    is_power = not (inside or first.drift or first.half_life)
+    if is_power and (slope := fitted_slope(rounds, pool.distances)):
         name += f", slope {number(slope, 2)}"
     (line,) = ax.plot(
         rounds,

@@ -81,7 +81,10 @@ def _laid_out(Q: Distribution, contexts: tuple[Label, ...], first: Distribution)
 
 
 def read_like(Q: Distribution, path: Path, options: TableOptions) -> Distribution:
-    """A later table in Q's own bins or learned contexts. Those of its own would be other ones."""
+    """A later table in Q's own bins or learned contexts. Those of its own would be other ones.
+
+    A feature in another coding or unit is refused, since it would pass for a drift.
+    """
     assert Q.coding is not None
     edges = zip(Q.coding.group_columns, Q.coding.group_edges, strict=True)
     options = replace(
@@ -89,10 +92,14 @@ def read_like(Q: Distribution, path: Path, options: TableOptions) -> Distributio
         features=list(Q.features),
         bins={name: own for name, own in edges if own is not None},
         learn_contexts=False,
+        are_new_rows=True,
     )
     rows = observed(table_from_file(path, options), options)
     encoder, context = Q.encoder, np.zeros(len(rows.line), dtype=int)
+    notices = []
     if rows.features:
+        masses = Q.atoms.masses.sum(axis=1)
+        notices = encoder.refuse_mismatches(rows.features, rows.records, masses, Q.rows or np.inf)
         context, new = encoder.places(rows.features)
         encoder = replace(encoder, contexts=(*Q.contexts, *new)) if new else encoder
-    return distribution_of(Sample.of(rows, encoder, context, []))
+    return distribution_of(Sample.of(rows, encoder, context, notices))

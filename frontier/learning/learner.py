@@ -23,6 +23,7 @@ from frontier.game.rules import Actions, Also, CriterionLike, Reward, Rules
 from frontier.game.stored import OwnFunctions
 from frontier.learning.arrays import NO_LIMIT
 from frontier.learning.contexts import Contexts
+from frontier.learning.group_cells import atom_of_cells
 from frontier.learning.player import Knowledge, Player, own_generator
 from frontier.learning.plug_in import PlugIn
 from frontier.learning.rounds import NO_SUGGESTION
@@ -108,6 +109,7 @@ class Learner(Live):
         outcomes: Iterable[Any] | None = None,
     ) -> None:
         super().__init__()
+        self._coding = None if Q is None else Q.coding
         if (Q is None) == (groups is None):
             raise InputError("Give either Q or groups=[...].")
         if targets is not None and epsilon is not None:
@@ -147,7 +149,7 @@ class Learner(Live):
                 knowledge = Knowledge.about(game, knows, *aim)
             # A model that learned the contexts could not be saved, so only its labels are matched.
             encoder = Q.encoder if type(Q.encoder) is Encoder else Encoder(Q.contexts)
-            encoder = replace(encoder, keep_case=Q.encoder.keep_case)
+            encoder = replace(encoder, keep_case=Q.encoder.keep_case, reading=Q.encoder.reading)
             named = Groups(Q.groups, encoder.keep_case)
             membership = Membership(named, Q.atoms.labels, Q.atoms.groups)
             contexts, moves = Contexts(Q.contexts, encoder, adds), game.nature
@@ -216,12 +218,13 @@ class Learner(Live):
         ----------
         outcome : number or label
         group : label
-            Matched as `Q.context_of` matches, so 1 finds "1". A tuple names an intersection. If
-            groups overlap, give the person's intersection, or the set of their groups.
+            Matched as `Q.context_of` matches, so 1 finds "1", and a raw cell is renamed or binned
+            as in Q's table. A tuple names an intersection. If groups overlap, give the person's
+            intersection, or the set of their groups.
         key : optional
             The forecast's key. With none, it is the oldest forecast without a key.
         """
-        s, y = self._membership.atom(group), self._outcome(outcome)
+        s, y = self._atom(group), self._outcome(outcome)
         with self._lock:
             choice = self._pending.find(key)
             self._pending.discard(choice)
@@ -321,6 +324,7 @@ class Learner(Live):
         with reading(path):
             saved = decode(SavedLearner, document)
             saved.check()
+            self._coding = saved.coding
             rules = saved.rules(nature_of(saved.nature, saved.signal), saved.radius, own)
             encoder = saved.encoder()
             membership = saved.membership(encoder.keep_case)
@@ -355,6 +359,7 @@ class Learner(Live):
             contexts=tuple(self._contexts.numbers),
             adds_contexts=self._contexts.adds,
             matching=Matching.of(self._contexts.encoder),
+            coding=self._coding,
             limits=player.arrays.limits,
             known_shares=player.knowledge.shares,
             targets=player.knowledge.targets,
@@ -380,6 +385,15 @@ class Learner(Live):
         if suggestion not in rules.actions:
             raise InputError(f"The suggestion must be one of {listing(rules.actions)}.")
         return float(rules.forecasts[rules.actions.index(suggestion)])
+
+    def _atom(self, group: Any) -> int:
+        try:
+            return self._membership.atom(group)
+        except InputError:
+            coding, encoder = self._coding, self._contexts.encoder
+            if not coding or (s := atom_of_cells(group, self._membership, coding, encoder)) is None:
+                raise
+        return s
 
     def _outcome(self, outcome: Any) -> float:
         """The outcome's number. A fraction counts as a mixture of 0 and 1."""

@@ -126,6 +126,7 @@ def _overlaid(ax: Axes, simulations: dict[str, Simulation]) -> list[Entry]:
     names = told_apart(list(simulations), (36, 60))
     for at, (name, simulation) in enumerate(zip(names, simulations.values(), strict=True)):
         paths, look = _settled(simulation)[1], look_at(at)
+        name += " (recent)" * bool(simulation.half_life)
         line: dict[str, Any] = {"color": look.color, "ls": look.dashes, "lw": stroke(0.6)}
         end: dict[str, Any] = {"marker": look.marker, "mec": INK, "mew": stroke(0.3)}
         ax.plot(*paths[0].T, label=name, **line)

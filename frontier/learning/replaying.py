@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frontier.base import progress
+from frontier.base.codec import finite_or_null
 from frontier.base.errors import InputError, notify, option, spelled, whole_number
 from frontier.base.limits import MAX_REPLAY
 from frontier.base.origin import recorded
@@ -164,6 +165,11 @@ def replay_records(
     built = Game(records.distribution, rules)
     target, estimates = aimed(built, knows, tau, delta, epsilon, targets)
     notices = [] if records.forecast is None else [ABOUT_SUGGESTIONS]
+    if (lines[1:] == lines[:-1]).any():
+        notices.append(
+            "Each row is repeated in place by its count, so the records do not arrive "
+            "independently and the guarantee does not cover this order."
+        )
     if records.encoder.is_learned:
         notices.append(
             f"The contexts were learned from other rows and their outcomes, so only these "
@@ -175,8 +181,7 @@ def replay_records(
     forecasts = rules.forecasts[_play(player, rows, rng)]
 
     def figures(is_recent: bool) -> dict[str, Any]:
-        # If no two groups came lately, there is no gap between them.
-        violations = np.nan_to_num(player.violations(is_recent=is_recent)).tolist()
+        violations = list(map(finite_or_null, player.violations(is_recent=is_recent)))
         weights = retention(half_life) ** np.arange(len(lines))[::-1] if is_recent else None
 
         def loss(values: np.ndarray) -> float:
@@ -239,11 +244,6 @@ def _rows_of(records: Records) -> tuple[Rows, np.ndarray]:
     repeats = np.ones(len(records.line)) if records.count is None else records.count
     repeats = (records.mass if records.encoder.is_learned else repeats).round().astype(np.int64)
     order = np.repeat(np.arange(len(repeats)), repeats)
-    if (repeats > 1).any():
-        notify(
-            "Each row is repeated in place by its count, so the records do not arrive "
-            "independently and the guarantee does not cover this order."
-        )
     suggestions = np.full(len(order), NO_SUGGESTION)
     if records.forecast is not None:
         suggestions = checked_forecasts(records)[order]

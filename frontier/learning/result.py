@@ -114,9 +114,10 @@ class Simulation(Result, kind="simulate"):
     def slope(self) -> float | None:
         """The fitted b in distance ∝ T^b, for the root mean square over runs, from √T rounds on.
 
-        It is None under drift, and if the distance was mostly 0.
+        It is None under drift or with a `half_life`, where the distance follows no power of T, and
+        if the distance was mostly 0.
         """
-        return None if self.drift else fitted_slope(self.rounds, self.distance)
+        return None if self.drift or self.half_life else fitted_slope(self.rounds, self.distance)
 
     def _main(self, violations: np.ndarray) -> np.ndarray:
         if self.target["delta"] is None:
@@ -192,14 +193,15 @@ class Replay(Result, kind="replay"):
 
     `loss` is their mean squared error, and `suggestion_loss` that of the suggestions, if any.
     `lines` gives each forecast's line in the file, or its position in memory. With a `half_life`,
-    the figures named `recent_…` weigh late rows more, and otherwise they are None.
+    the figures named `recent_…` weigh late rows more, and otherwise they are None. So is a gap
+    that has only one group left to measure, as at the end of a table sorted by group.
     """
 
     nature: str
     knows: str
     target: dict[str, float | None]
-    violations: dict[str, float]
-    epsilon: float
+    violations: dict[str, float | None]
+    epsilon: float | None
     delta: float | None
     loss: float
     suggestion_loss: float | None
@@ -207,7 +209,7 @@ class Replay(Result, kind="replay"):
     forecasts: Floats
     lines: Integers
     half_life: float | None = None
-    recent_violations: dict[str, float] | None = None
+    recent_violations: dict[str, float | None] | None = None
     recent_epsilon: float | None = None
     recent_delta: float | None = None
     recent_loss: float | None = None

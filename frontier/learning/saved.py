@@ -14,6 +14,7 @@ from frontier.learning.player import PlayerState
 from frontier.live.groups import Groups, Membership
 from frontier.population.atoms import by_group, one_family
 from frontier.population.encoder import Encoder, Reading
+from frontier.population.observations import Coding
 from frontier.population.stored import StoredLabel
 from frontier.tables.checks import bin_edges
 
@@ -73,6 +74,7 @@ class SavedLearner(StoredRules):
     contexts: tuple[StoredLabel, ...]
     adds_contexts: bool
     matching: Matching | None = None
+    coding: Coding | None = None  # of Q's table, for groups that come as raw cells
     limits: Floats
     known_shares: Floats | None  # Q's, of the atoms, if it was told Q
     targets: list[list[float]] | None
@@ -90,6 +92,8 @@ class SavedLearner(StoredRules):
             raise ValueError("Nature's limits are not chances")
         if any(len(set(labels)) < len(labels) for labels in (self.groups, self.contexts)):
             raise ValueError("a label is repeated")
+        if self.coding and len(self.coding.group_columns) != len(self.coding.group_edges):
+            raise ValueError("its sensitive columns and their bin edges disagree")
         if (
             not self.targets
             and (self.tau, self.delta) == (None, None)

@@ -116,6 +116,9 @@ def replay_tables(replay: Replay) -> list[Table]:
     if replay.suggestion_loss is not None:
         losses = replay.suggestion_loss, replay.recent_suggestion_loss
         figures.append(("mean squared error of the suggestions", *losses, None))
+    notes = [_forgetting(replay.half_life)] if replay.half_life else []
+    if None in (recent or replay.violations).values():
+        notes.append("A gap is blank if only one group is left to measure it on.")
     return [
         Table(
             f"The learner over {counted(replay.rows, 'row')}, for the {replay.nature} Nature",
@@ -124,7 +127,7 @@ def replay_tables(replay: Replay) -> list[Table]:
                 [name, *map(number, [value, late, level] if recent else [value, level])]
                 for name, value, late, level in figures
             ],
-            [*([_forgetting(replay.half_life)] if replay.half_life else []), replay.guarantee],
+            [*notes, replay.guarantee],
         )
     ]
 

@@ -44,6 +44,7 @@ def test_for_one_q_it_settles_under_the_bound_for_weighted_means(small, knows):
     assert runs.bound[-1] == pytest.approx(factor * np.linalg.norm(weights) / weights.sum())
     typical = np.sqrt(np.mean(runs.distance**2, axis=0))
     assert (typical <= runs.bound).all() and 0 < typical[-1] < 1 / np.sqrt(500)
+    assert runs.slope is None
 
 
 @pytest.mark.parametrize("knows", ["all", "target", "nothing"])
@@ -98,12 +99,34 @@ def test_the_command_reads_a_later_table_in_the_first_ones_bins(tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     ages, groups = np.arange(400), np.repeat(["a", "b"], 200)
     pd.DataFrame({"age": ages, "g": groups}).to_csv("then.csv", index=False)
-    pd.DataFrame({"age": ages + 1000, "g": groups}).to_csv("now.csv", index=False)
+    pd.DataFrame({"age": ages + 150, "g": groups}).to_csv("now.csv", index=False)
     call = "simulate then.csv --group g --features age --bins 2 --actions 3 --tau 1 --rounds 99"
     call += " --awareness 0.5 --half-life 20 --drift 50=now.csv --out"
     assert CliRunner().invoke(app, f"{call} runs.json").exit_code == 0
     runs = fr.load("runs.json")
-    assert [one.target["delta"] for one in runs.drift] == pytest.approx([1, 0])
+    assert [one.target["delta"] for one in runs.drift] == pytest.approx([1, 0.25])
     assert (runs.nature, runs.half_life) == ("awareness 0.5", 20)
     assert CliRunner().invoke(app, f"{call} now.csv").exit_code == 2
     assert len(pd.read_csv("now.csv")) == 400
+
+
+@pytest.mark.parametrize(
+    ("column", "recoded"), [("age", lambda ages: ages * 365), ("job", lambda jobs: jobs + " work")]
+)
+def test_a_recoded_feature_does_not_pass_for_drift(tmp_path, monkeypatch, column, recoded):
+    monkeypatch.chdir(tmp_path)
+    then = pd.DataFrame({"age": np.arange(300) % 60 + 18, "job": ["day", "day", "night"] * 100})
+    then["g"] = ["a", "b"] * 150
+    then.to_csv("then.csv", index=False)
+    then.assign(**{column: recoded(then[column])}).to_csv("now.csv", index=False)
+    call = "simulate then.csv --group g --features age,job --bins 3 --tau 1 --rounds 9"
+    done = CliRunner().invoke(app, f"{call} --drift 5=now.csv")
+    assert done.exit_code == 2 and f"'{column}'" in done.output and "--read-as" in done.output
+
+
+def test_a_replay_has_no_recent_gap_once_one_group_is_left(tmp_path):
+    s = np.repeat([0, 1], 200)
+    rows = {"sensitive_features": s, "y_true": s, "forecasts": s, "epsilon": 9, "delta": 9}
+    fr.replay(0 * s, half_life=5, actions=3, **rows).save(tmp_path / "r.json")
+    replayed = fr.load(tmp_path / "r.json")
+    assert replayed.delta == 1 and replayed.recent_delta is None and "blank" in repr(replayed)

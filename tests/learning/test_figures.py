@@ -63,3 +63,8 @@ def test_drift_is_drawn_with_its_changes_and_earlier_targets(small, ax):
     assert drawn(ax, "earlier target")[0].get_width() == pytest.approx(0.5 * small.tv)
     end = drawn(ax, "recent path")[0].get_xydata()[-1]
     assert np.allclose(end, [*runs.recent_delta, *runs.recent_epsilon])
+    ax.clear()
+    fr.plot_path(
+        {"one": runs, "other": replace(runs, half_life=None, recent_violations=None)}, ax=ax
+    )
+    assert {"one (recent)", "other"} <= set(legend(ax))

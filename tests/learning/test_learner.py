@@ -219,7 +219,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 EARLIER = [FIXTURES / "format-1/learner.json", *sorted(FIXTURES.glob("release-1.1/learner-*"))]
 
 
-@pytest.mark.parametrize("path", [p for p in EARLIER if "own" not in p.name], ids=lambda p: p.name)
+@pytest.mark.parametrize("path", [p for p in EARLIER if "-own" not in p.name], ids=lambda p: p.name)
 def test_an_earlier_releases_learner_carries_on_with_its_grid_and_history(path, tmp_path):
     stored, learner = json.loads(path.read_text()), fr.Learner.load(path)
     state, atoms = stored["state"], stored.get("atoms")
@@ -266,6 +266,48 @@ def test_a_group_from_a_file_is_matched_as_a_context_is(tmp_path, columns, group
     learner.predict(0, suggestion=0)
     learner.update(outcome=0, group=Q.groups[0])
     assert learner.violations["demographic-parity"] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("options", "cells"),
+    [
+        ({"group": "sex"}, ["F", "M", "M."]),
+        ({"group": "sex", "features": []}, ["F", "M", "m."]),
+        ({"group": "age", "bins": {"age": [40]}}, [40, 41, "77"]),
+        ({"group": ["sex", "age"], "bins": {"age": [40]}}, [("F", 9), ("M", 50), ("M.", 60)]),
+        (
+            {"group": ["sex", "age"], "bins": {"age": [40]}, "overlap": True},
+            [("F", 9), ("M", 50), {"age": 60, "sex": "M."}],
+        ),
+    ],
+)
+def test_a_raw_group_is_renamed_and_binned_as_in_qs_table(write, tmp_path, options, cells):
+    table = write("sex,age,x\n" + "F,30,0\nM,50,0\nM.,60,1\nF,30,1\n" * 20)
+    Q = fr.Distribution.from_file(table, read_as={"M.": "M"}, **{"features": "x"} | options)
+    fr.Learner(Q, actions=5, epsilon=9, delta=9).save(tmp_path / "learner.json")
+    learner = fr.Learner.load(tmp_path / "learner.json")
+    for group, forecast in zip(cells, [0, 0.5, 1], strict=True):
+        learner.predict(Q.contexts[0], suggestion=forecast)
+        learner.update(1, group)
+    assert learner.violations["demographic-parity"] == pytest.approx(0.75)
+    learner.predict(Q.contexts[0])
+    with pytest.raises(fr.InputError, match="'nobody'"):
+        learner.update(1, "nobody")
+
+
+def test_a_loaded_learner_places_renamed_labels_and_dates_as_q_did(write, tmp_path):
+    days = ["02/01/2020", "13/01/2020", "01/02/2020", "20/02/2020"]
+    rows = [{"job": job, "day": day} for job in ("a", "b", "B.") for day in days]
+    lines = (f"{g},{row['job']},{row['day']}\n" for row in rows for g in "uv")
+    options = {"features": ["job", "day"], "bins": {"day": 2}, "read_as": {"B.": "b"}}
+    Q = fr.Distribution.from_file(write("g,job,day\n" + "".join(lines)), group="g", **options)
+    fr.Learner(Q, actions=5, epsilon=9, delta=9).save(tmp_path / "learner.json")
+    learner = fr.Learner.load(tmp_path / "learner.json")
+    for x, context in enumerate(Q.contexts):  # each context's mean outcome names it
+        learner.predict(context)
+        learner.update(x / 4, "u")
+    placed = [Q.contexts[round(4 * learner.predict(row))] for row in rows]
+    assert placed == [Q.context_of(row) for row in rows] and len(set(placed)) == 4
 
 
 def test_suggestions_draw_one_notice_that_names_the_corrector(small):

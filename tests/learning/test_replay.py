@@ -31,3 +31,8 @@ def test_a_replay_reports_what_an_audit_of_its_forecasts_finds():
 
     lax = fr.replay(rows.decile_score, **columns, forecasts=model, epsilon=50, delta=50)
     assert lax.forecasts == pytest.approx(model.to_numpy())
+
+
+def test_a_replay_of_counted_rows_keeps_its_notice():
+    rows = {"sensitive_features": list("ab"), "y_true": [0, 1], "counts": [30, 40]}
+    assert "repeated in place" in fr.replay([0, 0], actions=3, tau=1, **rows).notices[-1]

@@ -6,11 +6,10 @@ import frontier as fr
 from frontier.display.result import document_of
 from frontier.game.game import Game
 from frontier.game.rules import Rules
-from frontier.learning.arrays import BASE, BLANK, CHANGES
+from frontier.learning.arrays import COUNTS, SUMS
 from frontier.learning.draws import Drawer
 from frontier.learning.player import Knowledge, Player
 from frontier.learning.rounds import NO_SUGGESTION
-from frontier.learning.steering import solve_game
 from frontier.learning.targets import target_of
 from tests import oracle
 
@@ -116,15 +115,16 @@ def test_the_learners_simplex_agrees_with_highs_on_hard_games(seed):
             7, size=(cells, 1, 1)
         )
         Q = fr.Distribution.from_joint(np.ones((1, cells)))
-        outcomes, grid = np.linspace(0, 1, choices), np.linspace(0, 1, actions)
-        game = Game(Q, Rules.checked(actions=grid, outcomes=outcomes, subject_to=None))
-        player = Player.in_game(game, Knowledge([[0, 0]]))
-        book, layout, *_, table, inverse = player.arrays
-        table[BASE] = table[BLANK]
-        table[BASE, :actions] = games[:, 0].sum(axis=0)
-        table[CHANGES:, :actions] = (games[:, 1:] - games[:, :1]).reshape(-1, actions)
-        assert solve_game(book, layout, table, inverse, choices - 1)
-        p, scale = player.chances(), abs(games).max() or 1
+        scale = abs(games).max() or 1
+        rules = Rules.checked(
+            minimize=fr.Criterion("cost", lambda a, y, x, s, m=games / scale: m[s, y, a], "l1"),
+            subject_to=None,
+            actions=range(actions),
+            outcomes=range(choices),
+        )
+        player = Player.in_game(Game(Q, rules), Knowledge([[0, 0]]))
+        player.arrays.book[[SUMS, COUNTS], 0] = scale, 1  # λ = scale: the stage game is `games`
+        p = player.chances_at(0)
         value = (games @ p).max(axis=1).sum() / scale
         assert p.sum() == pytest.approx(1) and value <= oracle.stage_value(games / scale) + 1e-7
 
