@@ -86,7 +86,8 @@ def test_what_a_report_says_of_a_run_follows_from_the_run(key, value):
 def test_overlapping_groups_follow_from_their_atoms():
     groups = {"a": list("ppqqp"), "b": list("rsrsr")}
     rows = {"sensitive_features": groups, "y_true": [0, 1, 1, 0, 1], "overlap": True}
-    document = document_of(fr.solve(fr.Distribution.from_data([0, 0, 1, 1, 1], **rows), actions=3))
+    Q = fr.Distribution.from_data([0, 0, 1, 1, 1], **rows)
+    document = document_of(fr.solve(Q, actions=3, tau=[0, 0.5]))
     assert verify_document(document)
     for table in ("masses", "counts", "outcome_rates"):
         assert not verify_document(edited(document, ("distribution", table, 0, 0), 0.123))

@@ -222,7 +222,9 @@ def test_the_joint_responses_are_recomputed(monkeypatch, nature, response):
     monkeypatch.setattr("frontier.solver.bounds.crossing.method.MOST_GROUPS", 0)
     monkeypatch.setattr("frontier.solver.bounds.one_pool.method.WORK", 0)
     monkeypatch.setattr("frontier.solver.bounds.one_pool.balanced.MOST_PATTERNS", 0)
-    document = document_of(fr.solve(fr.example("compas-all"), nature=nature, actions=21, tau=0.5))
+    monkeypatch.setattr("frontier.solver.climbing.MOST_STARTS", 0)
+    options = {"nature": nature, "actions": 21, "tau": 0.5, "confidence": None}
+    document = document_of(fr.solve(fr.example("compas-all"), **options))
     (point,) = document["frontiers"][0]["points"]
     assert response in [part["response"] for part in point["responses"]]
     assert verify_document(document)

@@ -50,7 +50,9 @@ def accept(document, **functions):
 
 @pytest.mark.parametrize("name", ["compas", "adult"])
 def test_examples(solved, name):
-    verification = accept(solved(Q=example(name), actions=101, tau=[0, 0.4, 0.995, 1]))
+    verification = accept(
+        solved(Q=example(name), actions=101, tau=[0, 0.4, 0.995, 1], confidence=None)
+    )
     assert verification
     assert str(verification).startswith("Sound.")
     assert json.loads(json.dumps(encode(verification)))["sound"] is True

@@ -146,7 +146,7 @@ def test_the_reference_values_lie_inside(briefly):
     games = [game for game in games if wanted.items() <= game.items() and game["counts"][0][2:]]
     assert games
     for game in games:
-        Q = fr.Distribution.from_counts(game["counts"])
+        Q = fr.Distribution.from_joint(game["counts"])
         (point,) = fr.solve(Q, actions=game["actions"], delta=game["delta"], **wanted).points
         assert "scip" not in responses(point)
         assert point.lower - 3e-5 <= game["epsilon"] <= point.upper + 3e-5
@@ -181,7 +181,8 @@ def test_the_examples_are_narrow_and_one_tree_serves_every_level(
     monkeypatch, name, objective, width
 ):
     monkeypatch.undo()  # the search as users get it
-    curve = fr.solve(fr.example(name), nature="aware", minimize=objective, tau=[0.25, 0.5, 1])
+    options = {"nature": "aware", "minimize": objective, "confidence": None}
+    curve = fr.solve(fr.example(name), tau=[0.25, 0.5, 1], **options)
     assert (curve.upper - curve.lower).max() <= width
     assert len(document_of(curve)["frontiers"][0]["certificates"]) == 1 and fr.verify(curve)
 

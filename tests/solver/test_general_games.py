@@ -33,7 +33,7 @@ def at_most(one, other):
     REFERENCE,
 )
 def test_reference_games_close_around_their_values(case):
-    Q = fr.Distribution.from_counts(case["counts"])
+    Q = fr.Distribution.from_joint(case["counts"])
     curve = fr.solve(Q, **{key: case[key] for key in OPTIONS}, gap=1e-3, time_limit=20)
     assert curve.lower[0] - 2e-5 <= case["epsilon"] <= curve.upper[0] + 2e-5
     assert curve.upper[0] - curve.lower[0] <= 1e-3

@@ -132,7 +132,9 @@ def test_linf_is_the_shortfall_of_a_payoff_and_its_negative(overlap):
     largest = fr.Criterion("bias", lambda a, y, x, s: a - y, "linf", by_group=True)
     both_ways = fr.Criterion("bias", lambda a, y, x, s: [a - y, y - a], "shortfall", by_group=True)
     one, other = (
-        fr.solve(Q, nature="unaware", actions=3, minimize=criterion, tau=0.2, gap=1e-4)
+        fr.solve(
+            Q, nature="unaware", actions=3, minimize=criterion, tau=0.2, gap=1e-4, confidence=None
+        )
         for criterion in (largest, both_ways)
     )
     assert one.lower[0] > 0.01 and one.lower == pytest.approx(other.lower, abs=2e-4)

@@ -159,7 +159,7 @@ def test_overlapping_groups_take_a_signal_of_their_atoms():
         overlap=True,
     )
     natures = [fr.Nature(awareness=0.3), fr.Nature(signal=Q.atoms.groups[0].tolist())]
-    assert is_rechecked(fr.compare(Q, nature=natures, actions=5, tau=[0, 0.5]))
+    assert is_rechecked(fr.compare(Q, nature=natures, actions=5, tau=[0, 0.5], confidence=None))
 
 
 def test_check_and_export_take_any_nature(small, tmp_path):
@@ -169,7 +169,8 @@ def test_check_and_export_take_any_nature(small, tmp_path):
     assert fr.export(small, out=tmp_path / "reply.lp", **options).lower == pytest.approx(0.6)
 
 
-def test_cells_bound_what_the_pool_saves():
+def test_cells_bound_what_the_pool_saves(monkeypatch):
+    monkeypatch.setattr("frontier.solver.climbing.MOST_STARTS", 0)  # this is about the upper end
     rng, p, C = np.random.default_rng(0), 0.3, 4
     Q = law(rng, 15, C)
     curve = fr.solve(Q, nature=fr.Nature(awareness=p), actions="continuous", tau=0.3)

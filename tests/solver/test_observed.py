@@ -27,7 +27,7 @@ ERROR_PARITY = {
 @pytest.mark.parametrize("name", WHOLE_LP)
 def test_observed_frontiers_match_the_whole_lp(name):
     Q = fr.example(name)
-    curve = fr.solve(Q, nature="observed", delta=[0, 0.05, 0.1, 0.2])
+    curve = fr.solve(Q, nature="observed", delta=[0, 0.05, 0.1, 0.2], confidence=None)
     assert curve.lower == pytest.approx(WHOLE_LP[name], abs=1e-7)
     assert curve.upper == pytest.approx(WHOLE_LP[name], abs=1e-7)
     played = Q.masses, Q.outcome_rates, np.array(curve.actions), curve.points[1].policy

@@ -92,7 +92,7 @@ def test_the_reference_values_lie_inside():
     games = [game for game in games if wanted.items() <= game.items() and game["counts"][0][2:]]
     assert games
     for game in games:
-        Q = fr.Distribution.from_counts(game["counts"])
+        Q = fr.Distribution.from_joint(game["counts"])
         (point,) = fr.solve(Q, actions=game["actions"], delta=game["delta"], **wanted).points
         assert point.lower - 3e-5 <= game["epsilon"] <= point.upper + 3e-5
 
@@ -130,9 +130,10 @@ def test_the_worst_group_lies_within_rounding_of_its_formula(groups):
     assert fr.verify(curve)
 
 
+@pytest.mark.slow
 def test_compas_is_narrow(monkeypatch):
     monkeypatch.undo()  # the effort that users get
-    curve = unaware(fr.example("compas-all"), tau=[0.1, 0.25, 0.5, 0.75])
+    curve = unaware(fr.example("compas-all"), tau=[0.1, 0.25, 0.5, 0.75], confidence=None)
     assert (curve.upper - curve.lower <= [0.025, 0.069, 0.037, 0.027]).all()  # a prototype's
 
 

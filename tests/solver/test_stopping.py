@@ -47,25 +47,26 @@ def ctrl_c():
     assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
 
 
-OPEN_GAME = {"actions": 5, "tau": 0.5, "time_limit": 600}
+THREE = fr.Distribution.from_conditionals([[0.7, 0.2, 0.1], [0.2, 0.6, 0.2], [0.1, 0.3, 0.6]])
+OPEN_GAME = {"actions": 3, "tau": 0.5, "time_limit": 600}
 
 
 def test_ctrl_c_during_the_search_returns_what_is_proved(monkeypatch, ctrl_c):
     monkeypatch.setattr(Search, "climb", pressing_ctrl_c(Search.climb))
     with pytest.warns(fr.Notice, match="Ctrl-C"):
-        curve = fr.solve(fr.example("compas-all"), **OPEN_GAME)
-    assert curve.points[0].timed_out and curve.lower[0] > 2 and fr.verify(curve)
+        curve = fr.solve(THREE, **OPEN_GAME)
+    assert curve.points[0].timed_out and curve.lower[0] > 1 and fr.verify(curve)
 
 
 def test_a_second_ctrl_c_raises(monkeypatch, ctrl_c):
     monkeypatch.setattr(Search, "climb", pressing_ctrl_c(Search.climb, times=2))
     with pytest.raises(KeyboardInterrupt):
-        fr.solve(fr.example("compas-all"), **OPEN_GAME)
+        fr.solve(THREE, **OPEN_GAME)
 
 
 def test_every_nature_has_its_fast_bounds_before_scip_starts(monkeypatch, ctrl_c):
     monkeypatch.setattr(scip, "_attempt", pressing_ctrl_c(scip._attempt))
-    both = fr.compare(fr.example("compas-all"), nature="aware,unaware", **OPEN_GAME)
+    both = fr.compare(THREE, nature="aware,unaware", **OPEN_GAME)
     assert both["unaware"].points[0].timed_out and both["unaware"].lower[0] > 0.3
 
 

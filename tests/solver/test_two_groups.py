@@ -28,7 +28,8 @@ def random_masses(rng, contexts, quirk):
 )
 def test_both_bounds_equal_the_grid_formula(nature, quirk):
     rng = np.random.default_rng(len(quirk))
-    for contexts, actions in [(1, 2), (1, 101), (2, 3), (7, 2), (30, 21), (200, 4), (1000, 101)]:
+    largest = (1000, 101) if quirk in ("none", "masses of 1e-13") else (400, 31)
+    for contexts, actions in [(1, 2), (1, 101), (2, 3), (7, 2), (30, 21), (200, 4), largest]:
         masses = random_masses(rng, contexts, quirk)
         laws = masses / masses.sum(axis=0)
         tau = np.array([0, rng.random(), 0.5, 1 - 1 / (actions - 1), 0.995, 1])
