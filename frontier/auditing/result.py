@@ -66,7 +66,13 @@ class Audit(Result, kind="audit"):
 
     Attributes
     ----------
+    name : str
+        The model's, in tables and figures.
     task : {"forecasts", "regression", "classes"}
+    rows : int or None
+        The sample's size.
+    threshold : float or None
+        If the scores were turned into decisions, the least that gives a 1.
     violations : dict
         Each criterion's. With strata, a gap between groups is its largest within any stratum.
     intervals : dict
@@ -141,7 +147,7 @@ class Audit(Result, kind="audit"):
         return self.place_by(*frontier.rules.names[:2])
 
     def place_by(self, minimize: str, subject_to: str) -> tuple[float, float]:
-        """Its violations of a frontier's two criteria, or a refusal that says why it has none."""
+        """Its violations of `minimize` and `subject_to`, or a refusal with the cause."""
         refusal = f"Cannot place {self.name!r}"
         if self.task != "forecasts":
             raise InputError(f"{refusal}: frontiers are of forecasts, and not of {self.task}.")

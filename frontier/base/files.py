@@ -20,6 +20,8 @@ _NOT_JSON = {
     *(".csv", ".tsv", ".md", ".tex", ".html", ".htm", ".pdf", ".png", ".svg", ".jpg", ".jpeg"),
     *(".eps", ".xlsx", ".xls", ".docx", ".parquet", ".feather", ".npy", ".npz", ".h5", ".mat"),
     *(".pkl", ".pickle", ".joblib", ".toml", ".xml", ".gz", ".bz2", ".xz", ".zst", ".zip"),
+    *(".yaml", ".yml", ".rst", ".rtf", ".doc", ".xlsm", ".ods", ".pq", ".arrow", ".hdf5", ".db"),
+    *(".sqlite", ".rds", ".rdata", ".dta", ".sav", ".tif", ".tiff", ".gif", ".webp", ".ps", ".tar"),
 }
 
 

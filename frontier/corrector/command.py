@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from frontier.display import terminal
-from frontier.display.options import Format, Json, Text
+from frontier.display.options import Format, Json, Text, check_saved_as
 from frontier.game.options import actions_of
 from frontier.population.options import Table, TableFile
 
@@ -76,6 +76,7 @@ def correct(
     from frontier.corrector.settings import Asked
 
     terminal.check_format(table_format, json)
+    check_saved_as(save)
     grid = actions if actions in (None, "continuous") else actions_of(actions)
     asked = Asked(delta, grid, calibration_weight, seed, half_life)
     options = table.options(forecast)

@@ -13,6 +13,7 @@ from frontier.base.paths import PathLike
 from frontier.corrector.chances import Features, learned_chances
 from frontier.corrector.result import Correction
 from frontier.corrector.settings import DECISIONS, Asked
+from frontier.corrector.status import status_of
 from frontier.corrector.stream import play_rows
 from frontier.population.binning import named_bins
 from frontier.population.observations import Observations, observed
@@ -135,7 +136,7 @@ def _correct_table(
     outcomes = np.full(len(suggestions), np.nan) if rows.outcome is None else rows.outcome
     forecasts, history = play_rows(state, suggestions, families, outcomes, chances)
     result = replace(
-        Correction.of(groups, settings, state, history),
+        status_of(groups, settings, state, history),
         forecasts=forecasts,
         lines=rows.line,
         notices=tuple(dict.fromkeys(notices)),

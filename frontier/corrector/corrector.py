@@ -16,6 +16,7 @@ from frontier.corrector.rounds import NO_OUTCOME, choose, count_by_chances, lear
 from frontier.corrector.saved import Forecast, Saved
 from frontier.corrector.settings import Settings
 from frontier.corrector.state import State, changing, restore
+from frontier.corrector.status import status_of
 from frontier.live.groups import Groups
 from frontier.live.loop import Live, Pending, chance
 
@@ -220,7 +221,7 @@ class Corrector(Live):
     def status(self) -> Correction:
         """The gap so far, its bound, the accuracy beside the model's, and their history."""
         with self._lock:
-            return Correction.of(
+            return status_of(
                 self.groups, self._settings, self._state, self._history, pending=self._pending
             )
 

@@ -1,16 +1,12 @@
 """The corrector's report."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
 from typing import Any
 
 from frontier.base.codec import Floats, Integers, derived
-from frontier.base.labels import Label
-from frontier.corrector.calibration import group_calibration
-from frontier.corrector.history import History, LogLoss, Snapshot, bound_of, bounded, mean
-from frontier.corrector.settings import DECISIONS, Settings
-from frontier.corrector.state import OVERALL, RECENT, State, Tally, tallies_of
+from frontier.corrector.history import LogLoss, Snapshot, bound_of, bounded
+from frontier.corrector.settings import DECISIONS
 from frontier.display.result import Result
 from frontier.population.stored import StoredLabel
 
@@ -49,6 +45,8 @@ class Correction(Result, kind="correct"):
     ----------
     delta : float
         The parity gap asked for.
+    actions, calibration_weight, half_life, seed
+        The corrector's other settings.
     rounds, answered, pending : int
         The forecasts given, those with both their answers, and those that still await one.
     gap, model_gap : float or None
@@ -159,40 +157,6 @@ class Correction(Result, kind="correct"):
         if not self.history or set(map(len, by_group)) != {len(self.groups)}:
             raise ValueError("its history is empty, or its groups' figures differ in number")
 
-    @classmethod
-    def of(
-        cls,
-        groups: Sequence[Label],
-        settings: Settings,
-        state: State,
-        history: History,
-        pending: int = 0,
-    ) -> "Correction":
-        totals, now = state.totals[0], Snapshot.of(state)
-        *tallies, everyone = tallies_of(state, OVERALL)
-        by_group: dict[str, Any] = _by_group(tallies, "")
-        by_group["members"] = tuple(int(one.members) for one in tallies)
-        if settings.half_life:
-            by_group |= _by_group(tallies_of(state, RECENT)[:-1], "recent_")
-        if now.chance_gap is not None:
-            sums, sizes = state.groups["total"].tolist(), state.groups["size"].tolist()
-            by_group["mean_chances"] = tuple(map(mean, sums, sizes))
-        return cls(
-            **vars(settings),
-            **by_group,
-            answered=int(everyone.answered),
-            scored=int(everyone.scored),
-            pending=pending,
-            late_groups=int(totals["late_groups"]),
-            drawn=int(totals["drawn"]),
-            calibration=group_calibration(state),
-            model_calibration=group_calibration(state, "model_"),
-            changed=None if totals["inherited"] else int(totals["changed"]),
-            change=mean(float(totals["change"]), now.rounds),
-            groups=tuple(groups),
-            history=(*history.snapshots, now),
-        )
-
     @derived
     @property
     def guaranteed(self) -> bool:
@@ -232,13 +196,3 @@ class Correction(Result, kind="correct"):
         if self.guaranteed and held_gap is not None:
             figures[f"{held}bound"] = bound_of(self.delta, (sizes[s], sizes[r]), held_gap)
         return Pair((self.groups[s], self.groups[r]), **figures)
-
-
-def _by_group(tallies: list[Tally], prefix: str) -> dict[str, ByGroup]:
-    return {
-        f"{prefix}members": tuple(one.members for one in tallies),
-        f"{prefix}means": tuple(mean(one.forecasts, one.members) for one in tallies),
-        f"{prefix}model_means": tuple(mean(one.suggestions, one.members) for one in tallies),
-        f"{prefix}losses": tuple(mean(one.loss, one.scored) for one in tallies),
-        f"{prefix}model_losses": tuple(mean(one.model_loss, one.scored) for one in tallies),
-    }

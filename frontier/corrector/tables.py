@@ -4,13 +4,13 @@ import math
 from typing import Any
 
 from frontier.base.labels import label_text
-from frontier.base.printing import rounded_up, shown_digits
+from frontier.base.printing import rounded_up
 from frontier.corrector.calibration import BINS
 from frontier.corrector.history import bounded
 from frontier.corrector.result import Correction, Pair
 from frontier.corrector.shield import CREDIT, ROUNDING
 from frontier.display.formats import Table
-from frontier.display.phrases import counted, number
+from frontier.display.phrases import counted, decimals_for, number
 from frontier.display.tables import tables_of
 
 _BOUND = f"δ + {CREDIT:g}/n + {CREDIT:g}/n′"
@@ -96,8 +96,7 @@ def _shown(value: float | None) -> str:
     """With two significant digits at least, unless it is mere rounding."""
     if value is None or value == math.inf:
         return "undefined" if value is None else "∞"
-    needed = 1 - math.floor(math.log10(value)) if value > ROUNDING else 0
-    return number(value, max(shown_digits(), needed))
+    return number(value, decimals_for(value, 2, ROUNDING))
 
 
 def _bound(bound: float | None) -> str:

@@ -21,6 +21,7 @@ class _Invocation:
     origin: Origin | None = None
     outputs: Mapping[str, Path] = field(default_factory=dict)
     is_cut_short: bool = False
+    has_spared: bool = False
 
 
 _running: ContextVar[_Invocation] = ContextVar("running", default=_Invocation())  # noqa: B039
@@ -77,7 +78,12 @@ def sparing(out: Path) -> Path:
     names = (out.with_stem(f"{out.stem}-partial{f'-{n}' * (n > 1)}") for n in count(1))
     beside = next(name for name in names if not name.exists())
     notify(f"{out} stays as it was, and this part of the result goes to {beside.name}.")
+    _running.get().has_spared = True
     return beside
+
+
+def has_spared() -> bool:
+    return _running.get().has_spared
 
 
 def _with_paths_resolved(value: Any) -> Any:

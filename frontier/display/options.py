@@ -24,6 +24,14 @@ Confidence = Annotated[
 ]
 
 
+def check_saved_as(out: Path | None) -> None:
+    """Refuse a suffix that no result is saved with, before the work that would then be lost."""
+    from frontier.base.files import table_format_of
+
+    if out:
+        table_format_of(out)
+
+
 def confidence_of(text: str) -> float | None:
     if text == "none":
         return None

@@ -12,6 +12,12 @@ def number(value: float | None, digits: int | None = None) -> str:
     return "" if value is None else f"{value:z.{shown_digits(digits)}f}".replace("-", "−")
 
 
+def decimals_for(size: float, significant: int, noise: float) -> int:
+    """The usual decimals, or enough to show so many digits of a `size` that is above `noise`."""
+    needed = significant - 1 - math.floor(math.log10(size)) if size > noise else 0
+    return max(needed, shown_digits())
+
+
 def interval(lower: float, upper: float, digits: int | None = None) -> str:
     return f"[{rounded_down(lower, digits)}, {rounded_up(upper, digits)}]"
 

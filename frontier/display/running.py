@@ -10,7 +10,8 @@ from typing import Any
 import typer
 
 from frontier.base.errors import InputError, Interrupted, Notice, SolverError, spelled
-from frontier.display.invocation import cut_short, invoked
+from frontier.display.invocation import cut_short, has_spared, invoked
+from frontier.display.options import Save, check_saved_as
 
 NO, BAD_INPUT, UNDECIDED, FAILED, INTERRUPTED = 1, 2, 3, 4, 130
 
@@ -37,7 +38,11 @@ def as_command(function: Command) -> Callable[..., None]:
             with invoked(function.__name__, options) as given:
                 for name, group in groups.items():
                     given[name] = group(**{f.name: given[f.name] for f in fields(group)})
-                return function(**{p.name: given[p.name] for p in parameters})
+                for p in parameters:
+                    if p.annotation is Save:
+                        check_saved_as(given[p.name])
+                code = function(**{p.name: given[p.name] for p in parameters})
+                return code or INTERRUPTED * has_spared()  # a script must not read the older file
 
         raise typer.Exit(_guarded(work))
 

@@ -117,7 +117,7 @@ class Frontier(Result, kind="solve"):
         return any(point.held_out for point in self.points)
 
     def at(self, *, tau: float | None = None, delta: float | None = None) -> Point:
-        """The point at one of the levels that were solved."""
+        """The point at a level that was solved, which is given as either `tau` or `delta`."""
         if (tau is None) == (delta is None):
             raise InputError("Give either tau or delta.")
         name, level = ("delta", delta) if tau is None else ("tau", tau)
@@ -226,6 +226,6 @@ def as_comparison(result: Frontier | Comparison) -> Comparison:
 
 
 def cross_check(result: Frontier | Comparison) -> list[FormulaCheck]:
-    """Compare each point that has a closed form with it. Elsewhere the list is empty."""
+    """Compare each point of `result` with its closed form. Points with none are left out."""
     points = (point for frontier in as_comparison(result).frontiers for point in frontier.points)
     return [check for check in map(formula_check, points) if check]

@@ -122,7 +122,7 @@ class Law:
         return tv_bounds(atoms.counts, 0.05, np.random.default_rng(0), atoms.groups)
 
     def context_of(self, row: Any) -> Label:
-        """The context of raw feature values: a scalar, a sequence, a dict or a Series.
+        """The context of one `row` of raw features: a scalar, a sequence, a dict or a Series.
 
         Values are cleaned and binned as the data was. A combination that the data lacks gets
         the label that it would have had.

@@ -176,4 +176,3 @@ def _agree(first: np.ndarray | None, second: np.ndarray | None) -> bool:
 
 
 StoredDistribution = Annotated[Distribution, StoredAs(_Stored, _write, _read)]
-StoredEncoder = Annotated[Encoder, StoredAs(_StoredEncoder, _write_encoder, _read_encoder)]

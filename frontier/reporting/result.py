@@ -10,7 +10,16 @@ from frontier.learning.confirmations import Confirmation
 
 @dataclass(frozen=True)
 class LPCheck:
-    """The response LP at Nature's worst strategy: by partition refinement, and whole in PuLP."""
+    """The response LP at Nature's worst strategy, solved in two ways.
+
+    Attributes
+    ----------
+    nature : str
+    tau, delta : float or None
+        The level.
+    fast, pulp : float
+        Its value by frontier's own solver, and when it is written out whole in PuLP.
+    """
 
     nature: str
     tau: float | None
@@ -20,6 +29,7 @@ class LPCheck:
 
     @property
     def agrees(self) -> bool:
+        """Whether the two values are within 1e-6."""
         return abs(self.fast - self.pulp) <= EXACT
 
 

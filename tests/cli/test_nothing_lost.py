@@ -120,8 +120,23 @@ def test_a_suffix_gives_its_format_or_a_refusal(small):
     for name, format in [("r.csv", "csv"), ("r.TEX", "latex"), ("r.md", "markdown")]:
         curve.save(name)
         assert Path(name).read_bytes().decode() == fr.to_table(curve, format)
-    with pytest.raises(fr.InputError, match="save_figure"):
-        curve.save("r.pdf")
+    for name in ("r.pdf", "r.yaml"):
+        with pytest.raises(fr.InputError, match="save_figure"):
+            curve.save(name)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"{SOLVE} --out",
+        "audit m.csv --group g --forecast x --out",
+        "correct m.csv --group g --forecast x --delta 0.1 --out copy.csv --save",
+    ],
+)
+def test_a_wrong_suffix_is_refused_before_the_work(line):
+    refusal = run(f"{line} r.pdf", 2)
+    assert "not .pdf" in refusal.stderr and not refusal.stdout
+    assert [path.name for path in Path().iterdir()] == ["m.csv"]
 
 
 @pytest.mark.parametrize("by_command", [True, False])

@@ -15,7 +15,7 @@ from frontier.base.codec import decode, encode
 from frontier.base.errors import InputError
 from frontier.population.distribution import Distribution
 from frontier.population.records import records_from_data
-from frontier.population.stored import StoredDistribution, StoredEncoder
+from frontier.population.stored import StoredDistribution
 from frontier.tables.options import TableOptions
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/release-1.1/learned-distribution.json"
@@ -165,7 +165,7 @@ def test_json_keeps_the_cells_and_no_model(fitted):
     Q = fitted[2].distribution
     stored = json.loads(json.dumps(encode(Q, StoredDistribution)))
     assert encode(decode(StoredDistribution, stored), StoredDistribution) == stored
-    assert decode(StoredEncoder, encode(Q.encoder, StoredEncoder)).learning == Q.encoder.learning
+    assert decode(StoredDistribution, stored).encoder.learning == Q.encoder.learning
 
 
 def test_the_stored_fixture_opens_and_says_why_it_cannot_place_a_row():
