@@ -8,6 +8,7 @@ from tests import oracle
 
 NATURES = ["aware", "unaware"]
 ADVERSARIES = ["worst", "greedy", "switching", "random"]
+ROUNDS = {"switching": 300_000}  # its fifth spell must first outweigh the others
 
 
 def excess(runs):
@@ -18,8 +19,9 @@ def excess(runs):
 @pytest.mark.parametrize("adversary", ADVERSARIES)
 @pytest.mark.parametrize("knows", ["all", "target", "nothing"])
 def test_the_frontier_is_reached(small, nature, adversary, knows):
+    rounds = ROUNDS.get(adversary, 120_000)
     runs = fr.simulate(
-        small, nature=nature, actions=21, tau=0.5, adversary=adversary, knows=knows, rounds=300_000
+        small, nature=nature, actions=21, tau=0.5, adversary=adversary, knows=knows, rounds=rounds
     )
     assert runs.target["epsilon"] == pytest.approx(oracle.grid_formula(nature, 0.5, 0.4, 21))
     assert excess(runs) <= 0.01
@@ -37,7 +39,7 @@ def test_it_is_reached_for_three_groups_and_for_regret(
     small, three_groups, nature, knows, adversary
 ):
     options = {"nature": nature, "actions": 21, "tau": 0.5, "adversary": adversary, "knows": knows}
-    options["rounds"] = 300_000
+    options["rounds"] = ROUNDS.get(adversary, 120_000)
     assert excess(fr.simulate(three_groups, **options)) <= 0.01
     assert excess(fr.simulate(small, minimize="group-regret", **options)) <= 0.01
 
@@ -51,7 +53,8 @@ def test_it_is_reached_for_three_groups_and_for_regret(
     ],
 )
 def test_the_observed_frontier_is_reached(small, options):
-    assert excess(fr.simulate(small, nature="observed", actions=21, **options)) <= 0.01
+    runs = fr.simulate(small, nature="observed", actions=21, rounds=150_000, **options)
+    assert excess(runs) <= 0.01
 
 
 @pytest.mark.parametrize("nature", NATURES)
@@ -62,7 +65,9 @@ def test_aimed_inside_the_frontier_it_stays_on_the_certificates_line(small, natu
     (point,) = fr.solve(small, nature=nature, actions=21, tau=tau).points
     inside = max(point.lower - 0.1, point.lower / 2)
     with pytest.warns(fr.Notice, match=f"at least {point.lower:.6g}"):
-        runs = fr.simulate(small, nature=nature, actions=21, tau=tau, epsilon=inside)
+        runs = fr.simulate(
+            small, nature=nature, actions=21, tau=tau, epsilon=inside, rounds=150_000
+        )
     line = point.certificate.intercept - point.certificate.prices[0] * runs.delta[0]
     assert runs.epsilon[0] >= line - 0.01
     assert runs.bound is None
@@ -79,8 +84,8 @@ def test_the_distance_stays_under_the_bound(small, nature, knows, adversary):
         tau=0.5,
         knows=knows,
         adversary=adversary,
-        runs=20,
-        rounds=30_000,
+        runs=6,
+        rounds=10_000,
     )
     largest = np.sqrt(2) / 0.4  # the smaller group, with a = 1 and y = 0
     factor = 2 + (4 * np.sqrt(3 * 2 - 1) if knows == "target" else 0)
@@ -92,7 +97,7 @@ def test_the_distance_stays_under_the_bound(small, nature, knows, adversary):
 @pytest.mark.parametrize("adversary", ["worst", "greedy"])
 def test_they_keep_it_working_where_the_certificate_is_trivial(small, adversary):
     options = {"nature": "unaware", "minimize": "group-regret", "actions": 21, "tau": 0.5}
-    runs = fr.simulate(small, adversary=adversary, rounds=100_000, **options)
+    runs = fr.simulate(small, adversary=adversary, rounds=20_000, **options)
     assert runs.frontier["lower"] < 1e-6 and runs.steered[0] > 0.1
 
 

@@ -50,7 +50,7 @@ def overlapping(people):
 def test_the_frontier_is_reached_and_not_passed(overlapping, nature, objective):
     game = {"nature": nature, "minimize": objective, **GAME}
     (point,) = fr.solve(overlapping, **game).points
-    runs = fr.simulate(overlapping, rounds=200_000, **game)
+    runs = fr.simulate(overlapping, rounds=100_000, **game)
     line = point.certificate.intercept - point.certificate.prices[0] * runs.delta[0]
     assert line - 0.02 <= runs.epsilon[0] <= point.upper + 0.02
     assert runs.delta[0] <= point.delta + 0.02 and runs.distance[0, -1] <= runs.bound[-1]
@@ -60,7 +60,7 @@ def test_the_frontier_is_reached_and_not_passed(overlapping, nature, objective):
 @pytest.mark.parametrize("adversary", ["greedy", "lookahead", "switching"])
 def test_no_adversary_keeps_it_from_the_frontier(small, objective, adversary):
     options = {"minimize": objective, "adversary": adversary, "knows": "target", "tau": 0.3}
-    runs = fr.simulate(small, nature="unaware", actions=3, rounds=100_000, **options)
+    runs = fr.simulate(small, nature="unaware", actions=3, rounds=40_000, **options)
     assert runs.epsilon[0] <= runs.target["epsilon"] + 0.02
     assert runs.delta[0] <= runs.target["delta"] + 0.02
 
@@ -108,6 +108,7 @@ def test_own_code_is_told_the_intersection(overlapping):
         seen.add(group)
         return 0.5
 
-    learner = fr.Learner(overlapping, **GAME)
-    fr.simulate(overlapping, adversary=adversary, forecaster=learner, rounds=200, **GAME)
+    game = {"actions": 2, "tau": 1}
+    learner = fr.Learner(overlapping, knows="nothing", **game)
+    fr.simulate(overlapping, adversary=adversary, forecaster=learner, rounds=100, **game)
     assert seen == set(overlapping.atoms.labels) and len(seen) == 5

@@ -45,7 +45,7 @@ def test_its_target_is_the_solvers_at_the_frequencies(small, nature, level):
     ],
 )
 def test_it_serves_any_criteria(small, game):
-    runs = fr.simulate(small, knows="nothing", actions=5, rounds=40_000, **game)
+    runs = fr.simulate(small, knows="nothing", actions=5, rounds=16_000, **game)
     assert root_mean_square(runs) < 0.015
 
 

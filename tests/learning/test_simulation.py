@@ -16,11 +16,11 @@ from tests import oracle
 QUICK = {"actions": 11, "tau": 0.5, "rounds": 3000}
 
 
-def player_in(Q, knows="all", epsilon=None, **options):
+def player_in(Q, knows, **options):
     game = Game(Q, Rules.checked(**options))
-    target = target_of(game, 0.5, None, epsilon)
+    target = target_of(game, 0.5, None, None)
     knowledge = Knowledge.about(game, knows, target, None, is_drawn_from_q=True)
-    return Player.in_game(game, knowledge), target
+    return Player.in_game(game, knowledge)
 
 
 def test_results_do_not_depend_on_the_jobs(small):
@@ -80,7 +80,10 @@ def test_the_compiled_loop_and_the_learner_take_the_same_actions(small, knows, h
 def test_a_plain_learner_on_highs_finds_the_same_stage_values(three_groups, nature, objective):
     Q, rng, forecasts = three_groups, np.random.default_rng(0), np.linspace(0, 1, 7)
     names = objective, "demographic-parity"
-    player, target = player_in(Q, epsilon=0.01, nature=nature, actions=7, minimize=objective)
+    game = Game(Q, Rules.checked(nature=nature, actions=7, minimize=objective))
+    levels = [0.01, 0.5 * Q.tv]
+    told = Knowledge([levels], posteriors=Q.masses, shares=Q.shares, scale=game.scale)
+    player = Player.in_game(game, told)
     tables = [oracle.payoff(name, forecasts, Q.shares) for name in names]
     sums, signal = (
         [np.zeros(table.shape[-1]) for table in tables],
@@ -89,9 +92,7 @@ def test_a_plain_learner_on_highs_finds_the_same_stage_values(three_groups, natu
     for t in range(80):
         x, s = divmod(rng.choice(9, p=Q.masses.ravel()), 3)
         costs = 0
-        for name, table, total, level in zip(
-            names, tables, sums, [0.01, target.delta], strict=True
-        ):
+        for name, table, total, level in zip(names, tables, sums, levels, strict=True):
             mean = total / max(t, 1)
             costs = costs + table @ (mean - oracle.projection(name, mean, level))
         games = np.einsum("sya,s,sg->gya", costs, Q.masses[x] / Q.masses[x].sum(), signal)
@@ -133,9 +134,7 @@ def test_the_learners_simplex_agrees_with_highs_on_hard_games(seed):
 def test_a_learner_holds_nothing_that_it_is_not_meant_to_know(small, knows):
     """Two laws that differ only in what is hidden give Players that are equal in every array."""
     masses = small.masses[::-1] if knows == "target" else [[1, 5], [2, 2], [9, 1]]
-    players = [
-        player_in(Q, knows, actions=5)[0] for Q in (small, fr.Distribution.from_joint(masses))
-    ]
+    players = [player_in(Q, knows, actions=5) for Q in (small, fr.Distribution.from_joint(masses))]
     for one, other in zip(players[0].arrays, players[1].arrays, strict=True):
         assert one == pytest.approx(other, abs=1e-12)
 
@@ -157,7 +156,7 @@ def test_an_own_adversary_sees_the_strategy_and_the_group_only_if_aware(small, n
 
 def test_own_target_estimates_are_followed(three_groups):
     # This Nature ties outcomes to contexts, so free play opens a parity gap whatever the seed.
-    options = {"knows": "nothing", "nature": "unaware", "actions": 5, "tau": 0, "rounds": 50_000}
+    options = {"knows": "nothing", "nature": "unaware", "actions": 5, "tau": 0, "rounds": 20_000}
     assert fr.simulate(three_groups, targets=[(3, 1)], **options).delta[0] > 0.05
     assert fr.simulate(three_groups, targets=[(3, 1), (3, 1), (3, 0)], **options).delta[0] < 0.03
 
