@@ -12,12 +12,11 @@ from scipy.optimize import minimize
 from scipy.special import logit, softmax
 from sklearn.linear_model import LogisticRegression
 
-from frontier.postprocessing.goal import Goal
+from frontier.postprocessing.goal import Goal, repeats
 from frontier.postprocessing.truth import Truth
 
 SUREST = 1e-6  # a chance is kept this far from 0 and 1 before its logarithm is taken
 ROWS_PER_GROUP = 25_000  # more tell a regression this small nothing
-MOST_REPEATS = 5  # weights that average more than this are a survey's, and no further evidence
 CLEAR_GAIN = 7.0  # in log-likelihood; two idle parameters gain this once in a thousand fits
 
 
@@ -182,9 +181,8 @@ def _by_row(scores: np.ndarray) -> np.ndarray:
 
 
 def _thinned(scores: Scores, truth: Truth) -> tuple[Scores, Truth]:
-    """Some rows of each large group. A weight counts as that many rows, within reason."""
-    mean = truth.weights.mean()
-    weights = truth.weights / mean * np.clip(mean, 1, MOST_REPEATS)
+    """Some rows of each large group."""
+    weights = truth.weights / truth.weights.mean() * repeats(truth.weights)
     sizes = np.bincount(truth.group)[truth.group]
     shares = np.minimum(ROWS_PER_GROUP / sizes, 1)
     kept = np.flatnonzero(np.random.default_rng(0).random(len(shares)) < shares)

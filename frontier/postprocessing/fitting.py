@@ -75,11 +75,11 @@ def fitted_copy(
 
 
 def _weights_keyword(model: Any) -> str | None:
+    if has_fit_parameter(model, "sample_weight"):
+        return "sample_weight"
     if isinstance(model, Pipeline):
         name, last = model.steps[-1]
         return (keyword := _weights_keyword(last)) and f"{name}__{keyword}"
-    if has_fit_parameter(model, "sample_weight"):
-        return "sample_weight"
     inner = getattr(model, "regressor", None) or getattr(model, "estimator", None)
     return None if inner is None or isinstance(model, FrozenEstimator) else _weights_keyword(inner)
 

@@ -22,6 +22,7 @@ USUAL_VALUES = 50  # for parity of distributions
 USUAL_STEPS = 200  # values × groups, past which there are fewer values
 ROWS_PER_VALUE = 4  # in an average group; with fewer rows there are fewer values
 FEWEST_VALUES, MOST_VALUES = 12, 500
+MOST_REPEATS = 5  # weights that average more than this are a survey's, and no further evidence
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -122,7 +123,9 @@ class Goal:
         actions, is_free = self.actions, self.actions is None and self.values is None
         if actions is None and (self.values or self.subject_to == DISTRIBUTIONS):
             usual = int(np.clip(USUAL_STEPS // groups, FEWEST_VALUES, USUAL_VALUES))
-            usual = min(usual, max(len(scores) // (ROWS_PER_VALUE * groups), 4))
+            usual = min(
+                usual, max(round(len(scores) * repeats(weights)) // (ROWS_PER_VALUE * groups), 4)
+            )
             actions = tasks.typical_values(scores, weights, self.values or usual)
             actions = np.unique(actions.clip(tasks.SUREST, 1 - tasks.SUREST) if is_log else actions)
         if actions is not None and (self.subject_to == DISTRIBUTIONS or len(actions) == 1):
@@ -132,6 +135,11 @@ class Goal:
         if not self.classes:
             return tasks.Intervals(-np.inf, np.inf)
         return tasks.LogIntervals(cut) if is_log else tasks.Intervals(0, 1, cut)
+
+
+def repeats(weights: np.ndarray) -> float:
+    """The rows that an average one stands for: a weight counts as that many, within reason."""
+    return float(np.clip(weights.mean(), 1, MOST_REPEATS))
 
 
 def _check_pairing(objective: str, constraint: str, grid: np.ndarray | None, classes: int) -> None:

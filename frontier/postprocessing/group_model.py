@@ -1,18 +1,19 @@
 """The model of a row's group, where the group is unseen."""
 
 import sys
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone, is_regressor
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.ensemble import StackingClassifier
+from sklearn.ensemble import BaggingClassifier, StackingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 from frontier.base.errors import InputError, option
 from frontier.base.labels import Label, listing
@@ -27,7 +28,11 @@ from frontier.postprocessing.models import (
 )
 
 # These keep the rows that they are fitted on, so a copy would keep each person's group.
-KEEP_ROWS = ("neighbors", "svm._classes", "gaussian_process", "semi_supervised")
+KEEP_ROWS = (
+    *("neighbors", "svm._classes", "gaussian_process", "semi_supervised"),
+    *("impute._knn", "kernel_approximation", "decomposition._kernel_pca", "manifold"),
+)
+LEAST_LEAF = 20  # rows; a tree that is grown in full gives back the group of each
 # Options that are about the outcome, and mean nothing or something else for the group.
 OF_CLASSES = {
     *("class_weight", "class_weights", "priors", "class_prior", "scale_pos_weight"),
@@ -36,12 +41,26 @@ OF_CLASSES = {
 OF_REGRESSIONS = {"loss", "criterion", "objective", "eval_metric", "scoring", "alpha", "estimator"}
 
 
+class ScaledLogistic(Pipeline):
+    """Weights reach the scaler too, since the penalty depends on the columns' scales."""
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        steps = () if sample_weight is None else ("scaler", "logistic")
+        return super().fit(X, y, **{f"{step}__sample_weight": sample_weight for step in steps})
+
+
 def group_candidates(
-    given: Any, estimator: Any, labels: tuple[Label, ...], group: np.ndarray, fit: CrossFitting
+    given: Any,
+    estimator: Any,
+    labels: tuple[Label, ...],
+    group: np.ndarray,
+    fit: CrossFitting,
+    *,
+    is_prefit: bool,
 ) -> Candidates:
     if given is None:
         try:
-            return fit(for_groups(estimator), group, tuple(range(len(labels))), {})
+            return fit(for_groups(estimator, is_prefit), group, tuple(range(len(labels))), {})
         except (TypeError, ValueError) as error:
             raise InputError(
                 f"A model like the estimator could not learn the groups' chances from X: {error} "
@@ -55,28 +74,63 @@ def group_candidates(
     return fit(given, np.array(labels)[group], labels, {})
 
 
-def for_groups(estimator: Any) -> Any:
+def for_groups(estimator: Any, is_prefit: bool) -> Any:
     """An unfitted classifier that reads X as the estimator does, and knows nothing of y."""
     if isinstance(estimator, Pipeline):
         *front, (name, last) = estimator.steps
-        return clone(Pipeline([*front, (name, for_groups(last))]))
-    if isinstance(estimator, TransformedTargetRegressor):
-        return for_groups(estimator.regressor)
-    is_search = hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions")
-    if is_search or isinstance(estimator, (FrozenEstimator, CalibratedClassifierCV, *THRESHOLDED)):
-        return for_groups(estimator.estimator)
+        if is_prefit:  # fitted again, such a step would keep rows that the estimator never saw
+            front = [(key, FrozenEstimator(one) if _keeps_rows(one) else one) for key, one in front]
+        return clone(Pipeline([*front, (name, for_groups(last, is_prefit))]))
+    if isinstance(estimator, FrozenEstimator):
+        return for_groups(estimator.estimator, True)
+    if (inner := _wrapped(estimator, is_prefit)) is not estimator:
+        return for_groups(inner, is_prefit)
     if hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator):
         estimator = _classifier_beside(estimator)
     if isinstance(estimator, StackingClassifier) and estimator.final_estimator is None:
         estimator = clone(estimator).set_params(final_estimator=LogisticRegression())
-    if hasattr(estimator, "predict_proba") and hasattr(estimator, "get_params"):
-        copy = _thawed(clone(estimator))
-        modules = [type(part).__module__ for _, part in parts_of(copy) if hasattr(part, "predict")]
-        if not any(module.removeprefix("sklearn.").startswith(KEEP_ROWS) for module in modules):
-            names = [name for name in copy.get_params() if name.split("__")[-1] in OF_CLASSES]
-            return copy.set_params(**dict.fromkeys(names))
+    is_classifier = hasattr(estimator, "predict_proba") and hasattr(estimator, "get_params")
+    copy = _thawed(clone(estimator)) if is_classifier else None
+    if copy is not None and not _keeps_rows(copy, of_any_step=is_prefit):
+        names = [name for name in copy.get_params() if name.split("__")[-1] in OF_CLASSES]
+        return _with_large_leaves(copy.set_params(**dict.fromkeys(names)))
     scaler = StandardScaler(with_mean=False)  # X may be sparse
-    return make_pipeline(SimpleImputer(), scaler, LogisticRegression(max_iter=1000))
+    logistic = LogisticRegression(max_iter=1000)
+    return ScaledLogistic(
+        [("imputer", SimpleImputer()), ("scaler", scaler), ("logistic", logistic)]
+    )
+
+
+def _wrapped(estimator: Any, is_prefit: bool) -> Any:
+    """The model within a wrapper that is only about y, fitted if the wrapper is."""
+    if isinstance(estimator, TransformedTargetRegressor):
+        return estimator.regressor_ if is_prefit else estimator.regressor
+    if isinstance(estimator, CalibratedClassifierCV):
+        return (estimator.calibrated_classifiers_[0] if is_prefit else estimator).estimator
+    if isinstance(estimator, THRESHOLDED):
+        return getattr(estimator, "estimator_" if is_prefit else "estimator", estimator.estimator)
+    if hasattr(estimator, "param_grid") or hasattr(estimator, "param_distributions"):
+        return estimator.best_estimator_ if is_prefit else estimator.estimator
+    return estimator
+
+
+def _keeps_rows(estimator: Any, *, of_any_step: bool = True) -> bool:
+    """A transformer keeps only X, which an estimator that is fitted on these rows has too."""
+    parts = [part for _, part in parts_of(estimator) if of_any_step or hasattr(part, "predict")]
+    modules = (type(part).__module__.removeprefix("sklearn.") for part in parts)
+    return any(module.startswith(KEEP_ROWS) for module in modules)
+
+
+def _with_large_leaves(copy: Any) -> Any:
+    for _, part in parts_of(copy):
+        if isinstance(part, BaggingClassifier) and part.estimator is None:
+            part.set_params(estimator=DecisionTreeClassifier())
+    small = [
+        name
+        for name, value in copy.get_params().items()
+        if name.split("__")[-1] == "min_samples_leaf" and value in range(LEAST_LEAF)
+    ]
+    return copy.set_params(**dict.fromkeys(small, LEAST_LEAF))
 
 
 def _thawed(copy: Any) -> Any:

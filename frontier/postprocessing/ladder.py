@@ -30,7 +30,7 @@ def ladder_of(widest: float, wanted: Iterable[float]) -> np.ndarray:
 def check_prices(truth: Truth) -> None:
     """Any scores will do for the count, so it is known before a model is fitted."""
     scores = np.linspace(0, 1, min(len(truth.group), 100_000))
-    task = truth.goal.task(scores, np.ones(len(scores)), truth.groups)
+    task = truth.goal.task(scores, np.full(len(scores), truth.weights.mean()), truth.groups)
     if (count := task.features * truth.shape[0] * truth.groups) > MOST_PRICES:
         raise InputError(
             f"{truth.goal.subject_to} compares {count:,} means here, {count // truth.groups:,} for "

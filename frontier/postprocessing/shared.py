@@ -168,7 +168,12 @@ class BasePostProcessor(MetaEstimatorMixin, BaseEstimator):
         outcome, of_group = self._outcome_candidates(fit, y, truth, fit_params), None
         if not self.sees_group:
             of_group = group_candidates(
-                self.group_estimator, self.estimator, self.groups_, group, fit
+                self.group_estimator,
+                self.estimator,
+                self.groups_,
+                group,
+                fit,
+                is_prefit=self._is_prefit,
             )
         self.estimator_ = outcome.whole.estimator
         self.group_estimator_ = None if of_group is None else of_group.whole.estimator

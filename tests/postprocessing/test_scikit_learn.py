@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
@@ -23,11 +24,17 @@ import frontier as fr
 
 
 class WithGroups:
-    """The checks know nothing of groups, so this deals the rows into two."""
+    """The checks know nothing of groups, so this deals the rows into two.
+
+    Copies of a row share a group, as a weight requires, unless a group would then be too small.
+    """
 
     def fit(self, X, y, sample_weight=None):
-        rows = X.shape[0] if hasattr(X, "shape") else len(np.asarray(X))
-        return super().fit(X, y, sample_weight, sensitive_features=np.arange(rows) % 2)
+        table = X.toarray() if sparse.issparse(X) else np.asarray(X)
+        group = np.unique([str(row) for row in table.tolist()], return_inverse=True)[1] % 2
+        if min(group.sum(), (1 - group).sum()) < 5:
+            group = np.arange(len(table)) % 2
+        return super().fit(X, y, sample_weight, sensitive_features=group)
 
 
 class Classifier(WithGroups, fr.PostProcessor):
@@ -41,10 +48,6 @@ class Regressor(WithGroups, fr.RegressionPostProcessor):
 @pytest.mark.slow
 @parametrize_with_checks(
     [Classifier(LogisticRegression(), cv=2), Regressor(Ridge(), cv=2)],
-    expected_failed_checks=lambda _: {
-        f"check_sample_weight_equivalence_on_{kind}_data": "repeating rows deals the groups anew"
-        for kind in ("dense", "sparse")
-    },
 )
 def test_the_estimator_checks(estimator, check):
     check(estimator)
@@ -52,7 +55,7 @@ def test_the_estimator_checks(estimator, check):
 
 @pytest.mark.parametrize("task", ["forecasts", "regression"])
 def test_a_weight_counts_as_that_many_rows(rows, task):
-    """What the two checks above cannot see, since they know nothing of groups."""
+    """With the group seen, which the checks above cannot give to `predict`."""
     X, counts = rows.X.to_numpy(), np.arange(600) % 4
     repeated = np.repeat(np.arange(600), counts)
     y, inner = (rows.y, LogisticRegression()) if task == "forecasts" else (rows.pay, Ridge())

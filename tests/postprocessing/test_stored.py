@@ -6,8 +6,15 @@ import joblib
 import numpy as np
 import pytest
 import sklearn
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import BaggingClassifier, ExtraTreesClassifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.impute import KNNImputer
+from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 
 import frontier as fr
 from tests.fixtures.answers import people as old_people
@@ -42,6 +49,29 @@ def test_a_stored_model_holds_no_row_and_can_still_move(fitted, rows, gap, optio
 
 def test_the_model_of_the_groups_keeps_no_row_even_if_the_estimator_does(fitted, rows):
     assert longest_array(fitted(rows, KNeighborsClassifier()).group_estimator_) < 10
+
+
+@pytest.mark.parametrize("kind", [ExtraTreesClassifier, BaggingClassifier])
+def test_trees_do_not_give_back_each_persons_group(fitted, rows, kind):
+    rows.s = np.arange(600) % 2  # which X cannot tell
+    model = fitted(rows, kind(n_estimators=3, random_state=0), delta=1, actions=2)
+    assert np.mean(model.group_estimator_.predict(rows.X) == rows.s) < 0.7
+
+
+@pytest.mark.parametrize(
+    ("step", "wrap"),
+    [
+        (KNNImputer(), lambda model: model),
+        (Nystroem(n_components=20), lambda model: GridSearchCV(model, {}, cv=2)),
+        (KNNImputer(), lambda model: CalibratedClassifierCV(model, cv=2)),
+    ],
+)
+def test_a_fitted_models_steps_keep_none_of_the_rows_that_tune_it(fitted, people, step, wrap):
+    earlier, rows = people(100, seed=1), people(100)
+    model = wrap(make_pipeline(step, LogisticRegression())).fit(earlier.X, earlier.y)
+    stored = pickle.dumps(fitted(rows, FrozenEstimator(model), actions=2))
+    assert any(income.tobytes() in stored for income in earlier.X.income.to_numpy())
+    assert not any(income.tobytes() in stored for income in rows.X.income.to_numpy())
 
 
 def test_a_later_format_is_refused():
