@@ -11,7 +11,7 @@ from importlinter.cli import lint_imports
 import frontier as fr
 
 PACKAGE = Path(fr.__file__).parent
-NAMED_TUPLE = ("_replace", "_asdict", "_fields")
+NAMED_TUPLE = ("_replace", "_asdict", "_fields", "_make")
 CALLS = [
     value
     for value in (getattr(fr, name) for name in fr.__all__)

@@ -33,7 +33,7 @@ def solve(
 
     terminal.check_format(table_format, json)
     nature = natures.several()
-    check_holdout(holdout, nature and ",".join(map(str, nature)))
+    check_holdout(holdout, nature)
     Q = source.distribution(table, holdout=holdout)
     result = compare(
         Q,

@@ -1,11 +1,19 @@
 """solve and compare: the frontier ε*(δ) of one Nature, or of several."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from frontier.base.errors import Interrupted, checked_confidence, notify, number_within, option
+from frontier.base.errors import (
+    Interrupted,
+    Notice,
+    checked_confidence,
+    notify,
+    number_within,
+    option,
+)
 from frontier.base.origin import recorded
 from frontier.base.tolerances import EXACT
 from frontier.frontiers import formulas
@@ -151,20 +159,31 @@ def compare_games(
     for frontier in frontiers:
         _notify_if_wide(frontier, goal)
     if not deadline.is_interrupted:
-        frontiers = with_bands(frontiers, games, confidence, Deadline(for_bands))
+        frontiers = with_bands(frontiers, games, confidence, deadline, for_bands)
     return Comparison(tuple(map(scored, frontiers, held_out)))
 
 
 def with_bands(
-    frontiers: list[Frontier], games: list[Game], confidence: float | None, deadline: Deadline
+    frontiers: list[Frontier],
+    games: list[Game],
+    confidence: float | None,
+    call: Deadline,
+    seconds: float = math.inf,
 ) -> list[Frontier]:
+    """The bands have `seconds` of their own, but a Ctrl-C among them ends the whole `call`."""
     if confidence is None:
         return frontiers
+    deadline = Deadline(seconds)
     with deadline.ended_by_ctrl_c():
         pairs = enumerate(zip(frontiers, games, strict=True))
         found = [banded(*pair, confidence, deadline.share(len(games) - at)) for at, pair in pairs]
+    if deadline.is_interrupted:
+        call.interrupt()
     if deadline.passed:
-        notify("The search for the band was cut short. It holds, but may be wider for that.")
+        notify(
+            "The search for the band was cut short. It holds, but may be wider for that.",
+            Interrupted if deadline.is_interrupted else Notice,
+        )
     for caveat in dict.fromkeys(filter(None, (one.band_caveat for one in found))):
         notify(caveat)
     return found

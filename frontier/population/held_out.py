@@ -31,7 +31,7 @@ def split(table: Table, options: TableOptions) -> tuple[Sample, Observations]:
         raise InputError(f"Held-out rows are scored on their outcomes: add {option('outcome')}.")
     table = table_as_meant(table, options.read_as, options.keep_case)
     records, held = _lots(table, options, share)
-    rows = screened(observed(table, options, used=1 - held / records.clip(1)), table, options)
+    rows = screened(observed(table, options, used=1 - held / records.clip(1)), table)
     held = held[np.searchsorted(table.group[0].lines, rows.line)] * (rows.records > 0)
     kept, held_out = rows.part(rows.records - held), replace(rows.part(held), notices=())
     if not (smaller := np.minimum(kept.group_sizes(), held_out.group_sizes())).all():

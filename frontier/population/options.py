@@ -1,6 +1,7 @@
 """The options by which a command finds its Q, or its table's rows."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -134,8 +135,8 @@ class Source:
         return example(name, holdout=holdout, seed=table.seed)
 
 
-def check_holdout(holdout: float | None, natures: str | None) -> None:
-    if holdout is not None and natures is not None and "observed" not in natures:
+def check_holdout(holdout: float | None, natures: Iterable[object] | None) -> None:
+    if holdout is not None and natures is not None and "observed" not in map(str, natures):
         raise InputError("--holdout scores the observed frontier. Add observed to --nature.")
 
 

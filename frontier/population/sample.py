@@ -102,7 +102,7 @@ def sample_from_data(
 
 
 def sample_of(table: Table, options: TableOptions) -> Sample:
-    return with_contexts(screened(observed(table, options), table, options), options, [])
+    return with_contexts(screened(observed(table, options), table), options, [])
 
 
 def with_contexts(rows: Observations, options: TableOptions, notices: list[str]) -> Sample:

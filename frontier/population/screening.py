@@ -7,10 +7,10 @@ from frontier.population.observations import Observations
 from frontier.tables.columns import Table, name_key
 from frontier.tables.features import Feature
 from frontier.tables.leaks import gives_away, is_identifier, is_serial
-from frontier.tables.options import TableOptions, learning
+from frontier.tables.options import learning
 
 
-def screened(rows: Observations, table: Table, options: TableOptions) -> Observations:
+def screened(rows: Observations, table: Table) -> Observations:
     """The rows with the features that are fit to use, and with notices about those."""
     features, notices = [], list(rows.notices)
     for feature in rows.features:

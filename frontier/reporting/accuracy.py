@@ -34,7 +34,7 @@ def least_losses(
     loss = Rules.checked(nature="observed", actions=rules.actions, minimize="loss")
     games = [Game(Q, loss)]
     solved = solve_games(games, held_fixed, levels, Goal(), deadline)
-    return with_bands(solved, games, confidence, Deadline())[0]
+    return with_bands(solved, games, confidence, deadline)[0]
 
 
 @dataclass(frozen=True)

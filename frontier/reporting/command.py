@@ -39,7 +39,7 @@ def report(
 
     check_destination(out, preset)
     nature = natures.several()
-    check_holdout(holdout, nature and ",".join(map(str, nature)))
+    check_holdout(holdout, nature)
     Q = source.distribution(table, default_example="compas", holdout=holdout)
     typed = shlex.join(["frontier", *map(_without_folders, sys.argv[1:])])
     options = game.arguments() | effort.arguments() | {"confidence": confidence_of(confidence)}

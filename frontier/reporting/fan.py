@@ -42,5 +42,5 @@ def fan_of(
     levels = [getattr(first.points[at], first.held_fixed) for at in order]
     curves = solve_games(added, first.held_fixed, levels, Goal(tighten=False), deadline)
     if added[0].rules.nature == own:
-        curves[:1] = with_bands(curves[:1], added[:1], confidence, Deadline())
+        curves[:1] = with_bands(curves[:1], added[:1], confidence, deadline)
     return Comparison(tuple(curves))

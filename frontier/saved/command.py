@@ -84,8 +84,10 @@ def plot(
         "notes": False if no_notes else None,
         "rows": row and _rows(row),
     }
-    flags = {"audits": "audit", "runs": "run", "arrows": "arrow", "columns": "column"}
-    with spelled(**flags, rows="row", label="table_label", notes="no_notes"):
+    with (
+        spelled(audits="audit", runs="run", arrows="arrow"),
+        spelled(columns="column", rows="row", label="table_label", notes="no_notes"),
+    ):
         if out.suffix.lower() in (".tex", ".md", ".csv"):
             _refuse(asked, f"a figure, and {out} is a table")
             text = to_table(results, table_format_of(out) or "", **_given(shape))

@@ -97,7 +97,9 @@ class Question:
             raise ValueError("its evidence does not hold")
         games = [Game(self.Q, rules)]
         curve = Frontier(curve.points, curve.held_fixed)  # a band has no certificate either
-        (curve,) = with_bands([curve], games, self.confidence, Deadline())
+        (curve,) = with_bands([curve], games, self.confidence, deadline := Deadline())
+        if deadline.is_interrupted:
+            raise KeyboardInterrupt
         return replace(setting, frontier=scored(curve, held_out_game(self.Q, rules)))
 
     def fingerprint(self) -> str:

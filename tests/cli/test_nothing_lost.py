@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shlex
+import signal
 import stat
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from typer.testing import CliRunner
 import frontier as fr
 from frontier.base.origin import origin_of
 from frontier.cli.app import app
+from frontier.frontiers.bands.band import banded
 
 TABLE = "g,x,y\n" + "a,0,0\na,1,1\nb,1,0\nb,1,1\nb,0,1\n" * 30
 SOLVE = "solve m.csv --group g --features x --outcome y --actions 3 --tau 0.5"
@@ -61,6 +63,18 @@ def test_output_is_no_more_readable_than_its_source():
     run("plot r.json --out f.svg")
     modes = {stat.S_IMODE(Path(name).stat().st_mode) for name in ("r.json", "t.md", "f.svg")}
     assert modes == {0o600}
+
+
+@pytest.mark.parametrize("command", ["solve --actions 3", "sweep --actions 3,5 --jobs 1"])
+def test_ctrl_c_among_the_bands_stops_the_command_and_spares_the_file(command, monkeypatch):
+    def interrupted(*arguments):
+        signal.raise_signal(signal.SIGINT)
+        return banded(*arguments)
+
+    monkeypatch.setattr("frontier.frontiers.solving.banded", interrupted)
+    Path("w.json").write_text("finished")
+    run(f"{command} --example compas --nature aware --tau 0 --time-limit 60 --out w.json", 130)
+    assert Path("w.json").read_text() == "finished" and fr.verify(fr.load("w-partial.json"))
 
 
 def test_a_part_never_replaces_a_finished_sweep(monkeypatch):
