@@ -22,7 +22,8 @@ from frontier.solver.deadline import Deadline
 from frontier.solver.evidence import Line, Policy
 from frontier.solver.search import Search
 
-QUICK_LP = 25_000  # blocks × the payoff's coordinates, which take a few hundredths of a second
+MOST_CLUSTERED = 20_000
+QUICK_LP = 12_000  # blocks × the payoff's coordinates, which take a few hundredths of a second
 QUICK_PASS = 50_000  # contexts × atoms
 NEAR_ENOUGH = 0.005  # a line this close to a proved upper bound is not worth climbing from
 
@@ -36,8 +37,8 @@ class Budget:
     @classmethod
     def of(cls, game: Game) -> "Budget":
         size = min(game.contexts, 2**8) * game.payoffs.size
-        if size <= QUICK_LP:
-            return cls(halvings=8, rungs=7, ways=2 if game.masses.size <= QUICK_PASS else 1)
+        if size <= QUICK_LP and game.masses.size <= QUICK_PASS:
+            return cls(halvings=8, rungs=7, ways=2)
         return cls(halvings=6, rungs=5 if game.payoffs.size < 500 else 3, ways=1)
 
 
@@ -62,19 +63,31 @@ def evidence_from(game: Game, half: Rows, budget: Budget, deadline: Deadline) ->
 
 def _blocks(game: Game, half: Rows, halvings: int) -> np.ndarray:
     """Contexts whose rows are alike share a block. So do those that this half lacks."""
-    cells = (half.masses / half.masses.sum(axis=(0, 2), keepdims=True).clip(1e-300)).reshape(
-        game.contexts, -1
-    )
-    weights = cells.sum(axis=1)
+    shares = half.sums[0].sum(axis=1, keepdims=True).clip(1e-300)
+    cells = (half.masses / shares).reshape(game.contexts, -1)
+    weights = cells @ np.ones(cells.shape[1])
     seen = np.flatnonzero(weights)
     own = np.arange(len(seen))
     if len(seen) > 2**halvings:
-        own, traits = np.zeros_like(own), cells[seen] / weights[seen, None]
-        for _ in range(halvings):
-            own = halve(own, traits, weights[seen])
+        own = _clusters(cells[seen] / weights[seen, None], weights[seen], halvings)
     blocks = np.full(game.contexts, own.max() + 1)
     blocks[seen] = own
     return split(blocks, game.kinds, game.payoffs.shape[0])
+
+
+def _clusters(traits: np.ndarray, weights: np.ndarray, halvings: int) -> np.ndarray:
+    """Of very many contexts only some are clustered, and each then joins the nearest centre."""
+    step = 1 + len(traits) // MOST_CLUSTERED
+    some, their_weights = traits[::step], weights[::step]
+    clusters = np.zeros(len(some), dtype=np.int64)
+    for _ in range(halvings):
+        clusters = halve(clusters, some, their_weights)
+    if step == 1:
+        return clusters
+    centres = totals(clusters, some) / np.bincount(clusters)[:, None]
+    norms = (centres**2).sum(axis=1) / 2
+    chunks = np.array_split(traits, 1 + len(traits) // 2_000)
+    return np.concatenate([(chunk @ centres.T - norms).argmax(axis=1) for chunk in chunks])
 
 
 def _merged(game: Game, half: Rows, blocks: np.ndarray) -> Game:

@@ -123,7 +123,7 @@ def least_intercept(game: Game, line: Line, blocks: np.ndarray, rows: Rows, z: f
     masses, vector = rows.masses, line.direction.vector(game)
     if game.rules.nature.is_free:
         masses = masses * game.nature.chances(line.strategy)[blocks]
-    shares = masses.sum(axis=0)
+    shares = np.einsum("xsy->sy", masses)
     divisors = game.payoffs.conditioning_masses(shares.sum(axis=1), shares)
     cheapest, intercept = cheapest_forecasts(game, vector / divisors / game.scale, masses)
     pieces = split(blocks if game.rules.nature.is_free else 0 * blocks, cheapest, game.actions)

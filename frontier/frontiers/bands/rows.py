@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -40,9 +41,14 @@ class Rows:
             squares = squares.sum(axis=2, keepdims=True)
         return cls(masses, squares, atoms.groups)
 
+    @cached_property
+    def sums(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of both tables over the contexts."""
+        return np.einsum("xsy->sy", self.masses), np.einsum("xsy->sy", self.squares)
+
     def by_group(self, table: np.ndarray) -> np.ndarray:
         """One of the two tables as (contexts, groups)."""
-        return by_group(table.sum(axis=2), self.atom_groups)
+        return by_group(np.einsum("xsy->xs", table), self.atom_groups)
 
     @property
     def laws(self) -> np.ndarray:
@@ -54,7 +60,7 @@ class Rows:
         """Each group's rows, in all or with each of these outcomes. With weights, Kish's count."""
         masses, squares = (
             by_group(sums[[*outcomes]] if outcomes else sums.sum(axis=0)[None], self.atom_groups)
-            for sums in (self.masses.sum(axis=0).T, self.squares.sum(axis=0).T)
+            for sums in (table.T for table in self.sums)
         )
         return (masses**2 / np.maximum(squares, 1e-300)).T
 
