@@ -1,3 +1,4 @@
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -56,3 +57,9 @@ def fitted():
         return model.fit(rows.X, rows.y, sensitive_features=rows.s, **given or {})
 
     return fit
+
+
+@pytest.fixture(scope="session")
+def decider(fitted):
+    """Decisions alone are the quickest to tune, for tests that are not about the forecasts."""
+    return partial(fitted, actions=2)

@@ -39,8 +39,8 @@ def test_the_estimator_sees_the_users_labels(fitted, rows, labels):
     assert model.group_estimator_.class_weight is None
 
 
-def test_a_group_estimator_sees_them_too(fitted, rows):
-    model = fitted(rows, group_estimator=LogisticRegression(class_weight={"b": 2}))
+def test_a_group_estimator_sees_them_too(decider, rows):
+    model = decider(rows, group_estimator=LogisticRegression(class_weight={"b": 2}))
     assert model.group_estimator_.classes_.tolist() == ["a", "b"]
 
 
@@ -77,20 +77,20 @@ def test_folds_need_not_be_a_partition(fitted, people, gap, cv):
         lambda frozen: VotingClassifier([("old", frozen)], voting="soft"),
     ],
 )
-def test_a_frozen_model_never_stands_in_for_the_group(fitted, people, rows, wrapped):
+def test_a_frozen_model_never_stands_in_for_the_group(decider, people, rows, wrapped):
     earlier = people(500, seed=1)
     frozen = FrozenEstimator(LogisticRegression().fit(earlier.X, earlier.y))
-    model = fitted(rows, wrapped(frozen))
+    model = decider(rows, wrapped(frozen))
     assert model.group_estimator_.score(rows.X, rows.s == "b") > 0.8
 
 
-def test_a_frozen_group_estimator_is_not_refitted(fitted, people, rows, gap):
+def test_a_frozen_group_estimator_is_not_refitted(decider, people, rows, gap):
     earlier = people(500, seed=1)
     frozen = FrozenEstimator(LogisticRegression().fit(earlier.X, earlier.s))
-    model = fitted(rows, group_estimator=frozen)
+    model = decider(rows, group_estimator=frozen)
     assert model.group_estimator_ is frozen and gap(model.mean_forecast(rows.X), rows) < 0.07
     with pytest.raises(fr.InputError, match="knows the classes '0', '1', but the groups"):
-        fitted(rows, group_estimator=FrozenEstimator(LogisticRegression().fit(rows.X, rows.y)))
+        decider(rows, group_estimator=FrozenEstimator(LogisticRegression().fit(rows.X, rows.y)))
 
 
 def test_the_positive_class_is_named_and_never_guessed(fitted, rows):
@@ -139,28 +139,30 @@ def test_the_estimators_own_threshold_is_kept(fitted, rows, gap, estimator):
         (GridSearchCV(LogisticRegression(), {"C": [1]}, cv=2), lambda model: model.best_estimator_),
     ],
 )
-def test_weights_reach_an_estimator_within_another(fitted, rows, estimator, inner, routing):
+def test_weights_reach_an_estimator_within_another(decider, rows, estimator, inner, routing):
     weights = 1.0 + 3 * rows.y
     with sklearn.config_context(enable_metadata_routing=routing):
-        model = fitted(rows, estimator, given={"sample_weight": weights}, sees_group=True)
+        model = decider(rows, estimator, given={"sample_weight": weights}, sees_group=True)
     alone = LogisticRegression().fit(rows.X, rows.y, weights)
     assert inner(model.estimator_).intercept_ == pytest.approx(alone.intercept_)
 
 
-def test_other_arguments_reach_the_estimator(fitted, rows):
+def test_other_arguments_reach_the_estimator(decider, rows):
     given = {"logisticregression__sample_weight": 1.0 + 3 * rows.y}
-    model = fitted(rows, make_pipeline(LogisticRegression()), given=given)
+    model = decider(rows, make_pipeline(LogisticRegression()), given=given)
     alone = LogisticRegression().fit(rows.X, rows.y, 1.0 + 3 * rows.y)
     assert model.estimator_[-1].intercept_ == pytest.approx(alone.intercept_)
 
 
-def test_a_search_that_splits_by_person_is_told_the_people(fitted, rows):
+def test_a_search_that_splits_by_person_is_told_the_people(decider, rows):
     search = GridSearchCV(LogisticRegression(), {"C": [1]}, cv=GroupKFold(2))
-    assert fitted(rows, search, given={"groups": np.arange(600) // 2}).estimator_.n_splits_ == 2
+    assert decider(rows, search, given={"groups": np.arange(600) // 2}).estimator_.n_splits_ == 2
 
 
 def test_pairwise_input(rows):
-    model = fr.PostProcessor(KNeighborsClassifier(15, metric="precomputed"), cv=2, random_state=0)
+    model = fr.PostProcessor(
+        KNeighborsClassifier(15, metric="precomputed"), actions=2, cv=2, random_state=0
+    )
     options = {"cv": 2, "params": {"sensitive_features": rows.s[:300]}, "error_score": "raise"}
     distances = pairwise_distances(rows.X[:300])
     assert cross_val_score(model, distances, rows.y[:300], **options).mean() > 0.62

@@ -31,9 +31,9 @@ class Counted(LogisticRegression):
     ("minimize", "actions", "subject_to", "sees_group"),
     [
         *((None, None, name, False) for name in CONSTRAINTS),
-        (None, None, "equalized-odds", True),
+        pytest.param(None, None, "equalized-odds", True, marks=pytest.mark.slow),
         ("loss", None, "demographic-parity", True),
-        ("loss", 21, "equal-opportunity", False),
+        pytest.param("loss", 21, "equal-opportunity", False, marks=pytest.mark.slow),
         ("loss", 2, "equalized-odds", False),
         ("group-calibration", 6, "equalized-odds", True),
     ],
@@ -124,7 +124,7 @@ def test_parity_holds_within_each_stratum(fitted, people, gap):
     (rows, job), (new, jobs) = drawn(6_000, 0), drawn(20_000, 1)
     model = fitted(rows, given={"strata": job}, sees_group=True)
     beside = {"sensitive_features": new.s, "strata": jobs}
-    assert gaps(fitted(rows).mean_forecast(new.X)).min() > 0.15
+    assert gaps(fitted(rows, actions=2).mean_forecast(new.X)).min() > 0.15
     assert gaps(model.predict_proba(new.X, **beside)[:, 1]).max() < 0.08
     assert gaps(model.predict(new.X, **beside)).max() < 0.1
     (point,) = model.tradeoff(new.X, new.y, **beside, delta=0.05).held_out.points
@@ -216,9 +216,9 @@ def test_labels_and_a_list_of_actions_are_kept(fitted, rows):
     assert ((model.predict(rows.X) == "yes") == (forecasts == 0.9)).all()
 
 
-def test_several_sensitive_columns_give_intersections_in_any_order(fitted, rows):
+def test_several_sensitive_columns_give_intersections_in_any_order(decider, rows):
     rows.s = pd.DataFrame({"first": rows.s == "a", "old": rows.X.age > 0.5}).astype(int)
-    model = fitted(rows, sees_group=True)
+    model = decider(rows, sees_group=True)
     assert model.groups_ == ("0 & 0", "0 & 1", "1 & 0", "1 & 1")
     forecasts = model.predict_proba(rows.X, sensitive_features=rows.s)
     for same in (rows.s[["old", "first"]], rows.s.to_numpy(), rows.s.astype(float)):

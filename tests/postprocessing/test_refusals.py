@@ -94,12 +94,12 @@ def test_bad_rows(fitted, rows, name, change, message):
         fitted(rows)
 
 
-def test_a_group_needs_rows_with_each_outcome_that_is_compared(fitted, rows):
+def test_a_group_needs_rows_with_each_outcome_that_is_compared(decider, rows):
     rows.s[np.flatnonzero(rows.y == 0)[:30]] = "z"
     with pytest.warns(fr.Notice, match=r"'z' has 30 row\(s\), so the gap"):
-        fitted(rows)
+        decider(rows)
     with pytest.raises(fr.InputError, match=r"'z' has 0 row\(s\) with the outcome '1', too few"):
-        fitted(rows, subject_to="equal-opportunity")
+        decider(rows, subject_to="equal-opportunity")
 
 
 def test_a_prefit_model_of_other_labels(fitted, rows):
@@ -117,14 +117,14 @@ def test_a_prefit_model_of_other_labels(fitted, rows):
     ],
 )
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")
-def test_columns_that_differ(fitted, rows, change, message):
+def test_columns_that_differ(decider, rows, change, message):
     with pytest.raises(fr.InputError, match=f"(?s)columns of X differ.*{message}"):
-        fitted(rows, sees_group=True).predict(change(rows.X), sensitive_features=rows.s)
+        decider(rows, sees_group=True).predict(change(rows.X), sensitive_features=rows.s)
 
 
-def test_groups_that_differ(fitted, rows):
+def test_groups_that_differ(decider, rows):
     rows.s = pd.Series(rows.s, name="sex")
-    model = fitted(rows, sees_group=True)
+    model = decider(rows, sees_group=True)
     for groups, message in [
         (None, "Give each row's group"),
         (rows.s.replace("a", "c"), "Unknown group 'c'. The groups are 'a', 'b'"),
@@ -135,8 +135,8 @@ def test_groups_that_differ(fitted, rows):
             model.predict(rows.X, sensitive_features=groups)
 
 
-def test_a_fit_that_fails_leaves_no_model(fitted, rows):
-    model = fitted(rows)
+def test_a_fit_that_fails_leaves_no_model(decider, rows):
+    model = decider(rows)
     with pytest.raises(fr.InputError):
         model.fit(rows.X, rows.y)
     for unfitted in (model, clone(model)):
@@ -179,15 +179,15 @@ def test_bad_columns_beside_x(fitted, rows, given, message):
         fitted(rows, given=given)
 
 
-def test_strata_that_differ(fitted, rows):
+def test_strata_that_differ(decider, rows):
     job = np.array(["cook", "clerk"] * 300)
-    model = fitted(rows, given={"strata": job}, delta=1)
+    model = decider(rows, given={"strata": job}, delta=1)
     with pytest.raises(fr.InputError, match="Unknown stratum 'pilot'"):
         model.predict(rows.X, strata=["pilot"] * 600)
     with pytest.raises(fr.InputError, match="was fitted with strata="):
         model.predict(rows.X)
     with pytest.raises(fr.InputError, match="was not fitted with strata="):
-        fitted(rows).predict(rows.X, strata=job)
+        decider(rows).predict(rows.X, strata=job)
 
 
 def test_a_persons_rows_may_not_be_on_both_sides(fitted, rows):

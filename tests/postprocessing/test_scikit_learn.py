@@ -14,9 +14,11 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.estimator_checks import (
+    check_sample_weight_equivalence_on_dense_data,
     parametrize_with_checks,
 )
 
@@ -51,6 +53,22 @@ class Regressor(WithGroups, fr.RegressionPostProcessor):
 )
 def test_the_estimator_checks(estimator, check):
     check(estimator)
+
+
+@parametrize_with_checks(
+    [
+        Classifier(GaussianNB(), actions=2, cv=2),
+        Regressor(Ridge(), subject_to="demographic-parity", group_estimator=GaussianNB(), cv=2),
+    ],
+    legacy=False,
+)
+def test_the_checks_of_the_api(estimator, check):
+    """The part that is quick. All of them fit hundreds of ladders, which takes minutes."""
+    check(estimator)
+
+
+def test_a_regressions_values_and_model_of_the_groups_follow_the_weights():
+    check_sample_weight_equivalence_on_dense_data("Regressor", Regressor(Ridge()))
 
 
 @pytest.mark.parametrize("task", ["forecasts", "regression"])

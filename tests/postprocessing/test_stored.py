@@ -52,8 +52,9 @@ def test_the_model_of_the_groups_keeps_no_row_even_if_the_estimator_does(fitted,
 
 
 @pytest.mark.parametrize("kind", [ExtraTreesClassifier, BaggingClassifier])
-def test_trees_do_not_give_back_each_persons_group(fitted, rows, kind):
-    rows.s = np.arange(600) % 2  # which X cannot tell
+def test_trees_do_not_give_back_each_persons_group(fitted, people, kind):
+    rows = people(200)
+    rows.s = np.arange(200) % 2  # which X cannot tell
     model = fitted(rows, kind(n_estimators=3, random_state=0), delta=1, actions=2)
     assert np.mean(model.group_estimator_.predict(rows.X) == rows.s) < 0.7
 
