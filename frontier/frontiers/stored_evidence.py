@@ -68,7 +68,7 @@ class Evidence:
         else:
             parameters = encode(response, copy=False) | {
                 name: _place(getattr(response, name), self.certificates)
-                for name in _shared_fields(type(response))
+                for name in _shared_fields(response.kind)
             }
         part = _Part(response.kind, weight, guarantee.bounds.tolist(), parameters, policy)
         return encode(part, copy=False)
@@ -89,7 +89,7 @@ class Evidence:
             kind = RESPONSES[part.response]
             large = {
                 name: self._certificate(part.parameters[name], of_field)
-                for name, of_field in _shared_fields(kind).items()
+                for name, of_field in _shared_fields(part.response).items()
             }
             response = decode(kind, part.parameters | large)
         return part.weight, Guarantee(response, np.array(part.bounds))
@@ -115,10 +115,10 @@ def _at(place: Any, known: list[Any]) -> Any:
 
 
 @cache
-def _shared_fields(response: type) -> dict[str, type]:
+def _shared_fields(kind: str) -> dict[str, type]:
     return {
         name: note.kind
-        for name, annotation in get_type_hints(response, include_extras=True).items()
+        for name, annotation in get_type_hints(RESPONSES[kind], include_extras=True).items()
         for note in getattr(annotation, "__metadata__", ())
         if isinstance(note, Shared)
     }
