@@ -18,6 +18,12 @@ KINDS = {
     "replay": fr.Replay,
     "learner": fr.Learner,
 }
+# A check's reason is worded from its figures. A learner's 1/γ and the last entry of its clock,
+# which counted Q's contexts, are migrated into `known_shares` and `known`.
+REWRITTEN = {
+    "check": [("reason",)],
+    "learner": [("known_scale",), ("state", "scale"), ("state", "clock", 2)],
+}
 
 
 def leaves(value, path=()):
@@ -38,6 +44,8 @@ def test_format_1_opens_whole(name, tmp_path):
     stored, again = (leaves(json.loads(p.read_text())) for p in (path, tmp_path / "again.json"))
     del stored["version",]
     stored[("format",)] = 2
+    for start in REWRITTEN.get(name, []):
+        stored = {key: leaf for key, leaf in stored.items() if key[: len(start)] != start}
     assert {key: again.get(key, "lost") for key in stored} == pytest.approx(stored, abs=1e-12)
 
 
