@@ -30,7 +30,7 @@ class Cautious(LogisticRegression):
         return self.classes_[1 * (self.predict_proba(X)[:, 1] > 0.8)]
 
 
-@pytest.mark.parametrize("labels", [(1, 2), ("lost", "won")])
+@pytest.mark.parametrize("labels", [(1, 2), pytest.param(("lost", "won"), marks=pytest.mark.slow)])
 def test_the_estimator_sees_the_users_labels(fitted, rows, labels):
     expected = fitted(rows, LogisticRegression(class_weight={0: 6})).predict_proba(rows.X)
     rows.y = np.array(labels)[rows.y]
@@ -62,7 +62,13 @@ def test_a_persons_rows_stay_in_one_fold(fitted, people, cv):
     assert model.tradeoff().fitted.model.loss > 0.17
 
 
-@pytest.mark.parametrize("cv", [TimeSeriesSplit(2), ShuffleSplit(2, test_size=0.6, random_state=0)])
+@pytest.mark.parametrize(
+    "cv",
+    [
+        TimeSeriesSplit(2),
+        pytest.param(ShuffleSplit(2, test_size=0.6, random_state=0), marks=pytest.mark.slow),
+    ],
+)
 def test_folds_need_not_be_a_partition(fitted, people, gap, cv):
     model = fitted(people(3_000), KNeighborsClassifier(9), cv=cv)
     new = people(5_000, seed=1)

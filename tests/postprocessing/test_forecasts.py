@@ -32,9 +32,9 @@ class Counted(LogisticRegression):
     [
         *((None, None, name, False) for name in CONSTRAINTS),
         pytest.param(None, None, "equalized-odds", True, marks=pytest.mark.slow),
-        ("loss", None, "demographic-parity", True),
+        pytest.param("loss", None, "demographic-parity", True, marks=pytest.mark.slow),
         pytest.param("loss", 21, "equal-opportunity", False, marks=pytest.mark.slow),
-        ("loss", 2, "equalized-odds", False),
+        pytest.param("loss", 2, "equalized-odds", False, marks=pytest.mark.slow),
         ("group-calibration", 6, "equalized-odds", True),
     ],
 )
@@ -65,7 +65,10 @@ def test_predict_is_free_only_if_that_is_asked_for(fitted, people, gap):
     assert gap(limited.predict(new.X), new) < 0.08 < gap(free.predict(new.X), new)
 
 
-@pytest.mark.parametrize("estimator", [LogisticRegression(class_weight={1: 3}), GaussianNB()])
+@pytest.mark.parametrize(
+    "estimator",
+    [LogisticRegression(class_weight={1: 3}), pytest.param(GaussianNB(), marks=pytest.mark.slow)],
+)
 @pytest.mark.parametrize("subject_to", ["demographic-parity", "equalized-odds"])
 def test_a_model_within_delta_comes_back_as_it_is(fitted, rows, estimator, subject_to):
     model = fitted(rows, estimator, delta=0.5, subject_to=subject_to)
@@ -181,7 +184,9 @@ def test_a_prefit_model_is_left_as_it_is(fitted, people, rows, gap):
     assert (estimator.coef_ == weights).all()
 
 
-@pytest.mark.parametrize("minimize", ["log-loss", "group-calibration"])
+@pytest.mark.parametrize(
+    "minimize", ["log-loss", pytest.param("group-calibration", marks=pytest.mark.slow)]
+)
 def test_moving_delta_fits_nothing_and_equals_a_new_fit(fitted, rows, minimize):
     model = fitted(rows, Counted(), minimize=minimize)
     fits, before = Counted.fits, model.predict_proba(rows.X)

@@ -30,7 +30,9 @@ def test_the_curve_runs_from_no_gap_to_no_limit(curve):
     assert (np.diff(table.held_out_loss.iloc[::3]) < 0).all()
 
 
-@pytest.mark.parametrize("subject_to", ["demographic-parity", "equalized-odds"])
+@pytest.mark.parametrize(
+    "subject_to", ["demographic-parity", pytest.param("equalized-odds", marks=pytest.mark.slow)]
+)
 def test_the_figures_are_those_of_an_audit(fitted, people, rows, subject_to):
     model, new = fitted(rows, delta=1, actions=21, subject_to=subject_to), people(1_000, seed=1)
     (point,) = model.tradeoff(new.X, new.y, sensitive_features=new.s, delta=1).held_out.points
