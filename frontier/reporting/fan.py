@@ -13,7 +13,7 @@ from frontier.solver.bracketing import Goal
 from frontier.solver.deadline import Deadline
 
 SHARES = (0.25, 0.5, 0.75)
-FEW_LEVELS = 5  # with more than two groups, where each level takes a search
+LEVELS, FEW_LEVELS = 11, 5  # few with more than two groups, where each level takes a search
 MOST_TELLING = 0.9  # small cells push a table's awareness towards 1, where it says nothing
 
 
@@ -38,7 +38,7 @@ def fan_of(
     if not added:
         return None
     order = phrases.ordered_levels(first)
-    order = order if len(Q.groups) == 2 else list(spread(order, FEW_LEVELS))
+    order = list(spread(order, LEVELS if len(Q.groups) == 2 else FEW_LEVELS))
     levels = [getattr(first.points[at], first.held_fixed) for at in order]
     curves = solve_games(added, first.held_fixed, levels, Goal(tighten=False), deadline)
     if added[0].rules.nature == own:

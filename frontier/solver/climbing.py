@@ -42,7 +42,10 @@ def climb(state: Bracketing) -> None:
     """Climb at each open level in turn, from start after start."""
     search = state.search
     limit = search.work + CLIMBING_WORK
-    starts = {index: search.starts(index) for index in spread_out(state.open_levels())}
+    # With two groups and a signal, a climb within one grid step costs far more than it gains.
+    near = 2 * state.game.rules.rounding + EXACT if has_two_groups_and_a_signal(state) else 0.0
+    levels = [index for index in state.open_levels() if state.width(index) > near]
+    starts = {index: search.starts(index) for index in spread_out(levels)}
     for _ in range(MOST_STARTS):
         for index, lines in starts.items():
             if search.work > limit or state.deadline.passed:

@@ -61,7 +61,7 @@ def response_lp(game: Game, strategy: np.ndarray, levels: np.ndarray) -> pulp.Lp
             label, entries = f"{name}_{coordinate}", slice(*payoffs.indptr[j : j + 2])
             mean[label] = problem.add_variable(f"mean_{label}")
             terms = zip(payoffs.indices[entries], payoffs.data[entries].tolist(), strict=True)
-            total = pulp.lpSum(coefficient * plays[play] for play, coefficient in terms)
+            total = pulp.LpAffineExpression([(plays[play], weight) for play, weight in terms])
             problem += mean[label] == total, f"define_{label}"
         _bound(problem, name, measure, mean, level)
     return problem
