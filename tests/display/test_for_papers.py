@@ -74,8 +74,8 @@ def test_every_saved_table_carries_the_notices_of_its_data(tmp_path):
         report["aware"],
         fr.check(Q, epsilon=1, **game),
         fr.simulate(Q, rounds=50, **game),
-        fr.replay(x, **rows, **game),
-        fr.audit(x / 30, features=x, actions=3, **rows),
+        fr.replay(x, **rows, **game, learn_contexts=False),
+        fr.audit(x / 30, features=x, actions=3, **rows, learn_contexts=False),
     ]
 
     def says_all(text):

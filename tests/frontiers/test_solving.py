@@ -79,7 +79,7 @@ def test_bad_options_are_refused(small, options, message):
         ),
         (
             fr.Distribution.from_data([0, 1], sensitive_features=[0, 1], y_true=[0.5, 1]),
-            {"minimize": "loss", "subject_to": "equalized-odds"},
+            {"nature": "observed", "minimize": "loss", "subject_to": "equalized-odds"},
             "fractional",
         ),
         (np.ones((2, 2)), {}, "must be a frontier.Distribution"),
