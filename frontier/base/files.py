@@ -1,7 +1,7 @@
 """Versioned JSON documents."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -63,8 +63,13 @@ def dump(document: Document, draft: Path) -> None:
         file.write("\n")
 
 
-def read_document(path: PathLike, kinds: Collection[str]) -> Document:
-    """Read a saved document of one of the given kinds, in today's format whatever the file's."""
+def read_document(
+    path: PathLike, kinds: Collection[str], advice: Mapping[str, str] | None = None
+) -> Document:
+    """Read a saved document of one of the given kinds, in today's format whatever the file's.
+
+    `advice` says what to do with some other kinds.
+    """
     path = resolved(path)
     try:
         document = json.loads(path.read_bytes(), object_hook=unpacked)
@@ -84,10 +89,9 @@ def read_document(path: PathLike, kinds: Collection[str]) -> Document:
             f"{path} is in format {document['format']}, and frontier {__version__} reads formats "
             f"1 to {FORMAT}. Upgrade frontier to open files from a newer release."
         )
-    if document.get("kind") not in list(kinds):
-        raise InputError(
-            f"{path} holds a {document.get('kind')!r} document; this needs {' or '.join(kinds)}."
-        )
+    if (kind := document.get("kind")) not in list(kinds):
+        remedy = (advice or {}).get(str(kind), f"This needs {' or '.join(kinds)}.")
+        raise InputError(f"{path} holds a {kind!r} document. {remedy}")
     with reading(path):
         return migrated(document)
 

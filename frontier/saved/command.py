@@ -9,7 +9,7 @@ from typer import Argument, Option
 from frontier.base.errors import InputError, option, spelled
 from frontier.base.files import table_format_of, write_text
 from frontier.display import terminal
-from frontier.display.invocation import command_inputs
+from frontier.display.invocation import command_inputs, further_input
 from frontier.display.options import Json, Preset, Text
 from frontier.display.running import NO, UNDECIDED
 
@@ -22,7 +22,9 @@ def _table(help: str, metavar: str) -> Any:
 
 
 def plot(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="One or more saved results.")],
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Saved results, or reports' folders.")
+    ],
     out: Annotated[
         Path,
         Option(metavar="FILE", help="A .pdf, .svg or .png; or a .tex, .md or .csv."),
@@ -125,12 +127,16 @@ def _arrows(texts: list[str]) -> list[tuple[str, str]]:
     return [(start, end) for start, _, end in (text.partition("=") for text in texts)]
 
 
-def _results(files: list[Path], labels: list[str] | None) -> Any:
-    from frontier.saved.loading import load_to_draw
+def _loaded(path: Path) -> Any:
+    from frontier.saved.loading import file_at, load_to_draw
 
+    return load_to_draw(further_input(str(file_at(path))) if path.is_dir() else path)
+
+
+def _results(files: list[Path], labels: list[str] | None) -> Any:
     if labels and not len(files) == len(labels) == len(set(labels)):
         raise InputError("Give --label once for each file, with a different name for each.")
-    results = [load_to_draw(file) for file in files]
+    results = [_loaded(file) for file in files]
     if len(files) == 1 and not labels:
         return results[0]
     return dict(zip(labels or _names(files), results, strict=True))
@@ -150,15 +156,15 @@ def _names(files: list[Path]) -> list[str]:
 
 def _marks(files: list[Path] | None) -> list[Any] | None:
     from frontier.display.several import named
-    from frontier.saved.loading import load_to_draw
 
-    results = [load_to_draw(file) for file in files or []]
+    results = [_loaded(file) for file in files or []]
     return [one for result in results for one in (named(result) or {"": result}).values()] or None
 
 
 def verify(
     file: Annotated[
-        Path, Argument(metavar="FILE", help="JSON from solve, report, check or evaluate.")
+        Path,
+        Argument(metavar="FILE", help="A saved frontier, check or sweep, or a report's folder."),
     ],
     json: Json = False,
 ) -> int:

@@ -13,3 +13,6 @@ RESULTS = {
     "audit": "frontier.auditing.result:Audit",
     "audits": "frontier.auditing.result:Audits",
 }
+
+# These are no results: each has a `load` of its own, and carries on from its file.
+LIVE = {"learner": "Learner", "corrector": "Corrector"}

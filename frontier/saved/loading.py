@@ -2,14 +2,15 @@
 
 import os
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import Any
 
 from frontier.base.codec import decode
 from frontier.base.errors import InputError
-from frontier.base.files import read_document, reading
+from frontier.base.files import Document, read_document, reading
 from frontier.base.origin import with_origin
-from frontier.base.paths import PathLike
+from frontier.base.paths import PathLike, resolved
 from frontier.checker import KINDS, Verification, verify_document, verify_sweep
 from frontier.display.result import document_of
 from frontier.frontiers.checking import Check
@@ -18,7 +19,7 @@ from frontier.frontiers.result import Comparison, Frontier, as_comparison
 from frontier.game.criteria import Criterion
 from frontier.game.rules import Reward
 from frontier.game.stored import OwnFunctions
-from frontier.saved.kinds import RESULTS
+from frontier.saved.kinds import LIVE, RESULTS
 from frontier.sweeps.result import Sweep
 
 
@@ -30,6 +31,7 @@ def load(
     Parameters
     ----------
     path : path
+        A file, or a report's folder.
     criteria : list of Criterion, optional
         Your own criteria, if the result used any. Files hold no code.
     reward : callable, optional
@@ -47,8 +49,23 @@ def load_to_draw(path: PathLike) -> Any:
     return _opened(path, OwnFunctions(stand_in=absent))
 
 
+def file_at(path: PathLike) -> Path:
+    """A report's folder stands for its results."""
+    path = resolved(path)
+    if not path.is_dir():
+        return path
+    from frontier.reporting import folder
+
+    return path / folder.RESULTS
+
+
+def _document(path: PathLike, kinds: Collection[str]) -> Document:
+    advice = {kind: f"Open it with frontier.{name}.load." for kind, name in LIVE.items()}
+    return read_document(file_at(path), kinds, advice)
+
+
 def _opened(path: PathLike, own: OwnFunctions) -> Any:
-    document = read_document(path, RESULTS)
+    document = _document(path, RESULTS)
     is_comparison = document["kind"] == Comparison.kind and document.get("is_comparison")
     result = Comparison if is_comparison else pkgutil.resolve_name(RESULTS[document["kind"]])
     with reading(path):
@@ -75,7 +92,7 @@ def verify(
         Likewise, your own reward.
     """
     if isinstance(result, str | os.PathLike):
-        document = read_document(result, (*KINDS, Sweep.kind))
+        document = _document(result, (*KINDS, Sweep.kind))
         check = verify_sweep if document["kind"] == Sweep.kind else verify_document
         return check(document, criteria=criteria, reward=reward)
     if isinstance(result, Sweep):

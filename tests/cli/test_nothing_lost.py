@@ -129,6 +129,17 @@ def test_an_unknown_certificate_asks_for_an_upgrade():
         assert "Upgrade frontier" in run(line, 2).stderr
 
 
+def test_a_reports_folder_stands_for_its_results(small):
+    Path("study").mkdir()
+    fr.solve(small, actions=3, tau=0).save("study/results.json")
+    Path("study/results.json").chmod(0o600)
+    assert json.loads(run("verify study --json").stdout)["lower_checked"] == 1
+    run("plot study --out t.csv")
+    assert Path("t.csv").read_bytes().decode() == fr.to_table(fr.load("study"), "csv")
+    assert stat.S_IMODE(Path("t.csv").stat().st_mode) == 0o600
+    assert "results.json" in run("verify .", 2).stderr
+
+
 def test_a_suffix_gives_its_format_or_a_refusal(small):
     curve = fr.solve(small, actions=3, tau=0)
     for name, format in [("r.csv", "csv"), ("r.TEX", "latex"), ("r.md", "markdown")]:

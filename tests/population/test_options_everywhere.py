@@ -70,11 +70,11 @@ def test_contexts_are_learned_from_every_other_named_column_with_the_seed(run):
     assert any("only those cells" in notice for notice in Q["notices"])
 
 
-def test_replay_and_audit_use_every_row_though_q_counts_half(run, people):
+def test_audit_uses_every_row_and_replay_the_half_that_q_counts(run, people):
     given = {"sensitive_features": people.sex, "y_true": people.y}
     placed = fr.audit(people.p, features=people.x, learn_contexts=2, actions=3, **given)
     assert placed.violations == fr.audit(people.p, **given).violations
     assert (placed.rows, placed.frontier.distribution.rows) == (400, 200)
     options = "--group sex --features x --outcome y --learn-contexts 2 --seed 1 --tau 1 --actions 3"
     played = fr.replay(people.x, learn_contexts=2, seed=1, tau=1, actions=3, **given)
-    assert run("replay", options)["forecasts"] == played.forecasts.tolist() and played.rows == 400
+    assert run("replay", options)["forecasts"] == played.forecasts.tolist() and played.rows == 200

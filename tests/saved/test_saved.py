@@ -74,7 +74,9 @@ def test_a_loaded_frontier_has_its_evidence(small, tmp_path):
         ("{", "not complete JSON"),
         ("[1]", "no format number"),
         ('{"format": 3, "kind": "solve"}', "newer release"),
-        ('{"format": 1, "kind": "learner"}', "holds a 'learner'"),
+        ('{"format": 1, "kind": "learner"}', "holds a 'learner'.*Learner.load"),
+        ('{"format": 2, "kind": "corrector"}', "Corrector.load"),
+        ('{"format": 2, "kind": ["plot"]}', "This needs solve or"),
         ('{"format": 1, "kind": "solve"}', "damaged"),
     ],
 )
