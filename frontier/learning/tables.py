@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from frontier.base.printing import rounded_up, shown_digits
+from frontier.base.printing import rounded_up
 from frontier.display.formats import Table
-from frontier.display.phrases import bounds, counted, level_name, number
+from frontier.display.phrases import bounds, counted, decimals_for, level_name, number
 from frontier.display.several import traits_of
 from frontier.display.stacking import NAMES, stack
 from frontier.display.tables import tables_of, tables_together
@@ -96,8 +96,7 @@ def _forgetting(half_life: float) -> str:
 
 def _decimals(distance: float) -> int:
     """Enough for three significant digits."""
-    needed = 2 - math.floor(math.log10(distance)) if distance > ROUNDED_OFF else 0
-    return max(needed, shown_digits())
+    return decimals_for(distance, 3, ROUNDED_OFF)
 
 
 def _small(distance: float) -> str:

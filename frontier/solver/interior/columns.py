@@ -79,7 +79,9 @@ class Kept:
         program, worst = self.program, np.flatnonzero(missed > 0)
         worst = worst[_lowest(-missed[worst], max(2 * program.size, self.count // 3))]
         costs = program.feature_costs(prices, self.accuracy)
-        keys, extras = _closest(program, costs, cheapest, np.flatnonzero(np.bincount(cheapest[worst])), 2 * KEPT)
+        keys, extras = _closest(
+            program, costs, cheapest, np.flatnonzero(np.bincount(cheapest[worst])), 2 * KEPT
+        )
         extras[np.isin(keys, self.keys)] = np.inf
         following = np.take_along_axis(keys, _lowest(extras, 2 * program.own), axis=1)
         rivals = np.r_[self.keys, worst * program.actions + cheapest[worst], following.ravel()]

@@ -7,6 +7,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 import numpy as np
 
 from frontier.base import progress
+from frontier.base.threads import one_thread
 from frontier.game.criteria import GROUP_CALIBRATION, PARITY, WORST_CALIBRATION
 from frontier.solver.blocks import totals
 from frontier.solver.bounds.crossing import natures
@@ -18,7 +19,6 @@ from frontier.solver.bounds.promises import guarantee
 from frontier.solver.bracketing import Bracketing
 from frontier.solver.climbing import spread_out
 from frontier.solver.evidence import Line
-from frontier.base.threads import one_thread
 
 MOST_LEVELS = 64  # the others get chords
 MOST_LEAVES = 30_000
