@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from frontier.base.errors import InputError, number_within, option
+from frontier.base.errors import InputError, option
 from frontier.postprocessing.truth import Means
 
 RUNGS_UNDER_DELTA = 10
@@ -36,14 +36,6 @@ class Limits:
             f"{option('confidence', self.confidence)}. {advice} These can show a δ of "
             f"{self.upper[0] * 1.005:.3g} or more."
         )
-
-
-def checked_confidence(confidence: object) -> float | None:
-    if confidence is None:
-        return None
-    if (chance := number_within(confidence, "confidence", 0.5, 1)) == 1:
-        raise InputError(f"No sample gives certainty: {option('confidence')} must be under 1.")
-    return chance
 
 
 def upper_limit(limited: Iterable[Means], confidence: float, *, are_shares: bool) -> float:

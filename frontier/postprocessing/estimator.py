@@ -12,6 +12,7 @@ from sklearn.utils import indexable
 from frontier.base.errors import InputError, option
 from frontier.base.labels import listing
 from frontier.postprocessing import migration, models, rows, thresholds
+from frontier.postprocessing.cells import checked_cells
 from frontier.postprocessing.goal import OPPORTUNITY, Goal
 from frontier.postprocessing.shared import ROUTED, BasePostProcessor
 
@@ -215,7 +216,13 @@ class PostProcessor(ClassifierMixin, BasePostProcessor):
     ) -> np.ndarray:
         """The positive class if its forecast reaches the threshold; of several, the likeliest.
 
-        The parameters are those of `predict_proba`.
+        Parameters
+        ----------
+        X : whatever the estimator takes
+        sensitive_features, strata : optional
+            The first is needed with `sees_group=True`, and the second if `fit` had them.
+        random_state : int or RandomState, optional
+            Seeds this call's draws, in place of the model's own.
         """
         answers = self._answers(X, sensitive_features, strata, "predict", random_state)
         if answers.ndim > 1:
@@ -229,6 +236,12 @@ class PostProcessor(ClassifierMixin, BasePostProcessor):
         """Each row's forecast averaged over the draw: with `actions=2`, its chance of a 1.
 
         It is of the positive class, or with more than two classes has a column for each.
+
+        Parameters
+        ----------
+        X : whatever the estimator takes
+        sensitive_features, strata : optional
+            As for `predict`.
         """
         return self._answers(X, sensitive_features, strata, None).T
 
@@ -241,16 +254,34 @@ class PostProcessor(ClassifierMixin, BasePostProcessor):
         sensitive_features: Any = None,
         strata: Any = None,
     ) -> float:
-        """The accuracy of `predict`."""
+        """The accuracy of `predict`.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As in scikit-learn.
+        sensitive_features, strata : optional
+            As for `predict`.
+        """
         rows.check_pairing(X, y=y, sample_weight=sample_weight)
         decisions = self.predict(X, sensitive_features=sensitive_features, strata=strata)
         return float(accuracy_score(y, decisions, sample_weight=sample_weight))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        is_old = "format" not in state
+        old = None if "format" in state else migration.upgrade(state)
         super().__setstate__(state)
-        if is_old:
-            migration.upgrade(self)
+        if old is not None:
+            self._tune_again(old)
+
+    def _tune_again(self, old: migration.OldFit) -> None:
+        # Options that were set after the fit had no effect, and have none now.
+        asked = {name: getattr(self, name) for name in old.options}
+        self.__dict__.update(old.options)
+        cut = thresholds.declared_cut(self.estimator_, self.classes_, 1)
+        truth = old.truth(self._with_cut(self._goal(), cut))
+        self.__dict__.update(asked)
+        delta, cells = self._delta(truth.goal), checked_cells(self.cells, truth)
+        self._tune(old.scores, truth, delta, cells, None, np.random.default_rng(old.seed))
 
     def _goal(self) -> Goal:
         """Also settles the classes' order, in which the positive one of two comes second."""

@@ -4,15 +4,14 @@ It keeps its estimators and its options. Stored again, it holds no row.
 """
 
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from frontier.postprocessing.cells import checked_cells
 from frontier.postprocessing.chances import Scores
+from frontier.postprocessing.goal import Goal
 from frontier.postprocessing.models import Model, Models
 from frontier.postprocessing.rows import KnownStrata
-from frontier.postprocessing.thresholds import declared_cut
 from frontier.postprocessing.truth import Truth
 
 NEW_OPTIONS = ("positive", "threshold", "limit_decisions", "confidence")
@@ -30,25 +29,29 @@ for _module, _names in GONE.items():
         setattr(import_module(f"{__package__}.{_module}"), _name, Relic)
 
 
-def upgrade(model: Any) -> None:
-    vars(model).update(dict.fromkeys(NEW_OPTIONS))
-    if (old := vars(model).pop("_tuning", None)) is None:
-        return
-    was, seed = old.truth, int(model._draws.arguments[0])
-    model.positive = model.classes_.tolist()[1]  # as it always was
-    # Options that were set after the fit had no effect, and have none now.
-    asked = {name: getattr(model, name) for name in ("minimize", "subject_to", "actions")}
-    vars(model).update(vars(was.goal))
-    goal = model._with_cut(model._goal(), declared_cut(model.estimator_, model.classes_, 1))
-    vars(model).update(asked)
+class OldFit(NamedTuple):
+    """What the estimator needs to tune itself again."""
 
-    whole, of_group = Model(model.estimator_, model._labels), model.group_estimator_
+    options: dict[str, Any]  # those of the goal, as they were at the fit
+    scores: Scores
+    rows: Any
+    seed: int
+
+    def truth(self, goal: Goal) -> Truth:
+        old, each = self.rows, np.arange(len(self.rows.group))
+        return Truth(goal, old.groups, old.group, old.outcome, np.ones(len(each)), 0 * each, each)
+
+
+def upgrade(state: dict[str, Any]) -> OldFit | None:
+    """Brings a pickle's state up to date, and takes out the rows of any fit."""
+    state.update(dict.fromkeys(NEW_OPTIONS))
+    if (old := state.pop("_tuning", None)) is None:
+        return None
+    labels, was, scored = tuple(state["classes_"].tolist()), old.truth, vars(old)["_scores"]
+    whole, of_group = Model(state["estimator_"], labels), state["group_estimator_"]
     of_group = () if of_group is None else (Model(of_group, tuple(range(was.groups))),)
-    model._models = Models(whole, (whole,), of_group)
-    model._strata, model.strata_, model._tables = KnownStrata(), (), []
-
-    rows = np.arange(len(was.group))
-    truth = Truth(goal, was.groups, was.group, was.outcome, np.ones(len(rows)), 0 * rows, rows)
-    outcome = np.column_stack([1 - old._scores.outcome, old._scores.outcome])
-    scores, cells = Scores(outcome, old._scores.group, outcome), checked_cells(model.cells, truth)
-    model._tune(scores, truth, model._delta(goal), cells, None, np.random.default_rng(seed))
+    state.update(_models=Models(whole, (whole,), of_group), _strata=KnownStrata(), _tables=[])
+    state.update(strata_=(), positive=labels[1])  # the last label, as it always was
+    outcome = np.column_stack([1 - scored.outcome, scored.outcome])
+    seed = int(state.pop("_draws").arguments[0])
+    return OldFit(vars(was.goal), Scores(outcome, scored.group, outcome), was, seed)

@@ -113,7 +113,20 @@ class RegressionPostProcessor(RegressorMixin, BasePostProcessor):
     ) -> Self:
         """Fit the models, and tune the predictions to δ.
 
-        y holds numbers. The other parameters are those of `PostProcessor.fit`.
+        Parameters
+        ----------
+        X : whatever the estimator takes
+        y : array of numbers
+        sample_weight : array, optional
+            Weighs the gaps and the loss. The estimator gets them too, if it takes weights.
+        sensitive_features : array, Series or DataFrame
+            Each row's group. It is required.
+        groups : array, optional
+            Each row's person, as in scikit-learn's splitters. A person's rows stay in one fold.
+        strata : array, Series or DataFrame, optional
+            δ then holds within each stratum, and predictions take `strata` too.
+        **fit_params
+            For the estimator's `fit`.
         """
         self.__dict__.pop("_tuning", None)  # a fit that fails must not leave half of two models
         estimator = self.estimator
@@ -151,7 +164,13 @@ class RegressionPostProcessor(RegressorMixin, BasePostProcessor):
     ) -> np.ndarray:
         """Each row's prediction, drawn if the policy mixes two or more for the row.
 
-        The parameters are those of `PostProcessor.predict_proba`.
+        Parameters
+        ----------
+        X : whatever the estimator takes
+        sensitive_features, strata : optional
+            The first is needed with `sees_group=True`, and the second if `fit` had them.
+        random_state : int or RandomState, optional
+            Seeds this call's draws, in place of the model's own.
         """
         return self._answers(X, sensitive_features, strata, "predict", random_state)
 
@@ -164,7 +183,15 @@ class RegressionPostProcessor(RegressorMixin, BasePostProcessor):
         sensitive_features: Any = None,
         strata: Any = None,
     ) -> float:
-        """The R² of `predict`."""
+        """The R² of `predict`.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As in scikit-learn.
+        sensitive_features, strata : optional
+            As for `predict`.
+        """
         rows.check_pairing(X, y=y, sample_weight=sample_weight)
         predictions = self.predict(X, sensitive_features=sensitive_features, strata=strata)
         return float(r2_score(y, predictions, sample_weight=sample_weight))

@@ -10,13 +10,12 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils import Tags, check_random_state, get_tags, indexable
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from frontier.base.errors import InputError, number_within, option, whole_number
+from frontier.base.errors import InputError, checked_confidence, number_within, option, whole_number
 from frontier.base.limits import MAX_LEVELS
 from frontier.base.origin import origin_of, with_origin
 from frontier.postprocessing import models, rows
 from frontier.postprocessing.cells import checked_cells
 from frontier.postprocessing.chances import Scores
-from frontier.postprocessing.confidence import checked_confidence
 from frontier.postprocessing.draws import Draws
 from frontier.postprocessing.fitting import is_pairwise, splits_by_person
 from frontier.postprocessing.folds import dealt, folds_of
