@@ -26,7 +26,7 @@ def write_table(path: Path, rows: int = 10**6) -> None:
     pd.DataFrame(columns | {"y": 1 * (rng.random(rows) < score)}).to_csv(path, index=False)
 
 
-def commands() -> Iterator[Row]:
+def whole_commands() -> Iterator[Row]:
     """Each run of a command follows a run of P, so that both meet the same machine."""
     with tempfile.TemporaryDirectory() as folder:
 
@@ -88,4 +88,4 @@ def saving() -> Iterator[Row]:
             )
 
 
-BENCHMARKS = [commands, saving]
+BENCHMARKS = [whole_commands, saving]

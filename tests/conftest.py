@@ -1,4 +1,5 @@
 import math
+import os
 import sys
 from dataclasses import replace
 
@@ -10,6 +11,8 @@ from matplotlib.figure import Figure
 import frontier as fr
 from frontier.reporting.study import study
 
+# Workers already fill the cores, and OpenMP threads that wait for one are 20 times slower.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 matplotlib.use("Agg")
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")

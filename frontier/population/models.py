@@ -1,5 +1,6 @@
 """The classifiers that learned contexts rest on, and the table that each is given."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
 from sklearn.utils.validation import has_fit_parameter
+from threadpoolctl import threadpool_limits
 
 from frontier.base.errors import InputError
 
@@ -34,7 +36,7 @@ class Model:
 
     def chances(self, frame: pd.DataFrame) -> np.ndarray:
         encodings = self.encoder and self.encoder.transform(_codes(frame, self.encoded))
-        with config_context(enable_metadata_routing=False):
+        with config_context(enable_metadata_routing=False), _threads_for(len(frame)):
             return self.pipeline.predict_proba(_table(frame, self.sparse, self.encoded, encodings))
 
 
@@ -79,7 +81,7 @@ def fit_model(
     table = _table(frame, sparse, encoded, encodings)
     routed = {} if weights is None else {f"{step}__sample_weight": weights}
     try:
-        with config_context(enable_metadata_routing=False):
+        with config_context(enable_metadata_routing=False), _threads_for(len(frame)):
             return Model(pipeline.fit(table, classes, **routed), sparse, encoded, encoder)
     except (TypeError, ValueError) as error:
         if estimator is None:
@@ -168,3 +170,8 @@ def _prepared(estimator: Any) -> Pipeline:
     is_label = make_column_selector(dtype_include="category")
     preparation = make_column_transformer((labels, is_label), remainder=numbers)
     return make_pipeline(preparation, clone(estimator))
+
+
+def _threads_for(rows: int) -> AbstractContextManager[Any]:
+    """On a small table threads gain little, and on a busy machine they wait for one another."""
+    return threadpool_limits(1, "openmp") if rows < 50_000 else nullcontext()
