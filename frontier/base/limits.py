@@ -13,6 +13,7 @@ MIN_PAYOFF, MAX_PAYOFF = 1e-5, 1e5  # their largest value in size; tolerances ar
 MAX_EXPORT = 10_000_000  # coefficients of an exported LP
 MAX_OUTCOMES = 1_000
 MAX_LEVELS = 1_001
+MAX_EVIDENCE = 12 * 10**9  # bytes of one result's policies and strategies
 MAX_SETTINGS = 10_000  # of a sweep
 MAX_REPLAY = 100_000_000
 MAX_RUNS = 10_000

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from frontier.base.errors import (
+    InputError,
     Interrupted,
     Notice,
     checked_confidence,
@@ -14,6 +15,7 @@ from frontier.base.errors import (
     number_within,
     option,
 )
+from frontier.base.limits import MAX_EVIDENCE
 from frontier.base.origin import recorded
 from frontier.base.tolerances import EXACT
 from frontier.frontiers import formulas
@@ -247,6 +249,7 @@ def solve_games(
     Q = games[0].distribution
     deltas = [level * Q.tv if level and held_fixed == "tau" else level for level in wanted]
     distinct = sorted(set(deltas), key=lambda delta: delta or 0.0)
+    _check_evidence(games, len(distinct))
     with deadline.ended_by_ctrl_c():
         found = bracket(games, [games[0].rules.levels(delta) for delta in distinct], goal, deadline)
     if deadline.is_interrupted:
@@ -280,6 +283,20 @@ def solve_games(
         return Frontier(tuple(points), held_fixed)
 
     return [frontier(game.rules, ends) for game, ends in zip(games, found, strict=True)]
+
+
+def _check_evidence(games: Sequence[Game], levels: int) -> None:
+    """Each level has a policy, and a strategy too unless a few serve them all."""
+    size = 0
+    for game in games:
+        is_shared = game.nature.is_fixed or formulas.has_closed_form(game.distribution, game.rules)
+        strategy = 8 * game.nature.cells * game.nature.outcomes
+        size += game.contexts * (4 * levels + strategy * (min(levels, 3) if is_shared else levels))
+    if size > MAX_EVIDENCE:
+        raise InputError(
+            f"The evidence for these frontiers could take {size / 1e9:,.0f} GB, and the limit is "
+            f"{MAX_EVIDENCE / 1e9:.0f}. Use fewer levels, Natures or contexts."
+        )
 
 
 def _notify_if_wide(frontier: Frontier, goal: Goal) -> None:

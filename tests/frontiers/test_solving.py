@@ -88,3 +88,9 @@ def test_bad_options_are_refused(small, options, message):
 def test_games_that_q_cannot_support_are_refused(Q, options, message):
     with pytest.raises(fr.InputError, match=message):
         fr.solve(Q, **options)
+
+
+def test_a_result_too_large_to_save_is_refused_before_the_work():
+    Q = fr.Distribution.from_joint(np.random.default_rng(0).random((100_000, 8)))
+    with pytest.raises(fr.InputError, match="could take 13 GB"):
+        fr.solve(Q, actions=2, tau=np.linspace(0, 1, 1001))
