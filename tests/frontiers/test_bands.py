@@ -178,3 +178,10 @@ def test_a_papers_table_sets_it_beside_the_samples_figure(Q, small):
     columns = ["result", "aware", "aware, 95% band"]
     table = fr.to_table(results, "markdown", digits=2, columns=columns, notes=False)
     assert "| sample | 0.88 | 0.87 to 0.88 |" in table and "| law | 0.80 |  |" in table
+
+
+def test_many_groups_on_a_fine_grid_keep_the_gap_of_their_outcome_rates():
+    """At exact parity, calibration must miss the rates 0.2, 0.5 and 0.8 by 0.6 in all."""
+    Q = fr.Distribution.from_counts(np.full((2, 3), 10**6), [[0.1, 0.4, 0.7], [0.3, 0.6, 0.9]])
+    low, high = fr.solve(Q, nature="observed", delta=0).band
+    assert 0.595 < low[0] <= 0.6 <= high[0] < 0.605

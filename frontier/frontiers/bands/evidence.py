@@ -11,7 +11,7 @@ from scipy import sparse
 
 from frontier.frontiers.bands.responses import by_formula
 from frontier.frontiers.bands.rows import Rows, law_like
-from frontier.game.criteria import PARITIES
+from frontier.game.criteria import GROUP_CALIBRATIONS, PARITIES
 from frontier.game.game import Game
 from frontier.population.atoms import mean_outcomes
 from frontier.solver import climbing
@@ -24,6 +24,7 @@ from frontier.solver.search import Search
 
 MOST_CLUSTERED = 20_000
 QUICK_LP = 12_000  # blocks × the payoff's coordinates, which take a few hundredths of a second
+LONG_PAYOFF, FEW_ACTIONS = 300, 21  # coordinates, past which calibration's LPs get a coarser grid
 QUICK_PASS = 50_000  # contexts × atoms
 NEAR_ENOUGH = 0.005  # a line this close to a proved upper bound is not worth climbing from
 
@@ -56,7 +57,9 @@ def evidence_from(game: Game, half: Rows, budget: Budget, deadline: Deadline) ->
     small, rungs = _merged(game, half, blocks), np.linspace(0, 1, budget.rungs)
     if game.rules.nature.is_free:
         return Evidence(blocks, _worst_lines(small, rungs, deadline), [])
-    lines, policies = _best_replies(small, rungs, deadline)
+    is_dear = game.payoffs.size > LONG_PAYOFF and game.rules.built_in_names[0] in GROUP_CALIBRATIONS
+    replies = _replies_on_few_actions if is_dear and game.actions > FEW_ACTIONS else _best_replies
+    lines, policies = replies(small, rungs, deadline)
     lifted = [policy and _on_contexts(policy, blocks) for policy in policies]
     return Evidence(blocks, lines, [*lifted, _constant(game, half, deadline)])
 
@@ -139,6 +142,22 @@ def _best_replies(
             top = violations(game, free, game.outcome_masses(search.floor.strategy))[1]
         policies += [_reply(search, top * rung) for rung in rungs[-2::-1]]
     return search.lines, policies
+
+
+def _replies_on_few_actions(
+    game: Game, rungs: np.ndarray, deadline: Deadline
+) -> tuple[list[Line], list[Policy | None]]:
+    """Policies that play some of the actions are policies still. The lines are the seeds' alone."""
+    rules, ranks = game.rules, np.linspace(0, game.actions - 1, FEW_ACTIONS).round().astype(int)
+    kept = np.argsort(rules.forecasts)[ranks]
+    few = replace(rules, actions=tuple(rules.actions[at] for at in kept), is_continuous=False)
+    _, policies = _best_replies(Game(game.distribution, few), rungs, deadline)
+    among_all = sparse.eye_array(game.actions, format="csr")[kept]
+    search = Search(game, deadline)
+    for levels in _ladder(game, rungs, game.distribution.tv):
+        search.add_level(levels)
+    search.draw_lines_at_floor()
+    return search.lines, [p and Policy(p.blocks, p.probabilities @ among_all) for p in policies]
 
 
 def _reply(search: Search, delta: float) -> Policy | None:
