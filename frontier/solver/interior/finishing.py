@@ -20,6 +20,7 @@ KEEPS = 1e-10  # the excess over a level that is taken for rounding error
 # A few columns would cut every step short. These shares of the values and slacks may overshoot,
 SPARED_VALUES, SPARED_SLACKS = 0.002, 0.004
 HELD = 0.2  # and are then held at this share of what they were.
+MOST_SPARING = 200_000  # contexts. Past this, the steps that sparing adds cost more than it saves.
 EXACTING = 1e-5  # below this gap no value is spared, since holding one breaks the equations
 PLAYED = 0.03  # the chance at which a column is worth taking to the next level
 
@@ -91,6 +92,7 @@ class Newton:
     def _length(self, positives: np.ndarray, changes: np.ndarray, spared: float) -> float:
         """The longest step for all the frame's columns, and all but a share of the contexts'."""
         count = self._kept.count
+        spared *= len(self._kept.program.masses) <= MOST_SPARING
         return min(
             longest_step(positives[:count], changes[:count], int(spared * count)),
             longest_step(positives[count:], changes[count:]),
