@@ -39,11 +39,17 @@ def totals(blocks: np.ndarray, values: np.ndarray) -> np.ndarray:
     return (members @ values.reshape(contexts, -1)).reshape(-1, *values.shape[1:])
 
 
+def one_of_each(blocks: np.ndarray) -> np.ndarray:
+    """A context of each block."""
+    member = np.empty(blocks.max() + 1, dtype=np.int64)
+    member[blocks] = np.arange(len(blocks))
+    return member
+
+
 def by_kind(game: Game, blocks: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Split the blocks by kind: each context's piece, and each piece's block and kind."""
     pieces = split(blocks, game.kinds, game.payoffs.shape[0])
-    member = np.empty(pieces.max() + 1, dtype=np.int64)
-    member[pieces] = np.arange(len(pieces))
+    member = one_of_each(pieces)
     return pieces, blocks[member], game.kinds[member]
 
 

@@ -64,6 +64,11 @@ def spread_out(indices: list[int]) -> Iterator[int]:
     yield from dict.fromkeys(indices[:1] + indices[-1:] + [indices[position] for position in order])
 
 
+def loose_level(game: Game) -> float:
+    """A level that no way of playing exceeds."""
+    return 4 * game.groups * float(abs(game.table).sum(axis=1).max()) + 1
+
+
 def last_binding_level(game: Game, deadline: Deadline) -> float:
     """The level past which the search finds the main constraint to cost nothing.
 
@@ -80,7 +85,7 @@ def last_binding_level(game: Game, deadline: Deadline) -> float:
             search.climb(index, next(starts))
         return index
 
-    free = settle(4 * game.groups * float(abs(game.table).sum(axis=1).max()) + 1)
+    free = settle(loose_level(game))
     delta = 0.0
     for _ in range(20):
         index = settle(delta)

@@ -15,7 +15,7 @@ from frontier.game.criteria import GROUP_CALIBRATIONS, PARITIES
 from frontier.game.game import Game
 from frontier.population.atoms import mean_outcomes
 from frontier.solver import climbing
-from frontier.solver.blocks import merge_pure, split, totals, violations
+from frontier.solver.blocks import merge_pure, one_of_each, split, totals, violations
 from frontier.solver.bracketing import Bracketing, Goal
 from frontier.solver.coarsening import halve
 from frontier.solver.deadline import Deadline
@@ -100,8 +100,7 @@ def _merged(game: Game, half: Rows, blocks: np.ndarray) -> Game:
     masses /= masses.sum()
     cells = masses.sum(axis=2)
     rates = None if game.rules.nature.is_free else mean_outcomes(masses[..., 1], cells)
-    member = np.empty(len(masses), dtype=np.int64)
-    member[blocks] = np.arange(len(blocks))
+    member = one_of_each(blocks)
     labels = [Q.contexts[x] for x in member.tolist()]  # a user's payoff may read them
     small = law_like(Q, cells, rates, labels)
     return Game(small, replace(game.rules, radius=0.0))
@@ -135,7 +134,7 @@ def _best_replies(
 ) -> tuple[list[Line], list[Policy | None]]:
     """The ladder ends where the main constraint stops binding."""
     search = Search(game, deadline)
-    free = _reply(search, 4 * game.groups * float(abs(game.table).sum(axis=1).max()) + 1)
+    free = _reply(search, climbing.loose_level(game))
     policies, top = [free], 0.0
     if game.rules.subject_to is not None:
         if free is not None:
@@ -179,6 +178,5 @@ def _constant(game: Game, half: Rows, deadline: Deadline) -> Policy | None:
 
 def _on_contexts(policy: Policy, blocks: np.ndarray) -> Policy:
     merged = merge_pure(policy)
-    member = np.empty(merged.max() + 1, dtype=np.int64)
-    member[merged] = policy.blocks
+    member = policy.blocks[one_of_each(merged)]
     return Policy(merged[blocks], sparse.csr_array(policy.probabilities[member]))

@@ -12,7 +12,7 @@ from scipy import sparse
 from frontier.frontiers.bands.rows import Rows
 from frontier.game.game import Game
 from frontier.game.measures import Measure, Range, Shortfall
-from frontier.solver.blocks import by_kind, split, totals
+from frontier.solver.blocks import by_kind, one_of_each, split, totals
 from frontier.solver.continuum import cheapest_forecasts
 from frontier.solver.evidence import Line, Policy
 
@@ -127,7 +127,6 @@ def least_intercept(game: Game, line: Line, blocks: np.ndarray, rows: Rows, z: f
     divisors = game.payoffs.conditioning_masses(shares.sum(axis=1), shares)
     cheapest, intercept = cheapest_forecasts(game, vector / divisors / game.scale, masses)
     pieces = split(blocks if game.rules.nature.is_free else 0 * blocks, cheapest, game.actions)
-    action = np.empty(pieces.max() + 1, dtype=np.int64)
-    action[pieces] = cheapest
+    action = cheapest[one_of_each(pieces)]
     policy = Policy(pieces, sparse.eye_array(game.actions, format="csr")[action])
     return intercept - Play(game, policy, masses, rows.squares, z).margin(vector)
